@@ -1,0 +1,39 @@
+"""Every bound on what a user may send. `docs/limits.md` lists them for users."""
+
+MIB = 1024 * 1024
+
+# Scene files
+SCENE_BYTES_MAX = 64 * MIB
+SCENE_VALUES_MAX = 8_000_000  # after YAML aliases are expanded; an entity takes about 20
+ALIAS_VALUES_MAX = 4_000_000  # the share of those that aliases may add
+NESTING_MAX = 140  # lists and mappings; each level of children takes two
+PROBLEMS_SHOWN_MAX = 100
+NAME_LENGTH_MAX = 128
+
+# Scenes
+ENTITIES_MAX = 250_000
+LAYER_COUNT = 16
+PLAYERS_MAX = 64
+TICK_HZ_MAX = 1000
+NUMBER_MAX = 1e9  # keeps squares and products of coordinates finite in float32
+SIZE_MIN = 1e-6
+FIELD_SIDE_MAX = 4096
+FIELD_CELLS_MAX = 4096 * 4096  # over all the fields and fluids of a scene
+FIELDS_MAX = 64
+
+# Frames
+FRAME_SIDE_MAX_PX = 8192
+FRAME_PIXELS_MAX = 8192 * 4096
+PIXEL_RATIO_MAX = 16
+
+# Calls
+CHUNK_BYTES_MAX = MIB
+MESSAGE_BYTES_MAX = 4 * MIB  # gRPC's default, so that a client needs no settings
+ASSET_BYTES_MAX = 64 * MIB
+STEP_TICKS_MAX = 1_000_000
+INPUTS_PER_TICK_MAX = 4096  # for each player
+INPUTS_PER_SECOND_MAX = 2000  # for each viewer of a live session
+POINTERS_HELD_MAX = 32  # for each player
+KEYS_HELD_MAX = 256  # for each player
+VIEWERS_MAX = 256  # for each session
+FRAMES_IN_FLIGHT_MAX = 16

@@ -1,0 +1,61 @@
+"""The entity tree."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, model_validator
+
+from tailrace_scene.model.physics import Body, Collider
+from tailrace_scene.model.references import LayerName
+from tailrace_scene.model.scripts import ScriptUse
+from tailrace_scene.model.shapes import Shape
+from tailrace_scene.model.values import Color, Factor, Name, Number, Part, SortOrder, Vector
+
+
+def _distinct_names(siblings: "tuple[Entity, ...]") -> "tuple[Entity, ...]":
+    counts = Counter(entity.name for entity in siblings if entity.name is not None)
+    for name, count in counts.items():
+        if count > 1:
+            raise ValueError(f'{count} entities here are named "{name}"; siblings need their own')
+    return siblings
+
+
+class Entity(Part):
+    """A thing in the world, and the things that move with it."""
+
+    name: Name | None = None
+    """Scripts and clients find an entity by its name, or by a path such as room/torch."""
+    position: Vector = (0, 0)
+    """In the parent's space."""
+    rotation_deg: Number = 0
+    """Counter-clockwise."""
+    scale: tuple[Factor, Factor] = (1, 1)
+    """Along the entity's own axes. A negative factor mirrors."""
+    layer: LayerName | None = None
+    """By default the parent's layer."""
+    sort_order: SortOrder = 0
+    """Adds to the parent's. Larger is in front, and ties go by order in the file."""
+    color: Color = "white"
+    """The shape's CSS colour."""
+    shape: Shape | None = None
+    collider: Collider | None = None
+    body: Body | None = None
+    scripts: tuple[ScriptUse, ...] = ()
+    children: "Annotated[tuple[Entity, ...], AfterValidator(_distinct_names)]" = ()
+
+    @model_validator(mode="after")
+    def _collider_has_shape(self) -> Self:
+        if self.collider is not None and self.shape is None:
+            raise ValueError("a collider needs a shape on the same entity")
+        return self
+
+
+Entities = Annotated[tuple[Entity, ...], AfterValidator(_distinct_names)]
+
+
+def walk(entities: tuple[Entity, ...]) -> Iterator[Entity]:
+    """Every entity of a tree, in the file's order."""
+    for entity in entities:
+        yield entity
+        yield from walk(entity.children)

@@ -1,0 +1,51 @@
+"""Colliders, bodies and the scene's physics settings."""
+
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from tailrace_scene.model.references import FluidName, LayerName
+from tailrace_scene.model.values import NonNegative, Number, Part, Positive, Share, Vector
+
+
+class Physics(Part):
+    """Settings for all bodies."""
+
+    gravity: Vector = (0, -9.81)
+    """In units per second squared."""
+    damping: NonNegative = 0
+    """Drag on every dynamic body, per second: speed falls by a factor of exp(-damping * t)."""
+
+
+class Collider(Part):
+    """Makes the entity's shape solid. It is static unless the entity or an ancestor has a body."""
+
+    friction: NonNegative = 0.6
+    """Two colliders' values multiply."""
+    elasticity: Share = 0
+    """1 bounces without loss. Two colliders' values multiply."""
+    mask: tuple[LayerName, ...] | None = None
+    """The layers that it collides with; by default all. Both sides must accept."""
+
+
+class Body(Part):
+    """Lets physics move the entity, in world space."""
+
+    kind: Literal["dynamic", "kinematic"] = "dynamic"
+    """A kinematic body keeps its velocity, and nothing pushes it."""
+    density: Positive | None = None
+    """Mass for each square unit of its shapes; 1 by default."""
+    mass: Positive | None = None
+    """The whole mass, in place of density."""
+    velocity: Vector = (0, 0)
+    """In units per second."""
+    angular_velocity_deg: Number = 0
+    """In degrees per second, counter-clockwise."""
+    carried_by: FluidName | None = None
+    """A fluid that the body drifts with."""
+
+    @model_validator(mode="after")
+    def _one_mass(self) -> Self:
+        if self.mass is not None and self.density is not None:
+            raise ValueError("give mass or density, not both")
+        return self

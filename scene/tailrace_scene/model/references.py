@@ -1,0 +1,48 @@
+"""Keys that name something declared elsewhere.
+
+The names are gathered from the raw document first, so that a wrong reference is reported in the
+same pass as every other mistake.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ValidationInfo
+
+from tailrace_scene.problems import unknown
+
+DEFAULT_LAYER = "default"
+
+ScriptClasses = Mapping[str, type[BaseModel]]
+
+
+@dataclass(frozen=True)
+class Declared:
+    """The validation context. Without `scripts`, any script's name passes."""
+
+    names: Mapping[str, list[str]]
+    scripts: ScriptClasses | None
+
+    @classmethod
+    def of(cls, document: Mapping[str, object], scripts: ScriptClasses | None) -> "Declared":
+        def keys(section: str) -> list[str]:
+            mapping = document.get(section)
+            return [str(key) for key in mapping] if isinstance(mapping, Mapping) else []
+
+        layers = [DEFAULT_LAYER, *keys("layers")]
+        return cls({"layer": layers, "field": keys("fields"), "fluid": keys("fluids")}, scripts)
+
+
+def _reference(kind: str) -> AfterValidator:
+    def check(name: str, info: ValidationInfo) -> str:
+        if isinstance(info.context, Declared) and name not in info.context.names[kind]:
+            raise ValueError(unknown(kind, name, info.context.names[kind]))
+        return name
+
+    return AfterValidator(check)
+
+
+LayerName = Annotated[str, _reference("layer")]
+FieldName = Annotated[str, _reference("field")]
+FluidName = Annotated[str, _reference("fluid")]

@@ -1,0 +1,90 @@
+"""The top level of a scene."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator
+
+from tailrace_scene import limits
+from tailrace_scene.model.camera import Camera
+from tailrace_scene.model.entity import Entities
+from tailrace_scene.model.fields import DistanceField
+from tailrace_scene.model.fluid import Fluid
+from tailrace_scene.model.physics import Physics
+from tailrace_scene.model.references import DEFAULT_LAYER
+from tailrace_scene.model.scripts import ScriptUse
+from tailrace_scene.model.values import Color, Name, Part
+
+
+def _undotted(name: str) -> str:
+    if "." in name:
+        raise ValueError("must have no dot, which is kept for names such as water.dye")
+    return name
+
+
+GridName = Annotated[Name, AfterValidator(_undotted)]
+LayerNumber = Annotated[int, Field(ge=1, le=limits.LAYER_COUNT - 1)]
+
+
+class Scene(Part):
+    """A Tailrace scene."""
+
+    format: Literal[1]
+    """The version of the scene format."""
+    name: Name = "scene"
+    """By default the file's stem."""
+    tick_hz: Annotated[int, Field(ge=1, le=limits.TICK_HZ_MAX)] = 60
+    players: Annotated[int, Field(ge=0, le=limits.PLAYERS_MAX)] = 2
+    """The number of seats."""
+    background: Color = "#0b1620"
+    layers: dict[Name, LayerNumber] = Field(default_factory=dict)
+    """Names for layers 1 to 15. Layer 0 is "default"."""
+    physics: Physics = Physics()
+    camera: Camera = Camera()
+    scripts: tuple[ScriptUse, ...] = ()
+    entities: Entities = ()
+    fields: dict[GridName, DistanceField] = Field(default_factory=dict, max_length=limits.FIELDS_MAX)
+    fluids: dict[GridName, Fluid] = Field(default_factory=dict, max_length=limits.FIELDS_MAX)
+
+    def layer_number(self, name: str) -> int:
+        return 0 if name == DEFAULT_LAYER else self.layers[name]
+
+    def layer_mask(self, names: tuple[str, ...]) -> int:
+        return sum({1 << self.layer_number(name) for name in names})
+
+    @field_validator("layers")
+    @classmethod
+    def _one_name_each(cls, layers: dict[str, int]) -> dict[str, int]:
+        names = {0: DEFAULT_LAYER}
+        for name, number in layers.items():
+            if name == DEFAULT_LAYER:
+                raise ValueError(f'"{DEFAULT_LAYER}" is the name of layer 0')
+            if names.setdefault(number, name) != name:
+                raise ValueError(f'"{names[number]}" and "{name}" are both layer {number}')
+        return layers
+
+    @field_validator("fields", "fluids")
+    @classmethod
+    def _cells_within_limit(
+        cls, grids: dict[str, DistanceField | Fluid], info: ValidationInfo
+    ) -> dict[str, DistanceField | Fluid]:
+        so_far = [*info.data.get("fields", {}).values(), *grids.values()]
+        cells = sum(grid.cells[0] * grid.cells[1] for grid in so_far)
+        if cells > limits.FIELD_CELLS_MAX:
+            raise ValueError(
+                f"the fields and fluids have {cells:,} cells in all; "
+                f"the limit is {limits.FIELD_CELLS_MAX:,}"
+            )
+        return grids
+
+    @field_validator("fluids")
+    @classmethod
+    def _obstacles_share_grid(
+        cls, fluids: dict[str, Fluid], info: ValidationInfo
+    ) -> dict[str, Fluid]:
+        for name, fluid in fluids.items():
+            field = info.data.get("fields", {}).get(fluid.obstacles)
+            if field is not None and (field.cells, field.rect) != (fluid.cells, fluid.rect):
+                raise ValueError(
+                    f'"{name}" and its obstacles, "{fluid.obstacles}", need the same cells and rect'
+                )
+        return fluids

@@ -1,0 +1,73 @@
+"""The kinds of value that scene keys take."""
+
+from typing import Annotated
+
+from pydantic import (
+    AfterValidator,
+    AllowInfNan,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    Strict,
+)
+
+from tailrace_scene import limits
+from tailrace_scene.color import rgba
+
+
+class Part(BaseModel):
+    """A mapping in a scene."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        use_attribute_docstrings=True,
+        coerce_numbers_to_str=True,
+    )
+
+
+def _color(css: str) -> str:
+    rgba(css)
+    return css
+
+
+def _quoted(value: object) -> object:
+    if value is None:
+        raise ValueError('has no value; YAML reads # as a comment, so write "#ff8800" in quotes')
+    return value
+
+
+def check_name(name: str) -> str:
+    if not 0 < len(name) <= limits.NAME_LENGTH_MAX:
+        raise ValueError(f"a name must have 1 to {limits.NAME_LENGTH_MAX} characters")
+    if "/" in name or name.startswith("#") or not name.isprintable():
+        raise ValueError(f"the name {name!r} must be printable, have no / and not start with #")
+    return name
+
+
+def _rect(rect: tuple[float, float, float, float]) -> tuple[float, float, float, float]:
+    x0, y0, x1, y1 = rect
+    if x1 - x0 < limits.SIZE_MIN or y1 - y0 < limits.SIZE_MIN:
+        raise ValueError("a rectangle is [x0, y0, x1, y1], with x1 above x0 and y1 above y0")
+    return rect
+
+
+def _not_flat(factor: float) -> float:
+    if abs(factor) < limits.SIZE_MIN:
+        raise ValueError("must not be zero")
+    return factor
+
+
+Finite = Annotated[float, Strict(), AllowInfNan(False)]
+Number = Annotated[Finite, Field(ge=-limits.NUMBER_MAX, le=limits.NUMBER_MAX)]
+NonNegative = Annotated[Finite, Field(ge=0, le=limits.NUMBER_MAX)]
+Positive = Annotated[Finite, Field(ge=limits.SIZE_MIN, le=limits.NUMBER_MAX)]
+Share = Annotated[Finite, Field(ge=0, le=1)]
+Factor = Annotated[Number, AfterValidator(_not_flat)]
+SortOrder = Annotated[int, Field(ge=-1_000_000, le=1_000_000)]
+Vector = tuple[Number, Number]
+Size = tuple[Positive, Positive]
+Rect = Annotated[tuple[Number, Number, Number, Number], AfterValidator(_rect)]
+Name = Annotated[str, AfterValidator(check_name)]
+Color = Annotated[str, BeforeValidator(_quoted), AfterValidator(_color)]
