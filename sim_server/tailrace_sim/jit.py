@@ -1,0 +1,95 @@
+"""Numba kernels: compiled at import, and cached on disk between runs."""
+
+import fcntl
+import functools
+import hashlib
+import logging
+import os
+import re
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., object])
+
+_log = logging.getLogger(__name__)
+
+_IMPORTS_JIT = re.compile(
+    rb"^\s*(from|import) (tailrace_sim\.|\.+)jit\b|^\s*from (tailrace_sim|\.+) import .*\bjit\b",
+    re.MULTILINE,
+)
+
+# Leaves out the flags that approximate division or assume finite numbers, so guards still work.
+_FASTMATH_FLAGS = frozenset({"contract", "nsz", "reassoc"})
+
+
+def kernel(signature: str, *, fastmath: bool = False) -> Callable[[Function], Function]:
+    """Compiles a function now, for one signature such as "void(f4[:,::1], f4)".
+
+    The kernel releases the GIL, and divides by zero as NumPy does. `fastmath` lets LLVM fuse and
+    reorder arithmetic. LLVM may then keep a vector and a scalar version of a loop that round
+    differently, and choose by whether the arrays overlap, so pass such a kernel separate arrays.
+    """
+
+    def compile_function(function: Function) -> Function:
+        folder = cache_folder()
+        jit = numba.njit(
+            signature,
+            nogil=True,
+            error_model="numpy",
+            fastmath=set(_FASTMATH_FLAGS) if fastmath else False,
+            cache=folder is not None,
+        )
+        if folder is None:
+            return cast(Function, jit(function))
+        # Processes that start together take turns, so that one compiles and the others load.
+        with (folder / f"{function.__module__}.{function.__name__}.lock").open("a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            previous = numba.config.CACHE_DIR
+            numba.config.CACHE_DIR = str(folder)
+            try:
+                return cast(Function, jit(function))
+            finally:
+                numba.config.CACHE_DIR = previous
+
+    return compile_function
+
+
+def inline(function: Function) -> Function:
+    """Marks a function that kernels call. It is compiled into them, and cached with them."""
+    jit = numba.njit(error_model="numpy", fastmath=False, forceinline=True)
+    return cast(Function, jit(function))
+
+
+def source_hash(package: Path) -> str:
+    """Hashes the package's `jit.py` and every module that imports it.
+
+    Numba checks only a kernel's own file, and so misses a changed function in another.
+    """
+    digest = hashlib.sha256()
+    for path in sorted(package.rglob("*.py")):
+        source = path.read_bytes()
+        if path == package / "jit.py" or _IMPORTS_JIT.search(source):
+            digest.update(path.relative_to(package).as_posix().encode())
+            digest.update(hashlib.sha256(source).digest())
+    return digest.hexdigest()[:16]
+
+
+@functools.cache
+def cache_folder() -> Path | None:
+    """Where compiled kernels are kept, or None if that place cannot be written."""
+    try:
+        root = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+        folder = root / "tailrace" / "kernels" / source_hash(Path(__file__).parent)
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except (OSError, RuntimeError) as error:
+        _log.warning(
+            "kernels will be compiled at every start (%s); set XDG_CACHE_HOME to a writable folder",
+            error,
+        )
+        return None
+    return folder
