@@ -1,0 +1,80 @@
+"""A fluid's fields in the forms that others read."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tailrace_sim.fluid.arithmetic import HALF, f32, mix
+from tailrace_sim.fluid.lattice import Lattice
+from tailrace_sim.fluid.sampling import split
+from tailrace_sim.graph import Field
+from tailrace_sim.jit import inline, kernel
+
+_DROPPED_BITS = 23 - 10  # float32's mantissa less float16's
+_EXPONENT_REBIAS = (127 - 15) << 23
+_HALF_NORMAL_LEAST = f32(2**-14)
+_BITS_OF_ONE_HALF = int(HALF.view(np.uint32))
+
+
+def dye_as_half(dye: Field) -> NDArray[np.float16]:
+    """(rows, columns, 3), rounded as `astype` rounds, for values from 0 to 1."""
+    out = np.empty((dye.shape[1] - 2, dye.shape[2] - 2, 3), np.float16)
+    _interleave_half(dye, out.view(np.uint16).reshape(len(out), -1))
+    return out
+
+
+def sample_velocity(
+    lattice: Lattice, velocity: Field, points: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """In world units, and zero outside the rectangle."""
+    points = np.array(points, np.float64, order="C").reshape(-1, 2)
+    out = np.zeros_like(points)
+    _sample_velocity(velocity, *lattice.rect, points, out)
+    out *= lattice.unit_speed
+    return out
+
+
+@inline
+def _half_bits(value: f32) -> np.uint16:
+    # In integers, since LLVM's own conversion needs a library call on CPUs without F16C.
+    bits = f32(value).view(np.uint32)
+    tie_to_even = (bits >> _DROPPED_BITS) & 1
+    just_under_half_a_step = (1 << (_DROPPED_BITS - 1)) - 1
+    rounded = np.uint32(bits - _EXPONENT_REBIAS + just_under_half_a_step + tie_to_even)
+    # Near 0.5, float32's step is float16's subnormal step, so this sum does the rounding.
+    subnormal = np.uint16(f32(value + HALF).view(np.uint32) - _BITS_OF_ONE_HALF)
+    return subnormal if value < _HALF_NORMAL_LEAST else np.uint16(rounded >> _DROPPED_BITS)
+
+
+@kernel("void(f4[:,:,::1], u2[:,::1])")
+def _interleave_half(dye: Field, out: NDArray[np.uint16]) -> None:
+    for j in range(len(out)):
+        for i in range(dye.shape[2] - 2):
+            red, green, blue = dye[0, j + 1, i + 1], dye[1, j + 1, i + 1], dye[2, j + 1, i + 1]
+            out[j, 3 * i] = _half_bits(red)
+            out[j, 3 * i + 1] = _half_bits(green)
+            out[j, 3 * i + 2] = _half_bits(blue)
+
+
+@kernel("void(f4[:,:,::1], f8, f8, f8, f8, f8[:,::1], f8[:,::1])")
+def _sample_velocity(
+    velocity: Field,
+    x0: float,
+    y0: float,
+    x1: float,
+    y1: float,
+    points: NDArray[np.float64],
+    out: NDArray[np.float64],
+) -> None:
+    rows, columns = velocity.shape[1] - 2, velocity.shape[2] - 2
+    for n in range(len(points)):
+        if not (x0 <= points[n, 0] <= x1 and y0 <= points[n, 1] <= y1):
+            continue
+        x = (points[n, 0] - x0) / (x1 - x0) * columns + 0.5
+        y = (points[n, 1] - y0) / (y1 - y0) * rows + 0.5
+        for axis in range(2):
+            shift_x, shift_y = 1 - axis, axis
+            i, across = split(f32(x + shift_x / 2), f32(columns + shift_x))
+            j, up = split(f32(y + shift_y / 2), f32(rows + shift_y))
+            below = mix(velocity[axis, j, i], velocity[axis, j, i + 1], across)
+            above = mix(velocity[axis, j + 1, i], velocity[axis, j + 1, i + 1], across)
+            out[n, axis] = mix(below, above, up)

@@ -1,0 +1,204 @@
+"""Which cells are solid, how fast their walls move, and what fields hold under them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tailrace_sim.fluid.arithmetic import ONE, QUARTER, ZERO, clamp, f32, greater
+from tailrace_sim.fluid.lattice import Lattice
+from tailrace_sim.fluid.regions import Regions
+from tailrace_sim.graph import Field
+from tailrace_sim.jit import kernel
+
+Bytes = NDArray[np.uint8]
+Cells = NDArray[np.uint16]
+"""A list of (j, i)."""
+
+# A cell is solid if its centre is this near a shape, in cells. A wall one cell thick then covers
+# an unbroken chain of cells at any angle and offset.
+SKIN_CELLS = 0.25
+
+# Clearance is counted up to this many cells. A longer trace is always checked for solids.
+CLEARANCE_MAX = 8
+
+# At a wall speed of one cell a tick, water behind it outweighs water ahead of it by this much.
+_WAKE_WEIGHT = f32(1000)
+
+
+@dataclass(frozen=True)
+class Obstacles:
+    """Solids on a fluid's grid, with row 0 at the bottom."""
+
+    distance: Field
+    """(rows, columns): signed, in world units, at cell centres."""
+    velocity: Field
+    """(2, rows, columns): the solid's velocity in units per second."""
+
+
+class Solids:
+    """The geometry that all of a fluid's nodes work within. It depends on this tick alone."""
+
+    def __init__(self, lattice: Lattice) -> None:
+        self._lattice = lattice
+        shape = (lattice.rows + 2, lattice.columns + 2)
+        self.wet = np.zeros(shape, np.uint8)
+        """1 in fluid cells; 0 in solid cells and the outer ring."""
+        self.open_faces = lattice.field(2)
+        """Staggered: 1 between two fluid cells, and otherwise 0."""
+        self.clearance = np.zeros(shape, np.uint8)
+        """Chessboard distance to the nearest obstacle. The rectangle's edges do not count."""
+        self.regions = Regions(lattice)
+        self.version = 0
+        """Changes whenever `wet` does."""
+        self._spare = np.zeros(shape, np.uint8)
+        self._cells = np.empty((lattice.rows * lattice.columns, 2), np.uint16)
+        self._rim = self._core = self._cells[:0]
+        self._wall_velocity = np.zeros((2, 0, 0), np.float32)
+        self._per_unit_speed = (1 / lattice.unit_speed[0], 1 / lattice.unit_speed[1])
+        self.place(None)
+
+    @property
+    def present(self) -> bool:
+        return len(self._rim) + len(self._core) > 0
+
+    def place(self, obstacles: Obstacles | None) -> None:
+        """Takes this tick's obstacles. Their velocity array is used until the tick ends."""
+        if obstacles is None:
+            changed = not self.wet[1:-1, 1:-1].all()
+            self.wet[1:-1, 1:-1][:] = 1
+        else:
+            shape = (self._lattice.rows, self._lattice.columns)
+            if obstacles.distance.shape != shape or obstacles.velocity.shape != (2, *shape):
+                raise ValueError(f"obstacles must have the fluid's {shape} rows and columns")
+            distance = np.require(obstacles.distance, np.float32, ("C", "W"))
+            self._wall_velocity = np.require(obstacles.velocity, np.float32, ("C", "W"))
+            changed = _mark_wet(distance, f32(SKIN_CELLS * self._lattice.cell_side), self.wet)
+        if changed:
+            self.version += 1
+            _open_faces(self.wet, self.open_faces)
+            _measure_clearance(self.wet, self._spare, self.clearance)
+            self.regions.find(self.wet)
+            rim_count, core_count = _list_solid_cells(self.wet, self._cells)
+            self._rim = self._cells[:rim_count]
+            self._core = self._cells[len(self._cells) - core_count :]
+
+    def impose(self, velocity: Field) -> None:
+        """Gives each face of a solid cell the solid's velocity."""
+        scale_x, scale_y = map(f32, self._per_unit_speed)
+        speed_max = f32(self._lattice.speed_max)
+        for cells in (self._core, self._rim):
+            _impose(cells, self._wall_velocity, scale_x, scale_y, speed_max, velocity)
+
+    def fill(self, velocity: Field, field: Field) -> None:
+        """Extends a field under the solids, ready for when they move off."""
+        _fill_rim(self._rim, self.wet, velocity, field)
+        _fill_core(self._core, field)
+
+
+@kernel("b1(f4[:,::1], f4, u1[:,::1])")
+def _mark_wet(distance: Field, skin: f32, wet: Bytes) -> bool:
+    changes = np.uint8(0)
+    for j in range(distance.shape[0]):
+        for i in range(distance.shape[1]):
+            is_wet = np.uint8(distance[j, i] >= skin)
+            changes = np.uint8(changes | (is_wet ^ wet[j + 1, i + 1]))
+            wet[j + 1, i + 1] = is_wet
+    return bool(changes)
+
+
+@kernel("void(u1[:,::1], f4[:,:,::1])")
+def _open_faces(wet: Bytes, faces: Field) -> None:
+    for j in range(1, wet.shape[0] - 1):
+        for i in range(1, wet.shape[1] - 1):
+            faces[0, j, i] = ONE if wet[j, i] & wet[j, i - 1] else ZERO
+        for i in range(1, wet.shape[1] - 1):
+            faces[1, j, i] = ONE if wet[j, i] & wet[j - 1, i] else ZERO
+
+
+@kernel("void(u1[:,::1], u1[:,::1], u1[:,::1])")
+def _measure_clearance(wet: Bytes, spare: Bytes, clearance: Bytes) -> None:
+    height, width = wet.shape
+    clearance[:] = CLEARANCE_MAX
+    spare[:] = CLEARANCE_MAX
+    for j in range(1, height - 1):
+        for i in range(1, width - 1):
+            clearance[j, i] = CLEARANCE_MAX if wet[j, i] else 0
+    # Each round spreads distances by one cell. It runs over the flat array, as rows of bytes are
+    # too short to vectorise well; the ring keeps one row's end from reaching the next row's start
+    # by less than three cells, and too small a clearance is only slower.
+    flat = clearance.reshape(-1)
+    least = spare.reshape(-1)
+    below, middle, above = flat, flat[width:], flat[2 * width :]
+    count = len(above)
+    for _ in range(CLEARANCE_MAX - 1):
+        for k in range(count):
+            least[k] = min(below[k], middle[k], above[k])
+        for k in range(count - 2):
+            nearest = np.uint8(min(least[k], least[k + 1], least[k + 2]) + 1)
+            middle[k + 1] = min(middle[k + 1], nearest)
+
+
+@kernel("UniTuple(i8, 2)(u1[:,::1], u2[:,::1])")
+def _list_solid_cells(wet: Bytes, cells: Cells) -> tuple[int, int]:
+    """Lists those that touch water (the rim) from the front, and the others from the back."""
+    rim_count = core_count = 0
+    for j in range(1, wet.shape[0] - 1):
+        for i in range(1, wet.shape[1] - 1):
+            if wet[j, i]:
+                continue
+            if wet[j, i - 1] | wet[j, i + 1] | wet[j - 1, i] | wet[j + 1, i]:
+                slot = rim_count
+                rim_count += 1
+            else:
+                core_count += 1
+                slot = len(cells) - core_count
+            cells[slot, 0] = j
+            cells[slot, 1] = i
+    return rim_count, core_count
+
+
+@kernel("void(u2[:,::1], f4[:,:,::1], f4, f4, f4, f4[:,:,::1])")
+def _impose(
+    cells: Cells, walls: Field, scale_x: f32, scale_y: f32, speed_max: f32, velocity: Field
+) -> None:
+    rows, columns = walls.shape[1:]
+    for n in range(len(cells)):
+        j, i = cells[n, 0], cells[n, 1]
+        # A rigid body's u does not vary along x, nor its v along y, so both faces get one value.
+        u = clamp(walls[0, j - 1, i - 1] * scale_x, -speed_max, speed_max)
+        v = clamp(walls[1, j - 1, i - 1] * scale_y, -speed_max, speed_max)
+        velocity[0, j, i] = u if i > 1 else ZERO
+        velocity[0, j, i + 1] = u if i < columns else ZERO
+        velocity[1, j, i] = v if j > 1 else ZERO
+        velocity[1, j + 1, i] = v if j < rows else ZERO
+
+
+@kernel("void(u2[:,::1], u1[:,::1], f4[:,:,::1], f4[:,:,::1])")
+def _fill_rim(cells: Cells, wet: Bytes, velocity: Field, field: Field) -> None:
+    for n in range(len(cells)):
+        j, i = cells[n, 0], cells[n, 1]
+        # A thin wall has water on both sides, and its cells will join the side that it leaves.
+        u, v = velocity[0, j, i] * _WAKE_WEIGHT, velocity[1, j, i] * _WAKE_WEIGHT
+        west = greater(u, ONE) * f32(wet[j, i - 1])
+        east = greater(-u, ONE) * f32(wet[j, i + 1])
+        south = greater(v, ONE) * f32(wet[j - 1, i])
+        north = greater(-v, ONE) * f32(wet[j + 1, i])
+        total = (west + east) + (south + north)
+        for c in range(len(field)):
+            across = west * field[c, j, i - 1] + east * field[c, j, i + 1]
+            along = south * field[c, j - 1, i] + north * field[c, j + 1, i]
+            field[c, j, i] = (across + along) / total
+
+
+@kernel("void(u2[:,::1], f4[:,:,::1])")
+def _fill_core(cells: Cells, field: Field) -> None:
+    """One sweep of diffusion, which draws the rim's values inward over the ticks."""
+    rows, columns = field.shape[1] - 2, field.shape[2] - 2
+    for n in range(len(cells)):
+        j, i = np.uint64(cells[n, 0]), np.uint64(cells[n, 1])
+        west, east = np.uint64(max(cells[n, 1] - 1, 1)), np.uint64(min(cells[n, 1] + 1, columns))
+        south, north = np.uint64(max(cells[n, 0] - 1, 1)), np.uint64(min(cells[n, 0] + 1, rows))
+        for c in range(len(field)):
+            others = field[c, south, i] + field[c, north, i] + field[c, j, west]
+            field[c, j, i] = QUARTER * (others + field[c, j, east])

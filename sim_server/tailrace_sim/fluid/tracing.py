@@ -1,0 +1,122 @@
+"""Where the water at each cell's centre was a tick ago, and where it will be a tick from now."""
+
+import numpy as np
+
+from tailrace_sim.fluid.arithmetic import HALF, ONE, TWO, clamp, f32, greater
+from tailrace_sim.fluid.lattice import Lattice
+from tailrace_sim.fluid.sampling import blend, gather, locate, new_stencils, split
+from tailrace_sim.fluid.solids import Bytes, Cells, Solids
+from tailrace_sim.graph import Field
+from tailrace_sim.jit import inline, kernel
+
+
+class Tracer:
+    def __init__(self, lattice: Lattice, solids: Solids) -> None:
+        self._solids = solids
+        self._centred = lattice.scratch[:2]
+        self._cells = np.empty((lattice.rows * lattice.columns, 2), np.uint16)
+        self.shore = self._cells[:0]
+        """The fluid cells whose trace ends beside a solid."""
+        self.moving = False
+        """Whether any water moves. If none does, the traces are not written."""
+
+    def trace(self, velocity: Field, back: Field, ahead: Field) -> None:
+        """Writes both traces as offsets from each centre."""
+        self.moving = _any_nonzero(velocity)
+        self.shore = self._cells[:0]
+        if not self.moving:
+            return
+        centre_velocity(velocity, self._centred)
+        _trace(self._centred, back, ahead)
+        if self._solids.present:
+            count = _clip(self._solids.wet, self._solids.clearance, back, self._cells)
+            self.shore = self._cells[:count]
+
+
+@kernel("b1(f4[:,:,::1])")
+def _any_nonzero(field: Field) -> bool:
+    for c in range(field.shape[0]):
+        for j in range(field.shape[1]):
+            found = False
+            for i in range(field.shape[2]):
+                found |= field[c, j, i] != 0
+            if found:
+                return True
+    return False
+
+
+@kernel("void(f4[:,:,::1], f4[:,:,::1])")
+def centre_velocity(velocity: Field, out: Field) -> None:
+    for j in range(1, out.shape[1] - 1):
+        for i in range(1, out.shape[2] - 1):
+            out[0, j, i] = HALF * (velocity[0, j, i] + velocity[0, j, i + 1])
+        for i in range(1, out.shape[2] - 1):
+            out[1, j, i] = HALF * (velocity[1, j, i] + velocity[1, j + 1, i])
+
+
+@kernel("void(f4[:,:,::1], f4[:,:,::1], f4[:,:,::1])")
+def _trace(centred: Field, back: Field, ahead: Field) -> None:
+    """The midpoint rule. The path bends equally both ways, so one sample serves both traces."""
+    rows, columns = centred.shape[1] - 2, centred.shape[2] - 2
+    stencils = new_stencils(columns)
+    for j in range(1, rows + 1):
+        for n in range(columns):
+            x = f32(np.int32(n + 1)) - HALF * centred[0, j, n + 1]
+            y = f32(j) - HALF * centred[1, j, n + 1]
+            locate(stencils, n, x, y, f32(columns), f32(rows), columns + 2)
+        for axis in range(2):
+            gather(stencils, centred[axis])
+            for n in range(columns):
+                midway = blend(stencils, n)
+                back[axis, j, n + 1] = -midway
+                ahead[axis, j, n + 1] = TWO * centred[axis, j, n + 1] - midway
+
+
+@inline
+def _walk(wet: Bytes, j: int, i: int, dx: f32, dy: f32) -> tuple[f32, f32]:
+    """Follows an offset a cell and an axis at a time, sliding along solids. Returns its end."""
+    last_x, last_y = f32(wet.shape[1] - 2), f32(wet.shape[0] - 2)
+    steps = int(greater(abs(dx), abs(dy))) + 1
+    step_x, step_y = dx / f32(steps), dy / f32(steps)
+    x, y = f32(i), f32(j)
+    column, row = np.uint32(i), np.uint32(j)
+    for _ in range(steps):
+        next_x = clamp(x + step_x, ONE, last_x)
+        next_y = clamp(y + step_y, ONE, last_y)
+        if wet[row, np.uint32(next_x + HALF)]:
+            x, column = next_x, np.uint32(next_x + HALF)
+        if wet[np.uint32(next_y + HALF), column]:
+            y, row = next_y, np.uint32(next_y + HALF)
+    return x, y
+
+
+@kernel("i8(u1[:,::1], u1[:,::1], f4[:,:,::1], u2[:,::1])")
+def _clip(wet: Bytes, clearance: Bytes, back: Field, shore: Cells) -> int:
+    """Stops traces at solids. Lists those that end beside one, and returns their count."""
+    rows, columns = wet.shape[0] - 2, wet.shape[1] - 2
+    near = np.zeros(columns + 2, np.uint8)
+    queue = np.empty(columns + 1, np.uint32)
+    count = 0
+    for j in range(1, rows + 1):
+        for i in range(1, columns + 1):
+            # The corners round a trace's end lie up to one cell beyond it.
+            reach = greater(abs(back[0, j, i]), abs(back[1, j, i])) + ONE
+            near[i] = wet[j, i] & (reach >= f32(clearance[j, i]))
+        queued = np.uint64(0)
+        for i in range(1, columns + 1):
+            queue[queued] = i
+            queued += near[i]
+        for i in queue[:queued]:
+            x, y = _walk(wet, j, i, back[0, j, i], back[1, j, i])
+            back[0, j, i], back[1, j, i] = x - f32(i), y - f32(j)
+            left, _ = split(f32(i) + back[0, j, i], f32(columns))
+            low, _ = split(f32(j) + back[1, j, i], f32(rows))
+            if (
+                not wet[low, left]
+                & wet[low, left + 1]
+                & wet[low + 1, left]
+                & wet[low + 1, left + 1]
+            ):
+                shore[count, 0], shore[count, 1] = j, i
+                count += 1
+    return count
