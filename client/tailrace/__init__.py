@@ -1,0 +1,76 @@
+"""The Tailrace SDK.
+
+`connect` gives a blocking client, and `tailrace.aio` the same for asyncio. `tailrace.script` is
+for a scene's scripts, and `tailrace.testing` for tests. Names load on first use, so that
+importing this package costs next to nothing.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tailrace._blocking import Client, Session, Viewer, connect
+    from tailrace._errors import (
+        AlreadyExists,
+        DeadlineExceeded,
+        Error,
+        FailedPrecondition,
+        InvalidArgument,
+        NotFound,
+        OutOfRange,
+        PermissionDenied,
+        ResourceExhausted,
+        SessionFailed,
+        Unavailable,
+    )
+    from tailrace._frame import Frame
+    from tailrace._values import EntityState, Scene, SessionInfo, State
+    from tailrace_scene.view import Layout, Viewport
+
+__all__ = [
+    "AlreadyExists",
+    "Client",
+    "DeadlineExceeded",
+    "EntityState",
+    "Error",
+    "FailedPrecondition",
+    "Frame",
+    "InvalidArgument",
+    "Layout",
+    "NotFound",
+    "OutOfRange",
+    "PermissionDenied",
+    "ResourceExhausted",
+    "Scene",
+    "Session",
+    "SessionFailed",
+    "SessionInfo",
+    "State",
+    "Unavailable",
+    "Viewer",
+    "Viewport",
+    "connect",
+]
+
+# Cheapest first: a name is taken from the first of these that has it.
+_HOMES = (
+    "tailrace_scene.view",
+    "tailrace._errors",
+    "tailrace._values",
+    "tailrace._frame",
+    "tailrace._blocking",
+)
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name in ("aio", "script", "testing"):
+            return importlib.import_module(f"tailrace.{name}")
+        if name not in __all__:
+            raise AttributeError(f"module 'tailrace' has no attribute {name!r}")
+        homes = (vars(importlib.import_module(home)) for home in _HOMES)
+        globals()[name] = next(home[name] for home in homes if name in home)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return [*__all__, "aio", "script", "testing"]

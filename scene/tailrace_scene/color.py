@@ -19,3 +19,8 @@ def rgba(css: str) -> Rgba:
         int(min(max(channel, 0.0), 1.0) * 255 + 0.5) / 255 for channel in color.to("srgb")
     )
     return red, green, blue, alpha
+
+
+@lru_cache(maxsize=4096)
+def rgba_bytes(css: str) -> tuple[int, ...]:
+    return tuple(round(channel * 255) for channel in rgba(css))

@@ -42,7 +42,9 @@ class Scene(Part):
     camera: Camera = Camera()
     scripts: tuple[ScriptUse, ...] = ()
     entities: Entities = ()
-    fields: dict[GridName, DistanceField] = Field(default_factory=dict, max_length=limits.FIELDS_MAX)
+    fields: dict[GridName, DistanceField] = Field(
+        default_factory=dict, max_length=limits.FIELDS_MAX
+    )
     fluids: dict[GridName, Fluid] = Field(default_factory=dict, max_length=limits.FIELDS_MAX)
 
     def layer_number(self, name: str) -> int:

@@ -42,7 +42,9 @@ class ScriptUse(Part):
             if key not in script.model_fields
         ]
         try:
-            script.model_validate({key: params[key] for key in params if key in script.model_fields})
+            script.model_validate(
+                {key: params[key] for key in params if key in script.model_fields}
+            )
         except ValidationError as error:
             for item in error.errors():
                 key = ""

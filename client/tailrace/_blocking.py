@@ -1,0 +1,148 @@
+"""The blocking client: `tailrace.aio`'s classes, run on one background event loop."""
+
+import asyncio
+import functools
+import os
+import threading
+from collections.abc import Callable, Coroutine, Generator, Sequence
+from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
+
+from tailrace import aio
+from tailrace._frame import Encoding, Frame
+from tailrace._values import Status
+from tailrace.aio._client import RETRY_S
+
+P = ParamSpec("P")
+T = TypeVar("T")
+U = TypeVar("U")
+Inner = TypeVar("Inner", aio.Client, aio.Session, aio.Viewer)
+
+
+@functools.cache
+def _loop(process_id: int) -> asyncio.AbstractEventLoop:
+    """Keyed by process, since a thread does not survive a fork."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="tailrace", daemon=True).start()
+    return loop
+
+
+def _wait(coroutine: Coroutine[Any, Any, T]) -> T:
+    future = asyncio.run_coroutine_threadsafe(coroutine, _loop(os.getpid()))
+    try:
+        return future.result()
+    finally:
+        future.cancel()  # after Ctrl-C, the server hears that its caller has given up
+
+
+class _Blocking(Generic[Inner]):
+    def __init__(self, inner: Inner) -> None:
+        self._inner: Inner = inner
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        _wait(self._inner.close())
+
+
+def _wrapping(
+    method: Callable[Concatenate[Inner, P], Coroutine[Any, Any, T]], wrap: Callable[[T], U]
+) -> Callable[Concatenate[_Blocking[Inner], P], U]:
+    """A blocking method with the signature and docstring of an async one."""
+
+    @functools.wraps(method, assigned=("__name__", "__qualname__", "__doc__"))
+    def call(self: _Blocking[Inner], /, *args: P.args, **kwargs: P.kwargs) -> U:
+        return wrap(_wait(method(self._inner, *args, **kwargs)))
+
+    return call
+
+
+def _waiting(
+    method: Callable[Concatenate[Inner, P], Coroutine[Any, Any, T]],
+) -> Callable[Concatenate[_Blocking[Inner], P], T]:
+    return _wrapping(method, lambda result: result)
+
+
+class Viewer(_Blocking[aio.Viewer]):
+    """Points are CSS pixels from the view's top-left. `pointer` and `button` are as on the web."""
+
+    pointer_down = _waiting(aio.Viewer.pointer_down)
+    pointer_move = _waiting(aio.Viewer.pointer_move)
+    pointer_up = _waiting(aio.Viewer.pointer_up)
+    key_down = _waiting(aio.Viewer.key_down)
+    key_up = _waiting(aio.Viewer.key_up)
+    resize = _waiting(aio.Viewer.resize)
+    frame = _waiting(aio.Viewer.frame)
+    layout = _waiting(aio.Viewer.layout)
+    close = _waiting(aio.Viewer.close)
+
+    @property
+    def player(self) -> int | None:
+        """The seat, from 1, or None for a spectator."""
+        return self._inner.player
+
+    @property
+    def status(self) -> Status:
+        """The session's status, as this viewer was last told."""
+        return self._inner.status
+
+    def frames(self, *, encoding: Encoding = "raw") -> Generator[Frame, None, None]:
+        """The live stream. A slow reader skips ticks, and never falls behind."""
+        stream = self._inner.frames(encoding=encoding)
+
+        async def take() -> Frame | None:
+            return await anext(stream, None)
+
+        # Once nothing holds the stream, its event loop closes it.
+        while frame := _wait(take()):
+            yield frame
+
+
+class Session(_Blocking[aio.Session]):
+    """A running scene."""
+
+    join = _wrapping(aio.Session.join, Viewer)
+    watch = _wrapping(aio.Session.watch, Viewer)
+    step = _waiting(aio.Session.step)
+    state = _waiting(aio.Session.state)
+    info = _waiting(aio.Session.info)
+    field = _waiting(aio.Session.field)
+    pause = _waiting(aio.Session.pause)
+    resume = _waiting(aio.Session.resume)
+    save = _waiting(aio.Session.save)
+    link = _waiting(aio.Session.link)
+    close = _waiting(aio.Session.close)
+
+    @property
+    def id(self) -> str:
+        return self._inner.id
+
+    def fork(self, tick: int | None = None) -> "Session":
+        """A stepped copy, from the current tick or an earlier one."""
+        return Session(_wait(self._inner.fork(tick)))
+
+    def __repr__(self) -> str:
+        return repr(self._inner)
+
+
+class Client(_Blocking[aio.Client]):
+    """A connection to a cluster. Closing it closes its viewers, but no session."""
+
+    put_scene = _waiting(aio.Client.put_scene)
+    scene = _waiting(aio.Client.scene)
+    scenes = _waiting(aio.Client.scenes)
+    delete_scene = _waiting(aio.Client.delete_scene)
+    create_session = _wrapping(aio.Client.create_session, Session)
+    open_recording = _wrapping(aio.Client.open_recording, Session)
+    session = _wrapping(aio.Client.session, Session)
+    sessions = _waiting(aio.Client.sessions)
+    close = _waiting(aio.Client.close)
+
+
+def connect(address: str | Sequence[str] = "localhost:7450", *, retry_s: float = RETRY_S) -> Client:
+    """Reach a cluster by one or more sim servers. The client may be shared between threads.
+
+    It learns the cluster's other servers. While none can take a call, it keeps trying for
+    `retry_s` seconds before it raises `Unavailable`.
+    """
+    return Client(_wait(aio.connect(address, retry_s=retry_s).__aenter__()))

@@ -1,0 +1,125 @@
+"""Reaching a cluster through whichever of its sim servers answers."""
+
+import asyncio
+import random
+import time
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from typing import TypeVar
+
+import grpc
+
+from tailrace._errors import Error, FailedPrecondition, Unavailable, from_status
+from tailrace._wire import open_channel
+from tailrace.v1 import cluster_pb2, cluster_pb2_grpc, scene_pb2_grpc, session_pb2_grpc
+
+T = TypeVar("T")
+
+_PAUSE_FIRST_S = 0.01
+_PAUSE_MAX_S = 0.25  # adds little to a takeover, and costs a waiting server four calls a second
+
+
+class Server:
+    """The stubs of one sim server."""
+
+    def __init__(self, address: str) -> None:
+        self.address = address
+        self.channel = open_channel(address)
+        self.cluster = cluster_pb2_grpc.ClusterServiceStub(self.channel)
+        self.scenes = scene_pb2_grpc.SceneServiceStub(self.channel)
+        self.sessions = session_pb2_grpc.SessionServiceStub(self.channel)
+
+
+class Backoff:
+    """Growing, jittered pauses over one outage, and the point at which to give up."""
+
+    def __init__(self, patience_s: float) -> None:
+        self._patience_s = patience_s
+        self.reset()
+
+    def reset(self) -> None:
+        self._pause_s = _PAUSE_FIRST_S
+        self._gives_up_at: float | None = None
+
+    async def pause(self, cause: Error) -> None:
+        """Wait before the next attempt, or raise the cause if patience has run out."""
+        if self._gives_up_at is None:
+            self._gives_up_at = time.monotonic() + self._patience_s
+        if time.monotonic() >= self._gives_up_at:
+            raise cause from None
+        await asyncio.sleep(self._pause_s * random.uniform(0.5, 1))
+        self._pause_s = min(self._pause_s * 1.5, _PAUSE_MAX_S)
+
+
+class Connection:
+    """Sends each attempt to one server, and turns to the next when that one is unavailable."""
+
+    def __init__(self, addresses: Sequence[str], retry_s: float) -> None:
+        self.retry_s = retry_s
+        self._given = list(addresses)
+        self._addresses = list(addresses)
+        self._servers: dict[str, Server] = {}
+        self._current = addresses[0] if addresses else ""
+        self._closed = False
+
+    def server(self) -> Server:
+        """The server to try now."""
+        if self._closed:
+            raise FailedPrecondition("the client is closed")
+        if not self._current:
+            raise Unavailable("no sim server is serving")
+        if self._current not in self._servers:
+            self._servers[self._current] = Server(self._current)
+        return self._servers[self._current]
+
+    def failed(self, server: Server, failure: grpc.aio.AioRpcError) -> Error:
+        """The error to raise for a failed attempt. If it is Unavailable, the next server is up."""
+        error = from_status(failure)
+        if error.code == grpc.StatusCode.CANCELLED:  # by a server that is shutting down
+            error = Unavailable(str(error))
+        if not isinstance(error, Unavailable):
+            return error
+        if server.address == self._current and self._addresses:
+            place = self._addresses.index(self._current) if self._current in self._addresses else -1
+            self._current = self._addresses[(place + 1) % len(self._addresses)]
+        return Unavailable(f"{server.address}: {error}")
+
+    async def call(
+        self, attempt: Callable[[Server], Awaitable[T]], retry_s: float | None = None
+    ) -> T:
+        """Make attempts until one is not UNAVAILABLE. Each must be safe to repeat."""
+        backoff = Backoff(self.retry_s if retry_s is None else retry_s)
+        while True:
+            server = self.server()
+            try:
+                return await attempt(server)
+            except grpc.aio.AioRpcError as failure:
+                await self.recover(server, failure, backoff)
+
+    async def recover(
+        self, server: Server, failure: grpc.aio.AioRpcError, backoff: Backoff
+    ) -> None:
+        """Return when another attempt is worth making. Otherwise raise the failure."""
+        error = self.failed(server, failure)
+        if not isinstance(error, Unavailable):
+            raise error from None
+        await backoff.pause(error)
+
+    async def survey(self, retry_s: float | None = None) -> cluster_pb2.GetClusterResponse:
+        """Ask who is in the cluster, and remember its sim servers."""
+        request = cluster_pb2.GetClusterRequest()
+        cluster = await self.call(lambda server: server.cluster.GetCluster(request), retry_s)
+        self.learn(cluster.addresses)
+        return cluster
+
+    def learn(self, addresses: Iterable[str]) -> None:
+        """Replace the addresses that were learnt. Those given at the start are always kept."""
+        self._addresses = list(dict.fromkeys([*self._given, *addresses])) or self._addresses
+        if not self._current and self._addresses:
+            self._current = self._addresses[0]
+        for address in self._servers.keys() - {*self._addresses, self._current}:
+            del self._servers[address]  # its channel closes when its last call lets go of it
+
+    async def close(self) -> None:
+        self._closed = True
+        for server in list(self._servers.values()):
+            await server.channel.close()

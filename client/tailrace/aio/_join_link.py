@@ -1,0 +1,142 @@
+"""A viewer's Join stream, kept alive across broken connections and lost servers."""
+
+import asyncio
+import contextlib
+from collections import deque
+from collections.abc import Callable
+
+import grpc
+
+from tailrace._errors import Error, FailedPrecondition
+from tailrace.aio._connection import Backoff, Connection
+from tailrace.v1 import input_pb2, session_pb2
+
+_Call = grpc.aio.StreamStreamCall[session_pb2.JoinRequest, session_pb2.JoinResponse]
+
+_UNACKNOWLEDGED_MAX = 1024  # a sender waits past this, so that an outage cannot fill memory
+_LEAVE_TIMEOUT_S = 5.0
+
+
+class JoinLink:
+    """Delivers each input exactly once, by keeping it until the server acknowledges it."""
+
+    def __init__(self, connection: Connection, hello: session_pb2.Hello) -> None:
+        self.hello = hello
+        self.player = 0
+        self.acknowledged = 0
+        self.session = session_pb2.Session()
+        self._connection = connection
+        self._unacknowledged: deque[input_pb2.Input] = deque()
+        self._leaving = False
+        self._error: Error | None = None
+        self._changed = asyncio.Event()
+        self._task = asyncio.create_task(self._run())
+
+    async def opened(self) -> None:
+        await self._until(lambda: bool(self.session.id))
+
+    async def send(self, message: input_pb2.Input) -> None:
+        await self._until(lambda: len(self._unacknowledged) < _UNACKNOWLEDGED_MAX)
+        self.check()
+        if message.HasField("resize"):
+            self.hello.viewport.CopyFrom(message.resize)
+        self._unacknowledged.append(message)
+        self._notify()
+
+    async def deliver(self) -> None:
+        """Wait until all that was sent is in the journal. A loss is reported once."""
+        try:
+            await self._until(lambda: not self._unacknowledged)
+        except Error:
+            self._unacknowledged.clear()
+            raise
+
+    def check(self) -> None:
+        if self._error is not None:
+            raise self._error
+
+    async def close(self) -> None:
+        """Leave, after delivering what is left. If no server answers, the seat times out."""
+        self._leaving = True
+        self._notify()
+        await asyncio.wait([self._task], timeout=_LEAVE_TIMEOUT_S)
+        self._task.cancel()
+        await asyncio.wait([self._task])
+        self._error = FailedPrecondition("the viewer is closed")
+        self._notify()
+
+    def _notify(self) -> None:
+        self._changed.set()
+        self._changed = asyncio.Event()
+
+    async def _until(self, condition: Callable[[], bool]) -> None:
+        while not condition():
+            self.check()
+            await self._changed.wait()
+
+    async def _run(self) -> None:
+        backoff = Backoff(self._connection.retry_s)
+        try:
+            while True:
+                server = self._connection.server()
+                try:
+                    await self._converse(server.sessions.Join(), backoff)
+                    return
+                except grpc.aio.AioRpcError as failure:
+                    await self._connection.recover(server, failure, backoff)
+        except Error as error:
+            self._error = error
+            self._notify()
+
+    async def _converse(self, call: _Call, backoff: Backoff) -> None:
+        writer = asyncio.create_task(self._write(call, welcomed := asyncio.Event()))
+        try:
+            async for response in call:
+                match response.WhichOneof("message"):
+                    case "welcome":
+                        self._welcome(response.welcome)
+                        welcomed.set()
+                        backoff.reset()
+                    case "acknowledged":
+                        self._acknowledge(response.acknowledged)
+                    case "session":
+                        self.session = response.session
+                self._notify()
+        finally:
+            writer.cancel()
+            call.cancel()
+
+    async def _write(self, call: _Call, welcomed: asyncio.Event) -> None:
+        # The reading side reports why a stream ended.
+        with contextlib.suppress(grpc.aio.AioRpcError, asyncio.InvalidStateError):
+            await call.write(session_pb2.JoinRequest(hello=self.hello))
+            await welcomed.wait()
+            written = self.acknowledged
+            while True:
+                place = written - self.acknowledged
+                if place < len(self._unacknowledged):
+                    written += 1
+                    item = session_pb2.SequencedInput(
+                        sequence=written, input=self._unacknowledged[place]
+                    )
+                    await call.write(session_pb2.JoinRequest(input=item))
+                elif self._leaving and not self._unacknowledged:
+                    await call.done_writing()
+                    return
+                else:
+                    await self._changed.wait()
+
+    def _welcome(self, welcome: session_pb2.Welcome) -> None:
+        if welcome.resumed:
+            self._acknowledge(welcome.sequence)
+        else:
+            # Some may have been applied before the seat timed out, and none may apply twice.
+            self._unacknowledged.clear()
+        self.acknowledged = welcome.sequence
+        self.player = self.hello.player = welcome.player
+        self.hello.spectate = not welcome.player
+
+    def _acknowledge(self, sequence: int) -> None:
+        while self.acknowledged < sequence and self._unacknowledged:
+            self._unacknowledged.popleft()
+            self.acknowledged += 1

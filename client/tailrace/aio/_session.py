@@ -1,0 +1,158 @@
+"""A handle on one session."""
+
+import asyncio
+import contextlib
+import os
+import uuid
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tailrace._errors import (
+    DeadlineExceeded,
+    FailedPrecondition,
+    InvalidArgument,
+    NotFound,
+    SessionFailed,
+)
+from tailrace._values import SessionInfo, State
+from tailrace._wire import viewport_to_wire
+from tailrace.aio._connection import Connection, Server
+from tailrace.aio._viewer import Viewer
+from tailrace.v1 import session_pb2
+from tailrace_scene import limits
+from tailrace_scene.view import Viewport
+
+DEFAULT_VIEWPORT = Viewport(1280, 720)
+
+
+class Session:
+    """A running scene."""
+
+    def __init__(self, connection: Connection, viewers: list[Viewer], session_id: str) -> None:
+        self.id = session_id
+        self._connection = connection
+        self._viewers = viewers  # all the client's, so that two handles on a session act alike
+
+    def __repr__(self) -> str:
+        return f"<Session {self.id}>"
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.close()
+
+    async def join(
+        self, viewport: Viewport = DEFAULT_VIEWPORT, *, player: int | None = None
+    ) -> Viewer:
+        """Take a seat: the one given, or the first free one. With none free, spectate."""
+        if player is not None and not 1 <= player <= limits.PLAYERS_MAX:
+            raise InvalidArgument(f"seats count from 1, so there is no player {player}")
+        return await self._enter(viewport, session_pb2.Hello(player=player or 0))
+
+    async def watch(self, viewport: Viewport = DEFAULT_VIEWPORT) -> Viewer:
+        """Spectate. The world never hears of it."""
+        return await self._enter(viewport, session_pb2.Hello(spectate=True))
+
+    async def step(self, ticks: int = 1, *, timeout_s: float | None = None) -> State:
+        """Apply the inputs sent so far, and run some ticks. A timeout stops it part of the way."""
+        if not 0 <= ticks <= limits.STEP_TICKS_MAX:
+            raise InvalidArgument(f"a step takes 0 to {limits.STEP_TICKS_MAX:,} ticks, not {ticks}")
+        request = session_pb2.StepRequest(
+            session_id=self.id, request_id=uuid.uuid4().hex, ticks=ticks
+        )
+        try:
+            async with asyncio.timeout(timeout_s):
+                await self._flush()
+                response = await self._connection.call(lambda server: server.sessions.Step(request))
+        except TimeoutError:
+            raise DeadlineExceeded(f"{ticks} ticks took longer than {timeout_s} s") from None
+        return State._from_wire(response.state)
+
+    async def state(self) -> State:
+        """The world at the current tick."""
+        request = session_pb2.GetStateRequest(session_id=self.id)
+        response = await self._connection.call(lambda server: server.sessions.GetState(request))
+        return State._from_wire(response.state)
+
+    async def info(self) -> SessionInfo:
+        """The session's scene, status, players and server."""
+        request = session_pb2.GetSessionRequest(session_id=self.id)
+        response = await self._connection.call(lambda server: server.sessions.GetSession(request))
+        return SessionInfo._from_wire(response.session)
+
+    async def field(self, name: str) -> NDArray[np.float32]:
+        """A field's values, as (height, width) or (height, width, channels). Row 0 is the top."""
+        request = session_pb2.ReadFieldRequest(session_id=self.id, name=name)
+
+        async def read(server: Server) -> list[session_pb2.ReadFieldResponse]:
+            return [part async for part in server.sessions.ReadField(request)]
+
+        parts = await self._connection.call(read)
+        values = np.frombuffer(bytearray().join(part.chunk for part in parts), "<f4")
+        height, width, channels = parts[0].height, parts[0].width, parts[0].channels
+        return values.reshape((height, width) if channels == 1 else (height, width, channels))
+
+    async def pause(self) -> None:
+        """Stop a live session's clock. It can then be stepped."""
+        await self._set_paused(True)
+
+    async def resume(self) -> None:
+        """Start a paused session's clock again."""
+        await self._set_paused(False)
+
+    async def fork(self, tick: int | None = None) -> "Session":
+        """A stepped copy, from the current tick or an earlier one."""
+        if tick is not None and tick < 0:
+            raise InvalidArgument(f"ticks count from 0, so there is no tick {tick}")
+        await self._flush()
+        request = session_pb2.ForkSessionRequest(
+            session_id=self.id, request_id=uuid.uuid4().hex, tick=tick
+        )
+        response = await self._connection.call(lambda server: server.sessions.ForkSession(request))
+        return Session(self._connection, self._viewers, response.session.id)
+
+    async def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a recording, for `tailrace replay` or `Client.open_recording`."""
+        request = session_pb2.SaveRecordingRequest(session_id=self.id)
+
+        async def read(server: Server) -> bytes:
+            return b"".join([part.chunk async for part in server.sessions.SaveRecording(request)])
+
+        with contextlib.suppress(SessionFailed):  # a failed session's recording is the most wanted
+            await self._flush()
+        await asyncio.to_thread(Path(path).write_bytes, await self._connection.call(read))
+
+    async def link(self, *, player: int | None = None) -> str:
+        """A URL that opens this session in a browser, in the given seat or the first free one."""
+        web_url = (await self._connection.survey()).web_url
+        if not web_url:
+            raise FailedPrecondition("no gateway is serving; start one with `tailrace gateway`")
+        return f"{web_url}/session/{self.id}" + ("" if player is None else f"?player={player}")
+
+    async def close(self) -> None:
+        """End the session for everyone. Closing it twice does no harm."""
+        request = session_pb2.CloseSessionRequest(session_id=self.id)
+        with contextlib.suppress(NotFound):
+            await self._connection.call(lambda server: server.sessions.CloseSession(request))
+        await asyncio.gather(*(viewer.close() for viewer in self._own_viewers()))
+
+    async def _enter(self, viewport: Viewport, hello: session_pb2.Hello) -> Viewer:
+        hello.session_id, hello.viewer_id = self.id, uuid.uuid4().hex
+        hello.viewport.CopyFrom(viewport_to_wire(viewport))
+        return await Viewer(self._connection, self._viewers, hello)._open()
+
+    async def _set_paused(self, paused: bool) -> None:
+        await self._flush()
+        request = session_pb2.SetPausedRequest(session_id=self.id, paused=paused)
+        await self._connection.call(lambda server: server.sessions.SetPaused(request))
+
+    def _own_viewers(self) -> list[Viewer]:
+        return [viewer for viewer in self._viewers if viewer._session_id == self.id]
+
+    async def _flush(self) -> None:
+        for viewer in self._own_viewers():
+            await viewer._link.deliver()

@@ -1,0 +1,169 @@
+"""One player's or spectator's screen and controls."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncGenerator
+from typing import Self
+
+import grpc
+
+from tailrace._errors import InvalidArgument
+from tailrace._frame import Encoding, Frame, encoding_to_wire
+from tailrace._values import SessionInfo, Status
+from tailrace._wire import check_input, layout_from_wire, viewport_to_wire
+from tailrace.aio._connection import Backoff, Connection, Server
+from tailrace.aio._join_link import JoinLink
+from tailrace.v1 import input_pb2, session_pb2, view_pb2
+from tailrace_scene.view import Layout, Point, Viewport
+
+
+class Viewer:
+    """Points are CSS pixels from the view's top-left. `pointer` and `button` are as on the web."""
+
+    def __init__(
+        self, connection: Connection, viewers: list["Viewer"], hello: session_pb2.Hello
+    ) -> None:
+        self._session_id = hello.session_id
+        self._connection = connection
+        self._viewers = viewers
+        self._link = JoinLink(connection, hello)
+        self._last_points: dict[int, Point] = {}
+
+    async def _open(self) -> Self:
+        try:
+            await self._link.opened()
+        except BaseException:
+            await self._link.close()
+            raise
+        self._viewers.append(self)
+        return self
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.close()
+
+    @property
+    def player(self) -> int | None:
+        """The seat, from 1, or None for a spectator."""
+        return self._link.player or None
+
+    @property
+    def status(self) -> Status:
+        """The session's status, as this viewer was last told."""
+        return SessionInfo._from_wire(self._link.session).status
+
+    async def pointer_down(self, x: float, y: float, *, pointer: int = 0, button: int = 0) -> None:
+        await self._point(input_pb2.POINTER_ACTION_DOWN, x, y, pointer, button)
+
+    async def pointer_move(self, x: float, y: float, *, pointer: int = 0, button: int = 0) -> None:
+        await self._point(input_pb2.POINTER_ACTION_MOVE, x, y, pointer, button)
+
+    async def pointer_up(
+        self, x: float | None = None, y: float | None = None, *, pointer: int = 0, button: int = 0
+    ) -> None:
+        """Let go at a point, by default where the pointer last was."""
+        if x is None or y is None:
+            if pointer not in self._last_points:
+                raise InvalidArgument(f"pointer {pointer} is not down, so give x and y")
+            x, y = self._last_points[pointer]
+        await self._point(input_pb2.POINTER_ACTION_UP, x, y, pointer, button)
+        del self._last_points[pointer]
+
+    async def key_down(self, code: str) -> None:
+        """Press a key, named as the web's KeyboardEvent.code names it."""
+        await self._send(input_pb2.Input(key=input_pb2.Key(code=code, down=True)))
+
+    async def key_up(self, code: str) -> None:
+        await self._send(input_pb2.Input(key=input_pb2.Key(code=code, down=False)))
+
+    async def resize(self, viewport: Viewport) -> None:
+        await self._send(input_pb2.Input(resize=viewport_to_wire(viewport)))
+
+    async def frame(self, *, encoding: Encoding = "raw") -> Frame:
+        """The current tick, for the viewport last given. It is lossless unless it is JPEG."""
+        request = session_pb2.ReadFrameRequest(
+            session_id=self._session_id,
+            view=await self._view(),
+            encoding=encoding_to_wire(encoding),
+        )
+
+        async def read(server: Server) -> list[view_pb2.Frame]:
+            return [part.frame async for part in server.sessions.ReadFrame(request)]
+
+        return Frame._from_wire(await self._connection.call(read))
+
+    async def frames(self, *, encoding: Encoding = "raw") -> AsyncGenerator[Frame, None]:
+        """The live stream. A slow reader skips ticks, and never falls behind."""
+        backoff = Backoff(self._connection.retry_s)
+        while True:
+            # With a window of 1, each frame is drawn only once the reader has asked for it.
+            start = session_pb2.WatchStart(
+                session_id=self._session_id,
+                view=await self._view(),
+                encoding=encoding_to_wire(encoding),
+                window=1,
+            )
+            server = self._connection.server()
+            call = server.sessions.Watch()
+            try:
+                await _write(call, session_pb2.WatchRequest(start=start))
+                parts: list[view_pb2.Frame] = []
+                async for response in call:
+                    parts.append(response.frame)
+                    if not response.frame.more:
+                        backoff.reset()
+                        yield Frame._from_wire(parts)
+                        parts.clear()
+                        await _write(
+                            call, session_pb2.WatchRequest(acknowledged=response.frame.number)
+                        )
+                return
+            except grpc.aio.AioRpcError as failure:
+                await self._connection.recover(server, failure, backoff)
+            finally:
+                call.cancel()
+
+    async def layout(self) -> Layout:
+        """Where things are on screen at the current tick, for the viewport last given."""
+        request = session_pb2.GetLayoutRequest(session_id=self._session_id, view=await self._view())
+        response = await self._connection.call(lambda server: server.sessions.GetLayout(request))
+        return layout_from_wire(response.layout)
+
+    async def close(self) -> None:
+        """Leave the session. Its seat is then free."""
+        await self._link.close()
+        if self in self._viewers:
+            self._viewers.remove(self)
+
+    async def _point(
+        self,
+        action: input_pb2.PointerAction.ValueType,
+        x: float,
+        y: float,
+        pointer: int,
+        button: int,
+    ) -> None:
+        message = input_pb2.Pointer(action=action, x=x, y=y, pointer=pointer, button=button)
+        await self._send(input_pb2.Input(pointer=message))
+        self._last_points[pointer] = x, y
+
+    async def _send(self, message: input_pb2.Input) -> None:
+        check_input(message, spectator=self.player is None)
+        await self._link.send(message)
+
+    async def _view(self) -> session_pb2.View:
+        await self._link.deliver()
+        self._link.check()
+        return session_pb2.View(
+            viewer=session_pb2.ViewerSequence(viewer_id=self._link.hello.viewer_id)
+        )
+
+
+async def _write(
+    call: grpc.aio.StreamStreamCall[session_pb2.WatchRequest, session_pb2.WatchResponse],
+    request: session_pb2.WatchRequest,
+) -> None:
+    with contextlib.suppress(grpc.aio.AioRpcError, asyncio.InvalidStateError):
+        await call.write(request)  # if the stream has ended, the next read says why

@@ -1,0 +1,1 @@
+"""Generated stubs that servers use among themselves. They may change in any release."""

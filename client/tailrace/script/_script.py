@@ -1,0 +1,43 @@
+"""The base class of scripts."""
+
+from pydantic import BaseModel, ConfigDict, PrivateAttr
+
+from tailrace.script._events import InputEvent
+from tailrace.script._world import Entity, Player, World
+
+
+class Script(BaseModel):
+    """Game logic. Its fields are its parameters and also its saved state.
+
+    A world regularly rebuilds its scripts from their fields, so keep everything that matters in
+    one. For a run to replay, take time from `world.tick` and chance from `world.random`.
+    """
+
+    model_config = ConfigDict(ser_json_inf_nan="constants", validate_by_name=True)
+
+    _entity: Entity | None = PrivateAttr(default=None)
+
+    @property
+    def entity(self) -> Entity:
+        """The entity whose `scripts` key names this script."""
+        if self._entity is None:
+            raise LookupError(f"{type(self).__name__} needs to be on an entity, not on the scene")
+        return self._entity
+
+    def on_start(self, world: World) -> None:
+        """Runs once, at tick 0."""
+
+    def on_join(self, world: World, player: Player) -> None:
+        """A player took a seat."""
+
+    def on_resize(self, world: World, player: Player) -> None:
+        """A player's viewport changed."""
+
+    def on_leave(self, world: World, player: Player) -> None:
+        """A player left. Whatever they held has just been let go."""
+
+    def on_input(self, world: World, event: InputEvent) -> None:
+        """Runs for each of the tick's inputs, before any `on_tick`."""
+
+    def on_tick(self, world: World) -> None:
+        """Runs every tick from 1, before physics."""

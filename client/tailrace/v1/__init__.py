@@ -1,0 +1,1 @@
+"""Generated stubs of the public gRPC contract, whose specification is `proto/tailrace/v1`."""

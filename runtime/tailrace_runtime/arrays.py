@@ -1,0 +1,48 @@
+"""Named arrays as bytes, for snapshots and checkpoints.
+
+The layout is a 4-byte little-endian length, that much JSON listing [name, dtype, shape] for each
+array, and then the arrays in that order, each starting on a multiple of 8 bytes.
+"""
+
+import json
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import NonNegativeInt, TypeAdapter
+
+Array = NDArray[Any]
+Arrays = Mapping[str, Array]
+
+_ALIGNMENT = 8
+_DTYPES = frozenset({"|b1", "|u1", "<u4", "<i4", "<i8", "<u8", "<f2", "<f4", "<f8"})
+_INDEX = TypeAdapter(list[tuple[str, str, tuple[NonNegativeInt, ...]]])
+
+
+def pack_arrays(arrays: Arrays) -> bytes:
+    index = json.dumps([(name, array.dtype.str, array.shape) for name, array in arrays.items()])
+    head = len(index).to_bytes(4, "little") + index.encode()
+    parts: list[Any] = [head, bytes(-len(head) % _ALIGNMENT)]
+    for array in arrays.values():
+        parts += np.ascontiguousarray(array), bytes(-array.nbytes % _ALIGNMENT)
+    return b"".join(parts)
+
+
+def unpack_arrays(packed: bytes) -> dict[str, Array]:
+    """Read-only views of the bytes. Raises ValueError if they are not what `pack_arrays` writes."""
+    offset = 4 + int.from_bytes(packed[:4], "little")
+    arrays = {}
+    for name, dtype, shape in _INDEX.validate_json(packed[4:offset]):
+        offset += -offset % _ALIGNMENT
+        if dtype not in _DTYPES or math.prod(shape) > len(packed):
+            raise ValueError(f"{name} cannot be an array of {shape} {dtype}")
+        arrays[name] = np.frombuffer(packed, dtype, math.prod(shape), offset).reshape(shape)
+        offset += arrays[name].nbytes
+    return arrays
+
+
+def bytes_array(content: bytes) -> Array:
+    """For state that is text, such as JSON."""
+    return np.frombuffer(content, np.uint8)

@@ -1,0 +1,57 @@
+"""All that a worker needs to draw one tick, for any view."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from tailrace_runtime.arrays import Array, pack_arrays, unpack_arrays
+from tailrace_runtime.sections import Section
+
+S = TypeVar("S", bound=Section)
+
+Key = tuple[type[Section], str]
+Versions = Mapping[Key, int]
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    tick: int
+    sections: Mapping[Key, Section]
+
+    def one(self, kind: type[S], name: str = "") -> S:
+        section = self.sections[kind, name]
+        assert isinstance(section, kind)
+        return section
+
+    def all(self, kind: type[S]) -> dict[str, S]:
+        return {name: item for (_, name), item in self.sections.items() if isinstance(item, kind)}
+
+    def versions(self) -> Versions:
+        return {key: section.version for key, section in self.sections.items()}
+
+    def pack(self, known: Versions) -> bytes:
+        """The snapshot, less the arrays of sections that the receiver already has."""
+        arrays: dict[str, Array] = {"tick": np.array(self.tick)}
+        for (kind, name), section in self.sections.items():
+            prefix = f"{kind.__name__}/{name}/"
+            arrays[prefix + "version"] = np.array(section.version)
+            if known.get((kind, name)) != section.version:
+                arrays |= {prefix + column: array for column, array in section.arrays().items()}
+        return pack_arrays(arrays)
+
+    @classmethod
+    def unpack(cls, packed: bytes, previous: "Snapshot | None") -> "Snapshot":
+        arrays = unpack_arrays(packed)
+        tick = int(arrays.pop("tick"))
+        grouped: dict[Key, dict[str, Array]] = {}
+        for path, array in arrays.items():
+            kind, name, column = path.split("/")
+            grouped.setdefault((Section.KINDS[kind], name), {})[column] = array
+        kept = previous.sections if previous else {}
+        sections = {}
+        for key, columns in grouped.items():
+            version = int(columns.pop("version"))
+            sections[key] = key[0](**columns, version=version) if columns else kept[key]
+        return cls(tick, sections)

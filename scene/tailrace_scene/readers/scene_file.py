@@ -1,0 +1,69 @@
+"""A scene file, of any of the kinds that people give."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from tailrace_scene import limits
+from tailrace_scene.bundle import BUNDLE_SUFFIX, document_in_bundle
+from tailrace_scene.model.references import ScriptClasses
+from tailrace_scene.model.scene import Scene
+from tailrace_scene.problems import Problem, SceneError
+from tailrace_scene.readers.json_data import read_json
+from tailrace_scene.readers.validate import validate_scene
+from tailrace_scene.readers.yaml_data import key_lines, read_yaml
+
+
+@dataclass(frozen=True)
+class SceneFile:
+    """A file's bytes, kept so that a problem found later can still be given its line."""
+
+    path: Path
+    content: bytes
+
+    @classmethod
+    def open(cls, path: Path, root: Path | None = None) -> "SceneFile":
+        """Read the file. With `root`, refuse one that lies outside that folder."""
+        if root is not None and not path.resolve().is_relative_to(root.resolve()):
+            raise SceneError([Problem("", f"lies outside the root folder {root}")], str(path))
+        try:
+            with path.open("rb") as file:
+                content = file.read(limits.SCENE_BYTES_MAX + 1)
+        except OSError as error:
+            raise SceneError(
+                [Problem("", f"cannot be read: {error.strerror}")], str(path)
+            ) from None
+        if len(content) > limits.SCENE_BYTES_MAX:
+            message = f"is larger than the limit of {limits.SCENE_BYTES_MAX // limits.MIB} MiB"
+            raise SceneError([Problem("", message)], str(path))
+        return cls(path, content)
+
+    def scene(self, scripts: ScriptClasses | None = None) -> Scene:
+        try:
+            document = self._document()
+        except SceneError as error:
+            raise SceneError(error.problems, str(self.path)) from None
+        if isinstance(document, Mapping) and "name" not in document:
+            document = {**document, "name": self.path.stem.lstrip("#")[: limits.NAME_LENGTH_MAX]}
+        try:
+            return validate_scene(document, scripts)
+        except SceneError as error:
+            raise self.locate(error) from None
+
+    def locate(self, error: SceneError) -> SceneError:
+        """Add this file's name and lines to problems that have only keys."""
+        lines = key_lines(self.content)
+
+        def line_of(key: str) -> int | None:
+            # A key that came through an alias has no line of its own, but an ancestor has.
+            while key and key not in lines:
+                key = key[: max(key.rfind("."), key.rfind("["), 0)]
+            return lines.get(key)
+
+        return error.located(str(self.path), line_of)
+
+    def _document(self) -> object:
+        suffix = self.path.suffix.lower()
+        if suffix == BUNDLE_SUFFIX:
+            return read_json(document_in_bundle(self.content))
+        return read_json(self.content) if suffix == ".json" else read_yaml(self.content)

@@ -1,0 +1,151 @@
+"""Plain data into the scene model, with every mistake put in an author's words."""
+
+import typing
+from collections.abc import Iterator, Mapping, Sequence
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from tailrace_scene import limits
+from tailrace_scene.model.references import Declared, ScriptClasses
+from tailrace_scene.model.scene import Scene
+from tailrace_scene.problems import Problem, SceneError, join_key, unknown
+
+_EXPECTED = {
+    "bool_parsing": "true or false",
+    "bool_type": "true or false",
+    "dict_type": "a mapping of keys to values",
+    "finite_number": "a finite number",
+    "float_type": "a number",
+    "int_from_float": "a whole number",
+    "int_parsing": "a whole number",
+    "int_type": "a whole number",
+    "model_attributes_type": "a mapping of keys to values",
+    "model_type": "a mapping of keys to values",
+    "string_type": "text",
+    "tuple_type": "a list",
+}
+
+
+def validate_scene(document: object, scripts: ScriptClasses | None = None) -> Scene:
+    """Check a document. With `scripts`, check its scripts' names and parameters too."""
+    if not isinstance(document, Mapping):
+        message = 'a scene is a mapping of keys that starts with "format: 1"'
+        raise SceneError([Problem("", "is empty; " + message if document is None else message)])
+    _check_tree_size(document.get("entities"))
+    try:
+        return Scene.model_validate(document, context=Declared.of(document, scripts))
+    except ValidationError as error:
+        problems = [_problem(item, document) for item in error.errors(include_url=False)]
+        raise SceneError(list(dict.fromkeys(problems))) from None
+
+
+def _check_tree_size(entities: object) -> None:
+    """Count the entities before a model is made for any of them."""
+    level, count = [entities], 0
+    for _ in range(limits.NESTING_MAX // 2):
+        lists = [siblings for siblings in level if isinstance(siblings, list | tuple)]
+        count += sum(map(len, lists))
+        if count > limits.ENTITIES_MAX:
+            message = f"more than the limit of {limits.ENTITIES_MAX:,} entities"
+            raise SceneError([Problem("entities", message)])
+        level = [
+            entity["children"]
+            for siblings in lists
+            for entity in siblings
+            if isinstance(entity, Mapping) and "children" in entity
+        ]
+        if not level:
+            return
+    message = f"nested deeper than the limit of {limits.NESTING_MAX // 2} levels of children"
+    raise SceneError([Problem("entities", message)])
+
+
+def _problem(error: ErrorDetails, document: object) -> Problem:
+    location, kind = error["loc"], error["type"]
+    if kind == "extra_forbidden":
+        name = str(location[-1])
+        message = unknown("key", name, _keys_at(location[:-1]))
+        return Problem(_key(location[:-1], document), message, unknown_key=name)
+    if kind == "missing":
+        missing = location[-1]
+        message = f'the key "{missing}" is missing' if isinstance(missing, str) else "is too short"
+        if missing == "format":
+            message += '; start the scene with "format: 1"'
+        return Problem(_key(location[:-1], document), message)
+    return Problem(_key(location, document), _message(error))
+
+
+def _message(error: ErrorDetails) -> str:
+    kind, context, given = error["type"], error.get("ctx", {}), error["input"]
+    shown = _shown(given)
+    if kind in _EXPECTED:
+        return f"must be {_EXPECTED[kind]}, not {shown}"
+    match kind:
+        case "value_error":
+            return str(context["error"])
+        case "greater_than_equal" if context["ge"] == limits.SIZE_MIN and given <= 0:
+            return f"must be above 0, not {shown}"
+        case "greater_than_equal":
+            return f"must be at least {context['ge']:g}, not {shown}"
+        case "less_than_equal":
+            return f"must be at most {context['le']:g}, not {shown}"
+        case "literal_error" if error["loc"] == ("format",):
+            return f"this version of Tailrace reads format 1, not {shown}"
+        case "literal_error":
+            return unknown("value", str(given), context["expected"].split("'")[1::2])
+        case "union_tag_invalid":
+            return unknown("kind", context["tag"], context["expected_tags"].split("'")[1::2])
+        case "union_tag_not_found":
+            return 'the key "kind" is missing'
+        case "too_long":
+            return f"takes at most {context['max_length']} items, not {len(given)}"
+        case "too_short":
+            return f"needs at least {context['min_length']} items"
+    return error["msg"][0].lower() + error["msg"][1:]
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, str):
+        return f'the text "{value[:40]}"'
+    if isinstance(value, Mapping):
+        return "a mapping"
+    if isinstance(value, list | tuple):
+        return "a list"
+    return "empty" if value is None else str(value).lower()[:40]
+
+
+def _key(location: Sequence[str | int], document: object) -> str:
+    """The location as the author wrote it: pydantic adds steps, such as a union's tag."""
+    key, node = "", document
+    for part in location:
+        if isinstance(node, Mapping) and part in node:
+            key, node = join_key(key, str(part)), node[part]
+        elif isinstance(node, list | tuple) and isinstance(part, int):
+            key, node = join_key(key, part), node[part]
+    return key
+
+
+def _keys_at(location: Sequence[str | int]) -> list[str]:
+    """The keys that the model allows at a location."""
+    models: list[type[BaseModel]] = [Scene]
+    is_name = False  # the step after a dict-valued key is a name of the author's choice
+    for part in location:
+        if is_name or isinstance(part, int):
+            is_name = False
+        elif len(models) > 1:
+            models = [
+                m for m in models if typing.get_args(m.model_fields["kind"].annotation) == (part,)
+            ]
+        else:
+            annotation = models[0].model_fields[part].annotation
+            models = list(_models_in(annotation))
+            is_name = typing.get_origin(annotation) is dict
+    return list(models[0].model_fields)
+
+
+def _models_in(annotation: object) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in typing.get_args(annotation):
+        yield from _models_in(argument)

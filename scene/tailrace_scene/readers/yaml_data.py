@@ -1,0 +1,219 @@
+"""YAML text as plain data, within bounds.
+
+The data is built from the parser's events, since a loader would expand aliases and recurse
+without limit before anything could be counted.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.reader import ReaderError
+
+from tailrace_scene import limits
+from tailrace_scene.problems import Problem, SceneError, join_key
+
+_MERGE_KEY = "<<"
+
+# The core schema of YAML 1.2, section 10.3.2, with digits that may be grouped by underscores.
+_WORDS: dict[str, object] = {
+    **dict.fromkeys(("", "~", "null", "Null", "NULL")),
+    **dict.fromkeys(("true", "True", "TRUE"), True),
+    **dict.fromkeys(("false", "False", "FALSE"), False),
+    **dict.fromkeys((".nan", ".NaN", ".NAN"), float("nan")),
+    **{
+        f"{sign}.{word}": float(f"{sign}inf")
+        for sign in ("", "+", "-")
+        for word in ("inf", "Inf", "INF")
+    },
+}
+_DIGITS = r"[0-9](?:_?[0-9]){0,400}"
+_NUMBER = re.compile(
+    rf"(?P<decimal>[-+]?{_DIGITS})"
+    r"|(?P<prefixed>0o[0-7]{1,64}|0x[0-9a-fA-F]{1,64})"
+    rf"|(?P<real>[-+]?(?:\.{_DIGITS}|{_DIGITS}(?:\.(?:{_DIGITS})?)?)(?:[eE][-+]?[0-9]+)?)"
+)
+_STRING_TAG = "tag:yaml.org,2002:str"
+
+
+@dataclass
+class _Open:
+    """A list or mapping whose end has not come yet."""
+
+    items: list[object] | dict[str, object]
+    anchor: str | None
+    values_before: int
+    key: str | None = None
+    depth_below: int = 0
+    merged: list[object] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Anchored:
+    value: object
+    values: int
+    depth: int
+
+
+def read_yaml(text: bytes) -> object:
+    """The document as lists, dicts and scalars. Raises SceneError, with a line."""
+    builder = _Builder()
+    for event in _events(text):
+        try:
+            builder.take(event)
+        except ValueError as error:
+            raise SceneError([Problem("", str(error), event.start_mark.line + 1)]) from None
+    return builder.documents[0] if builder.documents else None
+
+
+def key_lines(text: bytes) -> dict[str, int]:
+    """The line of each key, such as `entities[2].shape`, as far as the text parses."""
+    lines: dict[str, int] = {}
+    # For each open collection: its key, and the index, mapping key or None (a key) to come next.
+    stack: list[tuple[str, int | str | None]] = []
+    try:
+        for event in _events(text):
+            if isinstance(event, events.CollectionEndEvent):
+                stack.pop()
+            if not isinstance(event, events.NodeEvent):
+                continue
+            parent, part = stack.pop() if stack else ("", "")
+            if part is None:
+                name = event.value if isinstance(event, events.ScalarEvent) else ""
+                key = join_key(parent, name)
+                stack.append((parent, name))
+            else:
+                key = join_key(parent, part)
+                stack.append((parent, part + 1 if isinstance(part, int) else None))
+            lines.setdefault(key, event.start_mark.line + 1)
+            if isinstance(event, events.CollectionStartEvent):
+                stack.append((key, 0 if isinstance(event, events.SequenceStartEvent) else None))
+    except SceneError:
+        pass  # JSON that is not quite YAML still has lines up to there.
+    return lines
+
+
+def _events(text: bytes) -> Iterator[events.Event]:
+    try:
+        yield from YAML(typ="safe").parse(text)
+    except MarkedYAMLError as error:
+        line = error.problem_mark.line + 1
+        message = f"not valid YAML: {error.problem}"
+        if error.context and error.context_mark:
+            message += f" ({error.context} from line {error.context_mark.line + 1})"
+        if b"\t" in b"".join(text.splitlines()[line - 1 : line]):
+            message += "; this line has a tab, and YAML indents with spaces"
+        raise SceneError([Problem("", message, line)]) from None
+    except ReaderError as error:
+        line = text.count(b"\n", 0, error.position) + 1
+        message = f"not UTF-8 text ({error.reason}); save the file as UTF-8"
+        raise SceneError([Problem("", message, line)]) from None
+
+
+def _scalar(event: events.ScalarEvent) -> object:
+    text: str = event.value
+    if event.style or event.tag == _STRING_TAG:
+        return text
+    if text in _WORDS:
+        return _WORDS[text]
+    number = _NUMBER.fullmatch(text)
+    if number is None:
+        return text
+    if number.lastgroup == "real":
+        return float(text)
+    return int(text, 10 if number.lastgroup == "decimal" else 0)
+
+
+class _Builder:
+    def __init__(self) -> None:
+        self.documents: list[object] = []
+        self._stack: list[_Open] = []
+        self._anchors: dict[str, _Anchored] = {}
+        self._values = 0
+        self._alias_values = 0
+
+    def take(self, event: events.Event) -> None:
+        if isinstance(event, events.ScalarEvent):
+            self._check_tag(event)
+            self._count(1)
+            value = event.value if self._wants_key() else _scalar(event)
+            self._finish(_Anchored(value, 1, 0), event.anchor)
+        elif isinstance(event, events.CollectionStartEvent):
+            self._check_tag(event)
+            self._check_depth(1)
+            is_list = isinstance(event, events.SequenceStartEvent)
+            self._stack.append(_Open([] if is_list else {}, event.anchor, self._values))
+            self._count(1)
+        elif isinstance(event, events.CollectionEndEvent):
+            done = self._stack.pop()
+            values = self._values - done.values_before
+            self._finish(_Anchored(_with_merges(done), values, done.depth_below + 1), done.anchor)
+        elif isinstance(event, events.AliasEvent):
+            self._alias(event.anchor)
+
+    def _alias(self, anchor: str) -> None:
+        anchored = self._anchors.get(anchor)
+        if anchored is None:
+            raise ValueError(f"the alias *{anchor} names no anchor that ends before it")
+        self._alias_values += anchored.values
+        if self._alias_values > limits.ALIAS_VALUES_MAX:
+            raise ValueError(f"aliases expand past the limit of {limits.ALIAS_VALUES_MAX:,} values")
+        self._count(anchored.values)
+        self._check_depth(anchored.depth)
+        self._finish(anchored, None)
+
+    def _check_tag(self, event: events.ScalarEvent | events.CollectionStartEvent) -> None:
+        if event.tag is not None and not event.tag.startswith("tag:yaml.org,2002:"):
+            raise ValueError(f"the tag {event.tag} means nothing in a scene")
+        if event.tag is not None and "python" in event.tag:
+            raise ValueError("a scene holds plain data, not Python objects")
+
+    def _check_depth(self, more: int) -> None:
+        if len(self._stack) + more > limits.NESTING_MAX:
+            raise ValueError(f"nested deeper than the limit of {limits.NESTING_MAX} levels")
+
+    def _count(self, values: int) -> None:
+        self._values += values
+        if self._values > limits.SCENE_VALUES_MAX:
+            raise ValueError(f"more than the limit of {limits.SCENE_VALUES_MAX:,} values")
+
+    def _wants_key(self) -> bool:
+        if not self._stack:
+            return False
+        return self._stack[-1].key is None and isinstance(self._stack[-1].items, dict)
+
+    def _finish(self, node: _Anchored, anchor: str | None) -> None:
+        if anchor is not None:
+            self._anchors[anchor] = node
+        if not self._stack:
+            if self.documents and node.value is not None:
+                raise ValueError("a second YAML document starts here; a file holds one scene")
+            self.documents.append(node.value)
+            return
+        top = self._stack[-1]
+        top.depth_below = max(top.depth_below, node.depth)
+        if isinstance(top.items, list):
+            top.items.append(node.value)
+        elif top.key is None:
+            if not isinstance(node.value, str):
+                raise ValueError("a key must be text")
+            if node.value in top.items:
+                raise ValueError(f'the key "{node.value}" is given twice')
+            top.key = node.value
+        else:
+            if top.key == _MERGE_KEY:
+                top.merged += node.value if isinstance(node.value, list) else [node.value]
+            else:
+                top.items[top.key] = node.value
+            top.key = None
+
+
+def _with_merges(done: _Open) -> object:
+    for source in done.merged:
+        if not isinstance(source, dict) or not isinstance(done.items, dict):
+            raise ValueError("<< merges mappings only")
+        for key, value in source.items():
+            done.items.setdefault(key, value)
+    return done.items

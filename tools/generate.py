@@ -1,0 +1,53 @@
+"""Writes the files that are made from other files: the gRPC stubs and the scene schema.
+
+With --check it writes nothing, and fails if a committed one is out of date.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from tailrace_scene.model.scene import Scene
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def stubs() -> dict[Path, str]:
+    protos = sorted(str(path) for path in (ROOT / "proto").rglob("*.proto"))
+    # protoc finds the mypy plugins on PATH.
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    with tempfile.TemporaryDirectory() as out:
+        outputs = [f"--python_out={out}", f"--grpc_python_out={out}"]
+        outputs += [f"--mypy_out=quiet:{out}", f"--mypy_grpc_out=quiet:{out}"]
+        command = [sys.executable, "-m", "grpc_tools.protoc", f"-I{ROOT / 'proto'}"]
+        subprocess.run([*command, *outputs, *protos], check=True, env={**os.environ, "PATH": path})
+        files = {path.relative_to(out): path.read_text() for path in Path(out).rglob("*.py*")}
+    # protoc writes these for every file, also for those with no service.
+    return {
+        ROOT / "client" / path: text
+        for path, text in files.items()
+        if "_grpc" not in path.name or "Stub" in text
+    }
+
+
+def schema() -> dict[Path, str]:
+    document = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    document |= Scene.model_json_schema()
+    return {ROOT / "docs" / "scene.schema.json": json.dumps(document, indent=2) + "\n"}
+
+
+def main() -> None:
+    files = stubs() | schema()
+    stale = [path for path, text in files.items() if not path.exists() or path.read_text() != text]
+    if "--check" in sys.argv and stale:
+        names = ", ".join(str(path.relative_to(ROOT)) for path in stale)
+        sys.exit(f"out of date, so run `make generate`: {names}")
+    for path in stale:
+        path.write_text(files[path])
+
+
+if __name__ == "__main__":
+    main()
