@@ -1,0 +1,1 @@
+"""The systems of a tick. `world/stages.py` puts them in order."""

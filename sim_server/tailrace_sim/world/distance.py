@@ -1,0 +1,147 @@
+"""The signed distance to outlines. `distance.glsl` in the render worker is its twin."""
+
+import math
+
+import numpy as np
+
+from tailrace_runtime.arrays import Array
+from tailrace_scene.outline import RADIUS, STRETCHED
+from tailrace_sim.jit import inline, kernel
+
+_COARSE_STEPS = 8
+_HALVINGS = 10
+
+
+@inline
+def _box_distance(outline: Array, x: float, y: float) -> float:
+    """`x` and `y` are from the outline's centre."""
+    radius = outline[RADIUS]
+    beyond_x = abs(x * outline[0] + y * outline[1]) - outline[6] + radius
+    beyond_y = abs(x * outline[2] + y * outline[3]) - outline[7] + radius
+    outside_x, outside_y = max(beyond_x, 0.0), max(beyond_y, 0.0)
+    inside = min(max(beyond_x, beyond_y), 0.0)
+    distance: float = math.sqrt(outside_x * outside_x + outside_y * outside_y) + inside - radius
+    return distance
+
+
+@inline
+def _gap(outline: Array, x: float, y: float, side: float, share: float) -> float:
+    """How far a point lies beyond the shape's tangent whose normal `side` and `share` pick.
+
+    The normal is chosen in the shape's own space, where the tangent is known in closed form.
+    """
+    a, b, c, d = outline[0], outline[1], outline[2], outline[3]
+    # Weighted halfway between even steps of the shape's own normals and of the world's.
+    own_x = (1 - share) * math.sqrt(math.sqrt(a * a + b * b))
+    own_y = side * share * math.sqrt(math.sqrt(c * c + d * d))
+    radius = outline[RADIUS]
+    reach = (outline[6] - radius) * own_x + (outline[7] - radius) * abs(own_y)
+    reach += radius * math.sqrt(own_x * own_x + own_y * own_y)
+    normal_x, normal_y = d * own_x - b * own_y, a * own_y - c * own_x
+    beyond = abs(normal_x * x + normal_y * y) - reach * abs(a * d - b * c)
+    gap: float = beyond / math.sqrt(normal_x * normal_x + normal_y * normal_y)
+    return gap
+
+
+@inline
+def _stretched_distance(outline: Array, x: float, y: float) -> float:
+    """A convex shape's signed distance is the largest gap to any of its tangents."""
+    distance = -np.inf
+    for side in (-1.0, 1.0):
+        best, best_share = -np.inf, 0.0
+        for index in range(_COARSE_STEPS + 1):
+            gap = _gap(outline, x, y, side, index / _COARSE_STEPS)
+            if gap > best:
+                best, best_share = gap, index / _COARSE_STEPS
+        step = 0.5 / _COARSE_STEPS
+        for _ in range(_HALVINGS):
+            for share in (max(best_share - step, 0.0), min(best_share + step, 1.0)):
+                gap = _gap(outline, x, y, side, share)
+                if gap > best:
+                    best, best_share = gap, share
+            step /= 2
+        distance = max(distance, best)
+    return distance
+
+
+@inline
+def _distance(outline: Array, x: float, y: float) -> float:
+    if outline[STRETCHED]:
+        return _stretched_distance(outline, x, y)
+    return _box_distance(outline, x, y)
+
+
+@inline
+def _span(centre: float, extent: float, origin: float, cell: float, count: int) -> tuple[int, int]:
+    """The cells along one axis whose centres may lie within `extent` of `centre`."""
+    first = min(max((centre - extent - origin) / cell - 0.5, 0.0), count)
+    last = min(max((centre + extent - origin) / cell + 0.5, 0.0), count)
+    return int(first), math.ceil(last)
+
+
+@inline
+def _cells_near(
+    outline: Array, rect: Array, rows: int, columns: int, reach: float
+) -> tuple[tuple[int, int], tuple[int, int]]:
+    extent_x = abs(outline[0]) * outline[6] + abs(outline[2]) * outline[7] + reach
+    extent_y = abs(outline[1]) * outline[6] + abs(outline[3]) * outline[7] + reach
+    return (
+        _span(outline[5], extent_y, rect[1], (rect[3] - rect[1]) / rows, rows),
+        _span(outline[4], extent_x, rect[0], (rect[2] - rect[0]) / columns, columns),
+    )
+
+
+@kernel("f8[::1](f8[:,::1], f8, f8)")
+def distances_from(outlines: Array, x: float, y: float) -> Array:
+    distances = np.empty(len(outlines))
+    for index in range(len(outlines)):
+        outline = outlines[index]
+        distances[index] = _distance(outline, x - outline[4], y - outline[5])
+    return distances
+
+
+@kernel("void(f4[:,::1], f8[::1], f8[:,::1], f8)")
+def draw_distances(field: Array, rect: Array, outlines: Array, reach: float) -> None:
+    """Lower each cell to its distance from any outline that is within `reach`."""
+    rows, columns = field.shape
+    width, height = (rect[2] - rect[0]) / columns, (rect[3] - rect[1]) / rows
+    for index in range(len(outlines)):
+        outline = outlines[index].copy()  # so that LLVM knows it is not part of the field
+        (row_0, row_1), (column_0, column_1) = _cells_near(outline, rect, rows, columns, reach)
+        left = rect[0] + (column_0 + 0.5) * width - outline[4]
+        for row in range(row_0, row_1):
+            y = rect[1] + (row + 0.5) * height - outline[5]
+            cells = field[row, column_0:column_1]
+            # Two loops, since the second vectorises only when it stands alone.
+            if outline[STRETCHED]:
+                for column in range(len(cells)):
+                    distance = _stretched_distance(outline, left + column * width, y)
+                    if distance <= reach:
+                        cells[column] = min(cells[column], np.float32(distance))
+            else:
+                for column in range(len(cells)):
+                    distance = _box_distance(outline, left + np.int32(column) * width, y)
+                    near = np.float32(distance if distance <= reach else np.inf)
+                    cells[column] = min(cells[column], near)
+
+
+@kernel("void(f4[:,:,::1], f8[::1], f8[:,::1], f8[:,::1], f8)")
+def draw_velocities(
+    field: Array, rect: Array, outlines: Array, motions: Array, reach: float
+) -> None:
+    """Give the cells within `reach` of each outline its velocity there. Later outlines win.
+
+    A motion is the velocity of the outline's centre, and its spin in radians per second.
+    """
+    _, rows, columns = field.shape
+    width, height = (rect[2] - rect[0]) / columns, (rect[3] - rect[1]) / rows
+    for index in range(len(outlines)):
+        outline, motion = outlines[index], motions[index]
+        (row_0, row_1), (column_0, column_1) = _cells_near(outline, rect, rows, columns, reach)
+        for row in range(row_0, row_1):
+            y = rect[1] + (row + 0.5) * height - outline[5]
+            for column in range(column_0, column_1):
+                x = rect[0] + (column + 0.5) * width - outline[4]
+                if _distance(outline, x, y) <= reach:
+                    field[0, row, column] = motion[0] - motion[2] * y
+                    field[1, row, column] = motion[1] + motion[2] * x

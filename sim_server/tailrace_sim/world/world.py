@@ -1,0 +1,114 @@
+"""A world: state that is a function of its scene, its seed and its inputs."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tailrace_runtime.arrays import Array, Arrays, pack_arrays, unpack_arrays
+from tailrace_runtime.snapshot import Snapshot
+from tailrace_scene.model.entity import walk
+from tailrace_scene.model.scene import Scene
+from tailrace_scene.problems import unknown
+from tailrace_sim.scripting.registry import Registry
+from tailrace_sim.world.inputs import Input
+from tailrace_sim.world.stages import Stages
+from tailrace_sim.world.system import Tick, WorldError, part, prefixed
+
+# What a tick costs, roughly, on one modest core. Only the checkpoint period depends on these.
+_TICK_S = 100e-6
+_BODY_S = 3e-6
+_SCRIPT_S = 50e-6
+_FIELD_CELL_S = 3e-9
+_FLUID_CELL_S = 60e-9
+_REPLAY_S = 0.7  # with the lease's 1.5 s, a takeover stays within 3 s
+_PERIOD_MIN_TICKS = 60
+_PERIOD_MAX_TICKS = 1200
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    tick: int
+    state: bytes
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.state).hexdigest()
+
+
+def checkpoint_period(scene: Scene) -> int:
+    """Ticks between checkpoints: as many as replay in well under a second."""
+    tick_s = _TICK_S + _SCRIPT_S * len(scene.scripts)
+    for entity in walk(scene.entities):
+        tick_s += _BODY_S * (entity.body is not None) + _SCRIPT_S * len(entity.scripts)
+    for grids, cell_s in (scene.fields, _FIELD_CELL_S), (scene.fluids, _FLUID_CELL_S):
+        tick_s += cell_s * sum(grid.cells[0] * grid.cells[1] for grid in grids.values())
+    ticks = min(max(_REPLAY_S / tick_s, _PERIOD_MIN_TICKS), _PERIOD_MAX_TICKS)
+    return round(ticks / _PERIOD_MIN_TICKS) * _PERIOD_MIN_TICKS
+
+
+class World:
+    """Call `start` or `restore` first. Once a method has raised WorldError, the world is spent."""
+
+    def __init__(
+        self, scene: Scene, seed: int, registry: Registry, period: int | None = None
+    ) -> None:
+        self.scene = scene
+        self.period = period or checkpoint_period(scene)
+        self.tick = 0
+        self.stages = Stages(scene, seed, registry)
+
+    def start(self) -> None:
+        for system in self.stages.in_order:
+            system.start()
+
+    def restore(self, checkpoint: Checkpoint) -> None:
+        """Raises ValueError or LookupError if the checkpoint is not one of this scene."""
+        saved = unpack_arrays(checkpoint.state)
+        for system in self.stages.in_order:
+            system.load(part(system.name, saved))
+        self.tick = checkpoint.tick
+
+    def step(self, inputs: Sequence[Input] = ()) -> Checkpoint | None:
+        """Run one tick. At fixed ticks the world saves itself, and returns what it saved.
+
+        It then continues from that checkpoint, exactly as a world restored from it would. pymunk
+        keeps caches that cannot be saved, so the two would otherwise drift apart at once.
+        """
+        tick = Tick(self.tick + 1, inputs)
+        try:
+            for system in self.stages.in_order:
+                system.step(tick)
+            self.tick = tick.number
+            if self.tick % self.period:
+                return None
+            checkpoint = self._save()
+            self.restore(checkpoint)
+        except WorldError as error:
+            raise WorldError(f"at tick {tick.number}, {error}") from error.__cause__
+        return checkpoint
+
+    def digest(self) -> str:
+        return self._save().digest
+
+    def snapshot(self) -> Snapshot:
+        sections = {
+            (type(section), name): section
+            for system in self.stages.in_order
+            for name, section in system.extract()
+        }
+        return Snapshot(self.tick, sections)
+
+    def field(self, name: str) -> Array:
+        """A copy of a field, with row 0 at the top. Raises LookupError."""
+        owners = {field: system for system in self.stages.in_order for field in system.fields()}
+        if name not in owners:
+            raise LookupError(unknown("field", name, owners))
+        return owners[name].read_field(name)[::-1].copy()
+
+    def _save(self) -> Checkpoint:
+        saved: Arrays = {"tick": np.array(self.tick)}
+        for system in self.stages.in_order:
+            saved = {**saved, **prefixed(system.name, system.save())}
+        return Checkpoint(self.tick, pack_arrays(saved))
