@@ -85,7 +85,7 @@ def _channels_last(field: Field) -> Field:
 
 def _build(spec: Fluid, lattice: Lattice, solids: Solids) -> UpdateGraph:
     tracer = Tracer(lattice, solids)
-    advection = Advection(lattice, solids, tracer)
+    advection = Advection(solids, tracer)
     projection = Projection(lattice, solids)
     carry_dye = partial(advection.carry, kept=math.exp(-spec.dye_fade * lattice.dt_s))
     channels = {"velocity": 2, "pressure": 1, "dye": 3, "back": 2, "ahead": 2}

@@ -20,8 +20,12 @@ Point = tuple[float, float]
 SPEED_MAX_SHARE = 1 / 16
 SPEED_MAX_CELLS_LEAST = 16
 
-# Dye's advection needs the most: an estimate and two bounds for each of three channels.
-SCRATCH_PLANES = 9
+# The pressure solver needs the most.
+SCRATCH_PLANES = 5
+
+# Fields are cut from blocks of this many planes, which is what a fluid needs. NumPy asks the
+# system for huge pages only for a large array, and they make the sweeps over memory faster.
+_BLOCK_PLANES = 20
 
 # At this distance, in cells, float64 still places a line to a thousandth of a cell.
 FAR_CELLS = 1e12
@@ -41,11 +45,16 @@ class Lattice:
         """For each component, in cells per tick."""
         self.unit_speed = (self.cell_width / dt_s, self.cell_height / dt_s)
         """One cell per tick along each axis, in units per second."""
+        self._block = np.zeros((0, self.rows + 2, self.columns + 2), np.float32)
         self.scratch = self.field(SCRATCH_PLANES)
         """Shared by all nodes so that it stays in cache. No value in it outlives a node."""
 
     def field(self, channels: int) -> Field:
-        return np.zeros((channels, self.rows + 2, self.columns + 2), np.float32)
+        """A new field of zeros."""
+        if channels > len(self._block):
+            self._block = np.zeros((_BLOCK_PLANES, *self._block.shape[1:]), np.float32)
+        field, self._block = self._block[:channels], self._block[channels:]
+        return field
 
     def point(self, world: Point) -> Point:
         """Lattice coordinates. A very distant point is drawn in, keeping its direction."""

@@ -6,17 +6,17 @@ cell can straddle a thin wall, which stalls multigrid alone; conjugate gradients
 
 import numpy as np
 
-from tailrace_sim.fluid.arithmetic import HALF, ONE, ZERO, dot, f32
+from tailrace_sim.fluid.arithmetic import HALF, ONE, ZERO, dot, f32, mix
 from tailrace_sim.graph import Field
 from tailrace_sim.jit import inline, kernel
 
 # Bounds a tick's cost. A cold start past several thin walls takes about half of this.
 CYCLES_MAX = 40
 
-# Two Jacobi sweeps, weighted by the reciprocal roots of the Chebyshev polynomial on [1/2, 2]: the
-# eigenvalues of diagonal^-1 * A that the next coarser grid cannot represent.
-_GENTLE = f32(0.5617)
-_BOLD = f32(1.3895)
+# The weights of two Jacobi sweeps. Each cancels the errors whose eigenvalue of diagonal^-1 * A is
+# its reciprocal; together they cover the upper half of [0, 2], which coarser grids miss.
+_GENTLE = f32(0.58)
+_BOLD = f32(1.05)
 
 _COARSEST_SIDE = 2
 
@@ -27,16 +27,26 @@ class _Level:
         self.inverse_diagonal = np.zeros_like(conductance[0])
         self.source, self.solution, self.spare = planes
 
+    def relax(self, x: Field, weight: f32, out: Field) -> None:
+        _relax(self.conductance, self.inverse_diagonal, self.source, x, weight, out)
+
+
+class _FinestLevel(_Level):
+    """Faces here are open or shut, and solid cells hold zero, so a sweep can skip conductance."""
+
+    def relax(self, x: Field, weight: f32, out: Field) -> None:
+        _relax_unweighted(self.inverse_diagonal, self.source, x, weight, out)
+
 
 class PoissonSolver:
-    def __init__(self, conductance: Field, scratch: Field) -> None:
-        """`conductance` is staggered. Call `refresh` after it changes."""
-        self._levels = [_Level(conductance, scratch[:3])]
+    def __init__(self, open_faces: Field, scratch: Field) -> None:
+        """`open_faces` is 1 between two fluid cells, or else 0. Call `refresh` after it changes."""
+        self._levels: list[_Level] = [_FinestLevel(open_faces, scratch[:3])]
         self._direction = scratch[3]
         self.source: Field = self._levels[0].source
         """The right-hand side, which must sum to zero in each region. Solving overwrites it."""
         self.solution: Field = scratch[4]
-        rows, columns = conductance.shape[1] - 2, conductance.shape[2] - 2
+        rows, columns = open_faces.shape[1] - 2, open_faces.shape[2] - 2
         while max(rows, columns) > _COARSEST_SIDE:
             rows, columns = (rows + 1) // 2, (columns + 1) // 2
             planes = np.zeros((5, rows + 2, columns + 2), np.float32)
@@ -56,8 +66,6 @@ class PoissonSolver:
         self.solution.fill(0)
         previous_alignment = 0.0
         for cycle in range(CYCLES_MAX):
-            if dot(residual, residual) <= squared_residual_max:
-                return cycle
             self._cycle(0)
             alignment = dot(residual, estimate)
             if cycle == 0:
@@ -69,22 +77,23 @@ class PoissonSolver:
             if not (alignment > 0 and curvature > 0):
                 return cycle  # only rounding error is left
             _descend(direction, image, f32(alignment / curvature), self.solution, residual)
+            if dot(residual, residual) <= squared_residual_max:
+                return cycle + 1
             previous_alignment = alignment
         return CYCLES_MAX
 
     def _cycle(self, depth: int) -> None:
         # The sweeps going up mirror those going down, as conjugate gradients need symmetry.
         level = self._levels[depth]
-        system = (level.conductance, level.inverse_diagonal, level.source)
         _relax_from_zero(level.inverse_diagonal, level.source, _GENTLE, level.spare)
-        _relax(*system, level.spare, _BOLD, level.solution)
+        level.relax(level.spare, _BOLD, level.solution)
         if depth + 1 < len(self._levels):
             coarse = self._levels[depth + 1]
             _restrict(level.conductance, level.source, level.solution, coarse.source)
             self._cycle(depth + 1)
-            _prolong(coarse.solution, level.solution)
-        _relax(*system, level.solution, _BOLD, level.spare)
-        _relax(*system, level.spare, _GENTLE, level.solution)
+            _prolong(coarse.solution, level.inverse_diagonal, level.solution)
+        level.relax(level.solution, _BOLD, level.spare)
+        level.relax(level.spare, _GENTLE, level.solution)
 
 
 @inline
@@ -124,6 +133,17 @@ def _relax_from_zero(inverse_diagonal: Field, source: Field, weight: f32, out: F
             out[j, i] = weight * inverse_diagonal[j, i] * source[j, i]
 
 
+@kernel("void(f4[:,::1], f4[:,::1], f4[:,::1], f4, f4[:,::1])")
+def _relax_unweighted(
+    inverse_diagonal: Field, source: Field, x: Field, weight: f32, out: Field
+) -> None:
+    for j in range(1, out.shape[0] - 1):
+        for i in range(1, out.shape[1] - 1):
+            neighbours = (x[j, i - 1] + x[j, i + 1]) + (x[j - 1, i] + x[j + 1, i])
+            jacobi = inverse_diagonal[j, i] * (source[j, i] + neighbours)
+            out[j, i] = mix(x[j, i], jacobi, weight)
+
+
 @kernel("void(f4[:,:,::1], f4[:,::1], f4[:,::1], f4[:,::1], f4, f4[:,::1])")
 def _relax(
     conductance: Field, inverse_diagonal: Field, source: Field, x: Field, weight: f32, out: Field
@@ -148,8 +168,8 @@ def _restrict(conductance: Field, source: Field, x: Field, coarse: Field) -> Non
             pair[:] = ZERO
 
 
-@kernel("void(f4[:,::1], f4[:,::1])")
-def _prolong(coarse: Field, fine: Field) -> None:
+@kernel("void(f4[:,::1], f4[:,::1], f4[:,::1])")
+def _prolong(coarse: Field, inverse_diagonal: Field, fine: Field) -> None:
     height, width = fine.shape
     doubled = np.zeros(width, np.float32)
     for j in range(1, height - 1):
@@ -157,7 +177,8 @@ def _prolong(coarse: Field, fine: Field) -> None:
             for i in range(coarse.shape[1] - 2):
                 doubled[2 * i + 1] = doubled[2 * i + 2] = coarse[(j + 1) // 2, i + 1]
         for i in range(1, width - 1):
-            fine[j, i] += doubled[i]
+            correction = doubled[i]
+            fine[j, i] += correction if inverse_diagonal[j, i] > ZERO else ZERO
 
 
 @kernel("void(f4[:,:,::1], f4[:,::1], f4[:,::1])")
@@ -179,4 +200,5 @@ def _descend(direction: Field, image: Field, length: f32, solution: Field, resid
     for j in range(1, solution.shape[0] - 1):
         for i in range(1, solution.shape[1] - 1):
             solution[j, i] += length * direction[j, i]
+        for i in range(1, solution.shape[1] - 1):
             residual[j, i] -= length * image[j, i]

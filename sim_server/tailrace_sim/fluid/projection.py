@@ -1,5 +1,7 @@
 """Pressure: what keeps the velocity free of divergence."""
 
+import math
+
 from tailrace_sim.fluid.arithmetic import ZERO, clamp, dot, f32
 from tailrace_sim.fluid.lattice import Lattice
 from tailrace_sim.fluid.multigrid import PoissonSolver
@@ -31,10 +33,12 @@ class Projection:
         """How many multigrid cycles the last projection took."""
 
     def push_early(self, pressure: Field, velocity: Field) -> None:
-        self._push(pressure[0], EARLY_SHARE, velocity)
+        self._push(pressure[0], EARLY_SHARE, self._speed_max, velocity)
 
     def push_late(self, pressure: Field, velocity: Field) -> None:
-        self._push(pressure[0], 1 - EARLY_SHARE, velocity)
+        # With a speed limit here, `project` could not see an excess of pressure, and that of one
+        # violent squeeze would drive the water for hundreds of ticks.
+        self._push(pressure[0], 1 - EARLY_SHARE, f32(math.inf), velocity)
 
     def project(self, velocity: Field, pressure: Field) -> None:
         """Removes the divergence that the pushes left, and adds what that took to the pressure."""
@@ -45,23 +49,19 @@ class Projection:
         _inflow(velocity, solids.wet, solver.source)
         solids.regions.remove_means(solver.source)
         squared_speeds = dot(velocity[0], velocity[0]) + dot(velocity[1], velocity[1])
-        self.cycles = solver.solve(
-            max(
-                DIVERGENCE_LEFT_MAX**2 * dot(solver.source, solver.source),
-                _FLOOR_SHARE**2 * squared_speeds,
-                self._squared_floor,
-            )
-        )
+        floor = max(_FLOOR_SHARE**2 * squared_speeds, self._squared_floor)
+        given = dot(solver.source, solver.source)
+        goal = max(DIVERGENCE_LEFT_MAX**2 * given, floor)
+        self.cycles = solver.solve(goal) if given > goal else 0
         if self.cycles:
-            self._push(solver.solution, 1, velocity)
+            self._push(solver.solution, 1, self._speed_max, velocity)
             pressure[0] += solver.solution
             # Only differences matter, and a drifting level would cost them their precision.
             solids.regions.remove_means(pressure[0])
         solids.fill(velocity, pressure)
 
-    def _push(self, pressure: Field, share: float, velocity: Field) -> None:
-        faces = self._solids.open_faces
-        _subtract_gradient(pressure, faces, f32(share), self._speed_max, velocity)
+    def _push(self, pressure: Field, share: float, speed_max: f32, velocity: Field) -> None:
+        _subtract_gradient(pressure, self._solids.open_faces, f32(share), speed_max, velocity)
 
 
 @kernel("void(f4[:,:,::1], u1[:,::1], f4[:,::1])")

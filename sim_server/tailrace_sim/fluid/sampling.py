@@ -1,51 +1,41 @@
 """Bilinear sampling, a row of points at a time.
 
-A loop with scattered loads does not vectorise. So a row goes through three loops: `locate` finds
-each point's cell, `gather` copies the corners into a row of their own, and the caller blends them.
-Only the copy is scalar, and one `locate` serves every channel.
+`locate` finds each point's cell once, and `sample` then serves any number of channels. LLVM does
+not vectorise scattered loads, so `sample` spells out its vector code; that halves its cost.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from tailrace_sim.fluid.arithmetic import ONE, clamp, f32, greater, lesser, mix
+from tailrace_sim.fluid.arithmetic import ONE, clamp, f32, lesser
 from tailrace_sim.graph import Field
 from tailrace_sim.jit import inline
 
-Indices = NDArray[np.uint32]
-Stencils = tuple[Indices, Field, Field, Field, Field]
-"""For each point: its lower left corner's flat index; its shares of the way across and up; and
-the values at its two lower corners and its two upper corners."""
+LANES = 8
+
+Stencils = tuple[NDArray[np.uint32], Field, Field]
+"""For each point: its lower left corner's flat index, and its shares of the way across and up."""
+
+ALL_ROWS = -1
+"""The row mask of a plane that is not a ring buffer."""
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _copy_pair(_typing: Any, source: Any, source_index: Any, target: Any, target_index: Any) -> Any:
-    """Copies two neighbouring float32 values with one unaligned 64-bit move."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        pair_pointer = context.get_value_type(types.uint64).as_pointer()
-        pointers = []
-        for n in (0, 2):
-            data = context.make_array(signature.args[n])(context, builder, values[n]).data
-            pointers.append(builder.bitcast(builder.gep(data, [values[n + 1]]), pair_pointer))
-        builder.store(builder.load(pointers[0], align=4), pointers[1], align=4)
-
-    return types.void(source, types.intp, target, types.intp), generate
+@inline
+def whole_vectors(count: int) -> int:
+    return (count + LANES - 1) // LANES * LANES
 
 
 @inline
 def new_stencils(count: int) -> Stencils:
-    return (
-        np.empty(count, np.uint32),
-        np.empty(count, np.float32),
-        np.empty(count, np.float32),
-        np.empty(2 * count, np.float32),
-        np.empty(2 * count, np.float32),
-    )
+    """The spare points that fill the last vector sample a plane's first corner."""
+    size = whole_vectors(count)
+    return np.zeros(size, np.uint32), np.zeros(size, np.float32), np.zeros(size, np.float32)
 
 
 @inline
@@ -61,33 +51,87 @@ def split(coordinate: f32, last: f32) -> tuple[np.int32, f32]:
 
 @inline
 def locate(
-    stencils: Stencils, n: int, x: f32, y: f32, last_x: f32, last_y: f32, width: int
+    stencils: Stencils, n: int, x: f32, y: f32, last: tuple[f32, f32], width: int, row_mask: int
 ) -> None:
-    i, stencils[1][n] = split(x, last_x)
-    j, stencils[2][n] = split(y, last_y)
-    stencils[0][n] = j * width + i
+    """Sets point `n`, for a plane that keeps row j at `j & row_mask`."""
+    i, stencils[1][n] = split(x, last[0])
+    j, stencils[2][n] = split(y, last[1])
+    stencils[0][n] = (j & row_mask) * width + i
 
 
 @inline
-def gather(stencils: Stencils, plane: Field) -> None:
-    indices, _, _, lower, upper = stencils
-    for n in range(len(indices)):
-        corner = np.int64(indices[n])
-        _copy_pair(plane, corner, lower, 2 * n)
-        _copy_pair(plane, corner + plane.shape[1], upper, 2 * n)
+def sample(stencils: Stencils, plane: Field, out: Field) -> None:
+    """Writes a value for each point, the spare ones too."""
+    for n in range(0, len(stencils[0]), LANES):
+        _sample_vector(n, plane.shape[1], (plane, *stencils), (out,))
 
 
 @inline
-def blend(stencils: Stencils, n: int) -> f32:
-    _, across, up, lower, upper = stencils
-    below = mix(lower[2 * n], lower[2 * n + 1], across[n])
-    above = mix(upper[2 * n], upper[2 * n + 1], across[n])
-    return mix(below, above, up[n])
+def sample_with_bounds(
+    stencils: Stencils, plane: Field, out: Field, low: Field, high: Field
+) -> None:
+    """Also writes the least and the greatest of each point's corners."""
+    for n in range(0, len(stencils[0]), LANES):
+        _sample_vector(n, plane.shape[1], (plane, *stencils), (out, low, high))
 
 
-@inline
-def bounds(stencils: Stencils, n: int) -> tuple[f32, f32]:
-    """The least and the greatest of a point's corners."""
-    _, _, _, lower, upper = stencils
-    a, b, c, d = lower[2 * n], lower[2 * n + 1], upper[2 * n], upper[2 * n + 1]
-    return lesser(lesser(a, b), lesser(c, d)), greater(greater(a, b), greater(c, d))
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _sample_vector(_typing: Any, first: Any, width: Any, inputs: Any, outputs: Any) -> Any:
+    """Samples the `LANES` points from `first` on."""
+
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> None:
+        def data(arrays: Any, value: Any) -> list[Any]:
+            return [
+                context.make_array(array)(context, builder, builder.extract_value(value, n)).data
+                for n, array in enumerate(arrays)
+            ]
+
+        def vector_at(pointer: Any) -> Any:
+            return builder.bitcast(builder.gep(pointer, [values[0]]), _VECTOR.as_pointer())
+
+        def mix(a: Any, b: Any, share: Any) -> Any:
+            return builder.fadd(a, builder.fmul(builder.fsub(b, a), share))
+
+        def extreme(order: str, a: Any, b: Any) -> Any:
+            return builder.select(builder.fcmp_ordered(order, a, b), a, b)
+
+        plane, indices, *shares = data(inputs, values[2])
+        indices = builder.gep(indices, [values[0]])
+        corners = [
+            builder.zext(builder.load(builder.gep(indices, [_int(lane)])), ir.IntType(64))
+            for lane in range(LANES)
+        ]
+        a, b = _load_pairs(builder, plane, corners)
+        c, d = _load_pairs(builder, builder.gep(plane, [values[1]]), corners)
+        across, up = (builder.load(vector_at(share), align=4) for share in shares)
+        results = [mix(mix(a, b, across), mix(c, d, across), up)]
+        results += [extreme(order, extreme(order, a, b), extreme(order, c, d)) for order in "<>"]
+        for result, pointer in zip(results, data(outputs, values[3]), strict=False):
+            builder.store(result, vector_at(pointer), align=4)
+
+    return types.void(types.intp, types.intp, inputs, outputs), generate
+
+
+def _int(value: int) -> Any:
+    return ir.Constant(ir.IntType(32), value)
+
+
+def _load_pairs(builder: Any, plane: Any, corners: Sequence[Any]) -> list[Any]:
+    """Vectors of `plane[corner]` and of `plane[corner + 1]`, with one 64-bit load for a pair."""
+    halves = []
+    # AVX shuffles stay within 128 bits, and in this order one of them yields each result.
+    for lanes in ((0, 1, 4, 5), (2, 3, 6, 7)):
+        pairs = ir.Constant(ir.VectorType(ir.DoubleType(), len(lanes)), None)
+        for slot, lane in enumerate(lanes):
+            pair = builder.bitcast(
+                builder.gep(plane, [corners[lane]]), ir.DoubleType().as_pointer()
+            )
+            pairs = builder.insert_element(pairs, builder.load(pair, align=4), _int(slot))
+        halves.append(builder.bitcast(pairs, _VECTOR))
+    lefts = (0, 2, 8, 10, 4, 6, 12, 14)
+    mask_type = ir.VectorType(ir.IntType(32), LANES)
+    masks = (ir.Constant(mask_type, [left + side for left in lefts]) for side in range(2))
+    return [builder.shuffle_vector(*halves, mask) for mask in masks]

@@ -124,9 +124,9 @@ def _measure_clearance(wet: Bytes, spare: Bytes, clearance: Bytes) -> None:
     for j in range(1, height - 1):
         for i in range(1, width - 1):
             clearance[j, i] = CLEARANCE_MAX if wet[j, i] else 0
-    # Each round spreads distances by one cell. It runs over the flat array, as rows of bytes are
-    # too short to vectorise well; the ring keeps one row's end from reaching the next row's start
-    # by less than three cells, and too small a clearance is only slower.
+    # Each round spreads distances by one cell. Rows of bytes are too short to vectorise well, so
+    # this runs over the flat array. A row's end then sees the next row's start, three cells away,
+    # which can only understate a clearance.
     flat = clearance.reshape(-1)
     least = spare.reshape(-1)
     below, middle, above = flat, flat[width:], flat[2 * width :]

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from tailrace_sim.fluid.arithmetic import HALF, ONE, TWO, clamp, f32, greater
+from tailrace_sim.fluid.arithmetic import HALF, ONE, TWO, clamp, f32, greater, lesser
 from tailrace_sim.fluid.lattice import Lattice
-from tailrace_sim.fluid.sampling import blend, gather, locate, new_stencils, split
+from tailrace_sim.fluid.sampling import ALL_ROWS, locate, new_stencils, sample, split
 from tailrace_sim.fluid.solids import Bytes, Cells, Solids
 from tailrace_sim.graph import Field
 from tailrace_sim.jit import inline, kernel
@@ -17,6 +17,8 @@ class Tracer:
         self._cells = np.empty((lattice.rows * lattice.columns, 2), np.uint16)
         self.shore = self._cells[:0]
         """The fluid cells whose trace ends beside a solid."""
+        self.rows_reached = 0
+        """No trace samples a row further than this from its own."""
         self.moving = False
         """Whether any water moves. If none does, the traces are not written."""
 
@@ -27,7 +29,7 @@ class Tracer:
         if not self.moving:
             return
         centre_velocity(velocity, self._centred)
-        _trace(self._centred, back, ahead)
+        self.rows_reached = _trace(self._centred, back, ahead)
         if self._solids.present:
             count = _clip(self._solids.wet, self._solids.clearance, back, self._cells)
             self.shore = self._cells[:count]
@@ -54,22 +56,27 @@ def centre_velocity(velocity: Field, out: Field) -> None:
             out[1, j, i] = HALF * (velocity[1, j, i] + velocity[1, j + 1, i])
 
 
-@kernel("void(f4[:,:,::1], f4[:,:,::1], f4[:,:,::1])")
-def _trace(centred: Field, back: Field, ahead: Field) -> None:
+@kernel("i8(f4[:,:,::1], f4[:,:,::1], f4[:,:,::1])")
+def _trace(centred: Field, back: Field, ahead: Field) -> int:
     """The midpoint rule. The path bends equally both ways, so one sample serves both traces."""
     rows, columns = centred.shape[1] - 2, centred.shape[2] - 2
     stencils = new_stencils(columns)
+    midway = np.empty(len(stencils[0]), np.float32)
+    longest = np.zeros((2, columns), np.float32)
     for j in range(1, rows + 1):
         for n in range(columns):
             x = f32(np.int32(n + 1)) - HALF * centred[0, j, n + 1]
             y = f32(j) - HALF * centred[1, j, n + 1]
-            locate(stencils, n, x, y, f32(columns), f32(rows), columns + 2)
+            locate(stencils, n, x, y, (f32(columns), f32(rows)), columns + 2, ALL_ROWS)
         for axis in range(2):
-            gather(stencils, centred[axis])
+            sample(stencils, centred[axis], midway)
             for n in range(columns):
-                midway = blend(stencils, n)
-                back[axis, j, n + 1] = -midway
-                ahead[axis, j, n + 1] = TWO * centred[axis, j, n + 1] - midway
+                onward = TWO * centred[axis, j, n + 1] - midway[n]
+                length = greater(abs(midway[n]), abs(onward))
+                back[axis, j, n + 1], ahead[axis, j, n + 1] = -midway[n], onward
+                longest[axis, n] = greater(length, longest[axis, n])
+    # One row for the far corners of a sample, and one for rounding.
+    return int(lesser(longest[1].max(), f32(rows))) + 2
 
 
 @inline

@@ -9,7 +9,7 @@ from tailrace_sim.graph import Field
 from tailrace_sim.jit import kernel
 
 # At a scene's `vorticity: 1`, for each cell that the water travels. Set by eye.
-_GAIN_PER_CELL = 0.12
+_GAIN_PER_CELL = 0.07
 # Stronger feedback than this tears eddies into noise.
 _GAIN_MAX = 0.5
 

@@ -1,0 +1,84 @@
+"""Kernels and their disk cache."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tailrace_sim import jit
+
+FACTOR = """
+from tailrace_sim.jit import inline
+
+@inline
+def factor():
+    return {}
+"""
+
+SCALING = """
+from tailrace_sim.factor import factor
+from tailrace_sim.jit import kernel
+
+@kernel("f8(f8, f8)")
+def scaled_ratio(a, b):
+    return factor() * a / b
+"""
+
+PROGRAM = """
+from tailrace_sim.scaling import scaled_ratio as f
+print(f(10, 1), f(1, 0), "loaded" if f.stats.cache_hits else "compiled")
+"""
+
+
+@pytest.fixture
+def package(tmp_path: Path) -> Path:
+    """A copy of `jit.py`, with one kernel that calls a function in another file."""
+    package = tmp_path / "tailrace_sim"
+    package.mkdir()
+    shutil.copy(jit.__file__, package)
+    (package / "__init__.py").touch()
+    (package / "factor.py").write_text(FACTOR.format(2))
+    (package / "scaling.py").write_text(SCALING)
+    return package
+
+
+def start(package: Path) -> subprocess.Popen[str]:
+    return subprocess.Popen(
+        [sys.executable, "-B", "-c", PROGRAM],
+        cwd=package.parent,
+        env={**os.environ, "XDG_CACHE_HOME": str(package.parent / "cache")},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+
+
+def output(process: subprocess.Popen[str]) -> str:
+    return process.communicate(timeout=120)[0].strip()
+
+
+def test_processes_that_start_together_compile_once(package: Path) -> None:
+    processes = [start(package), start(package)]
+    assert sorted(map(output, processes)) == ["20.0 inf compiled", "20.0 inf loaded"]
+
+
+def test_a_changed_function_in_another_file_is_recompiled(package: Path) -> None:
+    assert output(start(package)) == "20.0 inf compiled"
+    (package / "factor.py").write_text(FACTOR.format(3))
+    assert output(start(package)) == "30.0 inf compiled"
+
+
+def test_a_module_without_kernels_leaves_the_cache_valid(package: Path) -> None:
+    before = jit.source_hash(package)
+    (package / "service.py").write_text("PORT = 7450\n")
+    assert jit.source_hash(package) == before
+
+
+def test_kernels_run_with_a_warning_when_the_cache_cannot_be_written(package: Path) -> None:
+    (package.parent / "cache").write_text("a file where the folder should be")
+    warning, result = output(start(package)).splitlines()
+    assert "XDG_CACHE_HOME" in warning
+    assert result == "20.0 inf compiled"
