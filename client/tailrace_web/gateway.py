@@ -1,0 +1,105 @@
+"""The web server: its routes, its start and its stop."""
+
+import asyncio
+import contextlib
+import socket
+from collections.abc import Callable, Generator, Sequence
+from functools import partial
+from pathlib import Path
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.routing import Mount, Route, WebSocketRoute
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from tailrace._errors import Error
+from tailrace.aio._connection import Connection
+from tailrace_web.api import Api, error_response
+from tailrace_web.guard import Guard
+from tailrace_web.relay import MESSAGE_BYTES_MAX, relay
+
+_STATIC = Path(__file__).parent / "static"
+_STOP_TIMEOUT_S = 1  # for requests under way; WebSockets are closed at once
+_PING_PERIOD_S = 10.0  # a browser that vanished is noticed within twice this
+
+
+async def serve_gateway(
+    listener: socket.socket,
+    connection: Connection,
+    hosts: Sequence[str],
+    stop: asyncio.Event,
+    on_ready: Callable[[], None],
+) -> None:
+    """Serve browsers on a listening socket until `stop` is set. Their seats are then kept.
+
+    `hosts` are the names that browsers may use, besides localhost and loopback addresses.
+    """
+    config = uvicorn.Config(
+        Guard(_application(connection), hosts),
+        interface="asgi3",
+        lifespan="off",
+        ws="websockets-sansio",
+        ws_max_size=MESSAGE_BYTES_MAX,
+        ws_per_message_deflate=False,  # frames are compressed already
+        ws_ping_interval=_PING_PERIOD_S,
+        ws_ping_timeout=_PING_PERIOD_S,
+        log_config=None,
+        log_level="warning",
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=_STOP_TIMEOUT_S,
+    )
+    await _Server(config, stop, on_ready).serve([listener])
+
+
+class _Server(uvicorn.Server):
+    """Uvicorn as a guest in a process whose signals belong to someone else."""
+
+    def __init__(
+        self, config: uvicorn.Config, stop: asyncio.Event, on_ready: Callable[[], None]
+    ) -> None:
+        super().__init__(config)
+        self._stop = stop
+        self._on_ready = on_ready
+
+    @contextlib.contextmanager
+    def capture_signals(self) -> Generator[None, None, None]:
+        yield
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        self._on_ready()
+
+    async def on_tick(self, counter: int) -> bool:
+        return await super().on_tick(counter) or self._stop.is_set()
+
+
+def _application(connection: Connection) -> ASGIApp:
+    routes = [
+        Route("/", _start_page),
+        Route("/play/{scene}", _player_page),
+        Route("/live/{scene}", _player_page),
+        Route("/session/{session}", _player_page),
+        Route("/healthz", _health),
+        WebSocketRoute("/api/stream", partial(relay, connection)),
+        Mount("/api", routes=Api(connection).routes()),
+        Mount("/static", StaticFiles(directory=_STATIC)),
+    ]
+    return Starlette(routes=routes, exception_handlers={Error: error_response})
+
+
+async def _start_page(request: Request) -> Response:
+    return FileResponse(_STATIC / "start.html")
+
+
+async def _player_page(request: Request) -> Response:
+    # The page reads its own address, so a GET starts nothing and no user's text enters the HTML.
+    return FileResponse(_STATIC / "player.html")
+
+
+async def _health(request: Request) -> Response:
+    return PlainTextResponse("ok\n")

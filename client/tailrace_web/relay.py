@@ -1,0 +1,153 @@
+"""One browser's Join and Watch streams, carried over one WebSocket.
+
+A text message is a word, a space and JSON. `static/stream/wire.js` is the other end.
+
+    from the browser    join JoinRequest, watch WatchRequest
+    to the browser      join JoinResponse, error {code, message}, alive {}
+
+A binary message is a whole frame behind `_FRAME_HEADER`. The relay remembers nothing: when either
+stream ends it reports why and hangs up, and the browser resumes through any gateway.
+"""
+
+import asyncio
+import contextlib
+import json
+import struct
+from collections.abc import Awaitable
+from typing import NoReturn
+
+import grpc
+from google.protobuf import json_format
+from starlette import status
+from starlette.websockets import WebSocket, WebSocketDisconnect, WebSocketState
+
+from tailrace._errors import Error, InvalidArgument, Unavailable
+from tailrace.aio._connection import Connection
+from tailrace.v1 import session_pb2
+from tailrace_web.api import describe, to_json
+
+MESSAGE_BYTES_MAX = 4096  # from a browser; the largest, a hello, takes under 500
+
+# Encoding, key frame, width, height, number, tick, viewport version, input sequence.
+_FRAME_HEADER = struct.Struct("<B?IIQQQQ")
+_ALIVE_PERIOD_S = 2.0  # a page cannot see pings, so this is how it tells silence from a dead link
+_LEAVE_TIMEOUT_S = 2.0
+# A page closes with the first, and a browser with the second for a page that had no time to.
+_LEAVING_CODES = (status.WS_1000_NORMAL_CLOSURE, status.WS_1001_GOING_AWAY)
+
+
+async def relay(connection: Connection, socket: WebSocket) -> None:
+    await socket.accept()
+    try:
+        await _Relay(connection, socket).run()
+    except Error as error:
+        await _send(socket, f"error {json.dumps(describe(error))}")
+        if _is_open(socket):
+            with contextlib.suppress(WebSocketDisconnect):
+                await socket.close()
+
+
+class _Relay:
+    def __init__(self, connection: Connection, socket: WebSocket) -> None:
+        self._connection = connection
+        self._socket = socket
+        self._server = connection.server()
+        self._join = self._server.sessions.Join()
+        self._watch = self._server.sessions.Watch()
+
+    async def run(self) -> None:
+        """Return when the browser has gone, or raise the reason why a stream ended."""
+        requests = asyncio.create_task(self._pass_requests())
+        responses = asyncio.create_task(self._pass_responses())
+        frames = asyncio.create_task(self._pass_frames())
+        tasks = [requests, responses, frames, asyncio.create_task(self._keep_alive())]
+        try:
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            first = next(task for task in tasks if task in done)
+            if first.result() in _LEAVING_CODES:
+                frames.cancel()
+                await self._leave(responses)
+        except grpc.aio.AioRpcError as failure:
+            raise self._connection.failed(self._server, failure) from None
+        finally:
+            # To a session, a cancelled stream is a broken one, whose seat it keeps.
+            self._join.cancel()
+            self._watch.cancel()
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _leave(self, responses: Awaitable[NoReturn]) -> None:
+        # Cancelling could overtake the half-close, so wait for the session to end the stream.
+        with contextlib.suppress(TimeoutError, Unavailable):
+            async with asyncio.timeout(_LEAVE_TIMEOUT_S):
+                await _write(self._join.done_writing())
+                await responses
+
+    async def _pass_requests(self) -> int:
+        """Returns the code that the socket was closed with."""
+        while (message := await self._socket.receive())["type"] == "websocket.receive":
+            stream, _, body = (message.get("text") or "").partition(" ")
+            try:
+                if stream == "join":
+                    await _write(
+                        self._join.write(json_format.Parse(body, session_pb2.JoinRequest()))
+                    )
+                elif stream == "watch":
+                    request = json_format.Parse(body, session_pb2.WatchRequest())
+                    await _write(self._watch.write(request))
+                else:
+                    raise InvalidArgument('a message is text that starts with "join" or "watch"')
+            except json_format.ParseError as error:
+                raise InvalidArgument(f"a {stream} message is wrong: {error}") from None
+        return int(message["code"])
+
+    async def _pass_responses(self) -> NoReturn:
+        async for response in self._join:
+            await _send(self._socket, f"join {to_json(response)}")
+        raise Unavailable("the session ended its stream")
+
+    async def _pass_frames(self) -> NoReturn:
+        chunks: list[bytes] = []
+        async for response in self._watch:
+            frame = response.frame
+            chunks.append(frame.data)
+            if not frame.more:
+                header = _FRAME_HEADER.pack(
+                    frame.encoding,
+                    frame.key_frame,
+                    frame.width,
+                    frame.height,
+                    frame.number,
+                    frame.tick,
+                    frame.viewport_version,
+                    frame.input_sequence,
+                )
+                await _send(self._socket, b"".join([header, *chunks]))
+                chunks.clear()
+        raise Unavailable("the session ended its frames")
+
+    async def _keep_alive(self) -> NoReturn:
+        while True:
+            await asyncio.sleep(_ALIVE_PERIOD_S)
+            await _send(self._socket, "alive {}")
+
+
+async def _write(writing: Awaitable[None]) -> None:
+    with contextlib.suppress(grpc.aio.AioRpcError, asyncio.InvalidStateError):
+        await writing  # if the stream has ended, its reader says why
+
+
+def _is_open(socket: WebSocket) -> bool:
+    return socket.application_state == socket.client_state == WebSocketState.CONNECTED
+
+
+async def _send(socket: WebSocket, content: str | bytes) -> None:
+    # Only the receiving side learns whether a browser left or was cut off, so it alone decides.
+    if _is_open(socket):
+        with contextlib.suppress(WebSocketDisconnect):
+            await (
+                socket.send_text(content)
+                if isinstance(content, str)
+                else socket.send_bytes(content)
+            )
