@@ -31,6 +31,11 @@ from tailrace_sim.jit import inline, kernel
 # Smaller values become zero, before they decay into denormals, which are slow on many CPUs.
 _NEGLIGIBLE = f32(1e-12)
 
+# Where a path bends sharply, as in a thrown body's wake, the round trip does not come home and its
+# error is speckle. So the correction fades out as the two traces miss a straight line by this many
+# cells.
+_BEND_MAX = f32(0.65)
+
 _ESTIMATE, _LOW, _HIGH = range(3)
 
 
@@ -123,12 +128,12 @@ def _estimate_shore(
 
 
 @inline
-def _correct_row(
-    returned: Field, estimates: Field, lows: Field, highs: Field, kept: f32, values: Field
-) -> None:
-    for n in range(len(values)):
-        corrected = estimates[n] + HALF * (values[n] - returned[n])
-        values[n] = _flush(kept * clamp(corrected, lows[n], highs[n]))
+def _weigh_row(back: Field, ahead: Field, j: int, first: int, gains: Field) -> None:
+    back_x, back_y = back[0, j, first:-1], back[1, j, first:-1]
+    ahead_x, ahead_y = ahead[0, j, first:-1], ahead[1, j, first:-1]
+    for n in range(len(back_x)):
+        bend = abs(back_x[n] + ahead_x[n]) + abs(back_y[n] + ahead_y[n])
+        gains[n] = clamp(_BEND_MAX - bend, ZERO, HALF)
 
 
 @kernel(
@@ -154,6 +159,7 @@ def _advect(
     row_mask = ring_rows - 1
     stencils = new_stencils(width - 1 - first_i)
     returned = np.empty(ring_width, np.float32)
+    gains = np.empty(ring_width, np.float32)
     shore_done = 0
     for j in range(1, height + lag):
         slot = j & row_mask
@@ -179,11 +185,15 @@ def _advect(
         if first_j <= behind <= last_j:
             slot = behind & row_mask
             _locate_row(stencils, ahead, behind, shift_x, shift_y, ring_width, row_mask)
+            _weigh_row(back, ahead, behind, first_i, gains)
             for c in range(channels):
                 sample(stencils, ring[_ESTIMATE, c], returned)
                 estimates = ring[_ESTIMATE, c, slot, first_i:]
                 lows, highs = ring[_LOW, c, slot, first_i:], ring[_HIGH, c, slot, first_i:]
-                _correct_row(returned, estimates, lows, highs, kept, field[c, behind, first_i:-1])
+                values = field[c, behind, first_i:-1]
+                for n in range(len(values)):
+                    corrected = estimates[n] + gains[n] * (values[n] - returned[n])
+                    values[n] = _flush(kept * clamp(corrected, lows[n], highs[n]))
 
 
 @kernel("void(f4, f4[:,:,::1])")

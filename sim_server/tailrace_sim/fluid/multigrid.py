@@ -10,7 +10,7 @@ from tailrace_sim.fluid.arithmetic import HALF, ONE, ZERO, dot, f32, mix
 from tailrace_sim.graph import Field
 from tailrace_sim.jit import inline, kernel
 
-# Bounds a tick's cost. A cold start past several thin walls takes about half of this.
+# Bounds a tick's cost. A cold start past several thin walls takes about a third of this.
 CYCLES_MAX = 40
 
 # The weights of two Jacobi sweeps. Each cancels the errors whose eigenvalue of diagonal^-1 * A is

@@ -53,7 +53,6 @@ def test_a_blob_rides_a_vortex_and_stays_sharp() -> None:
     for _ in range(turn_ticks // 4):
         tank.set(velocity=spin)
         tank.run(1)
-    # First-order advection would lose a third of the peak.
     assert np.abs(tank.fluid.read("dye")[..., 0] - blob(0, 0.2)).max() < 0.1
 
 
