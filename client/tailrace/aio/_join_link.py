@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import grpc
 
-from tailrace._errors import Error, FailedPrecondition
+from tailrace._errors import Error, FailedPrecondition, Unavailable
 from tailrace.aio._connection import Backoff, Connection
 from tailrace.v1 import input_pb2, session_pb2
 
@@ -45,8 +45,13 @@ class JoinLink:
 
     async def deliver(self) -> None:
         """Wait until all that was sent is in the journal. A loss is reported once."""
+        if not self._unacknowledged:
+            return
         try:
-            await self._until(lambda: not self._unacknowledged)
+            async with asyncio.timeout(max(self._connection.retry_s, _LEAVE_TIMEOUT_S)):
+                await self._until(lambda: not self._unacknowledged)
+        except TimeoutError:
+            raise Unavailable(f"inputs are still waiting: {self.session.cause}") from None
         except Error:
             self._unacknowledged.clear()
             raise
@@ -121,7 +126,7 @@ class JoinLink:
                     )
                     await call.write(session_pb2.JoinRequest(input=item))
                 elif self._leaving and not self._unacknowledged:
-                    await call.done_writing()
+                    await call.write(session_pb2.JoinRequest(leave=session_pb2.Leave()))
                     return
                 else:
                     await self._changed.wait()

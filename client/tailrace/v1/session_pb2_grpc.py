@@ -219,8 +219,8 @@ class SessionServiceServicer:
 
     def Join(self, request_iterator, context):
         """Enters a session as a player or a spectator. The first request is a hello, and the first
-        response a welcome. Ending the request stream leaves the session. If the stream breaks
-        instead, the seat is kept for 30 s for a hello with the same viewer_id.
+        response a welcome. A leave frees the seat and ends the stream. If the stream ends or breaks
+        without one, the seat is kept for 30 s for a hello with the same viewer_id.
 
         A live session runs only while it has a viewer. It reads at most 2000 inputs a second from
         each, and ends the stream with RESOURCE_EXHAUSTED past that.

@@ -83,8 +83,8 @@ class SessionServiceStub:
     """Writes a self-contained recording of the history that is kept, in chunks of at most 1 MiB."""
     Join: _grpc.StreamStreamMultiCallable[_session_pb2.JoinRequest, _session_pb2.JoinResponse]
     """Enters a session as a player or a spectator. The first request is a hello, and the first
-    response a welcome. Ending the request stream leaves the session. If the stream breaks
-    instead, the seat is kept for 30 s for a hello with the same viewer_id.
+    response a welcome. A leave frees the seat and ends the stream. If the stream ends or breaks
+    without one, the seat is kept for 30 s for a hello with the same viewer_id.
 
     A live session runs only while it has a viewer. It reads at most 2000 inputs a second from
     each, and ends the stream with RESOURCE_EXHAUSTED past that.
@@ -165,8 +165,8 @@ class SessionServiceAsyncStub(SessionServiceStub):
     """Writes a self-contained recording of the history that is kept, in chunks of at most 1 MiB."""
     Join: _aio.StreamStreamMultiCallable[_session_pb2.JoinRequest, _session_pb2.JoinResponse]  # type: ignore[assignment]
     """Enters a session as a player or a spectator. The first request is a hello, and the first
-    response a welcome. Ending the request stream leaves the session. If the stream breaks
-    instead, the seat is kept for 30 s for a hello with the same viewer_id.
+    response a welcome. A leave frees the seat and ends the stream. If the stream ends or breaks
+    without one, the seat is kept for 30 s for a hello with the same viewer_id.
 
     A live session runs only while it has a viewer. It reads at most 2000 inputs a second from
     each, and ends the stream with RESOURCE_EXHAUSTED past that.
@@ -310,8 +310,8 @@ class SessionServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_session_pb2.JoinResponse], _abc.AsyncIterator[_session_pb2.JoinResponse]]:
         """Enters a session as a player or a spectator. The first request is a hello, and the first
-        response a welcome. Ending the request stream leaves the session. If the stream breaks
-        instead, the seat is kept for 30 s for a hello with the same viewer_id.
+        response a welcome. A leave frees the seat and ends the stream. If the stream ends or breaks
+        without one, the seat is kept for 30 s for a hello with the same viewer_id.
 
         A live session runs only while it has a viewer. It reads at most 2000 inputs a second from
         each, and ends the stream with RESOURCE_EXHAUSTED past that.
