@@ -28,8 +28,8 @@ from tailrace_web.api import describe, to_json
 
 MESSAGE_BYTES_MAX = 4096  # from a browser; the largest, a hello, takes under 500
 
-# Encoding, key frame, width, height, number, tick, viewport version, input sequence.
-_FRAME_HEADER = struct.Struct("<B?IIQQQQ")
+# Key frame, width, height, number, tick, viewport version, input sequence.
+_FRAME_HEADER = struct.Struct("<?IIQQQQ")
 _ALIVE_PERIOD_S = 2.0  # a page cannot see pings, so this is how it tells silence from a dead link
 _LEAVE_TIMEOUT_S = 2.0
 # A page closes with the first, and a browser with the second for a page that had no time to.
@@ -114,7 +114,6 @@ class _Relay:
             chunks.append(frame.data)
             if not frame.more:
                 header = _FRAME_HEADER.pack(
-                    frame.encoding,
                     frame.key_frame,
                     frame.width,
                     frame.height,
@@ -134,8 +133,15 @@ class _Relay:
 
 
 async def _write(writing: Awaitable[None]) -> None:
-    with contextlib.suppress(grpc.aio.AioRpcError, asyncio.InvalidStateError):
-        await writing  # if the stream has ended, its reader says why
+    try:
+        await writing
+    except asyncio.InvalidStateError:
+        pass  # the stream has ended, and its reader says why
+    except grpc.aio.AioRpcError as failure:
+        # When a write meets the end of a stream, grpc.aio replaces the true status with INTERNAL.
+        # The browser learns the true one by trying again.
+        if failure.code() == grpc.StatusCode.INTERNAL:
+            raise Unavailable("the stream to the session broke") from None
 
 
 def _is_open(socket: WebSocket) -> bool:

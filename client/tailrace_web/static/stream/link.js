@@ -1,0 +1,212 @@
+/** @import { Codec, Failure, Frame, Input, JoinResponse } from "./wire.js" */
+/** @import { Session, Viewport, Welcome } from "./wire.js" */
+import { Backoff } from "./backoff.js";
+import { Outbox } from "./outbox.js";
+import { Socket } from "./socket.js";
+import { ENCODINGS, randomId } from "./wire.js";
+
+const FRAMES_IN_FLIGHT = 2; // one being drawn while the other is decoded
+
+/**
+ * @typedef {{sessionId: string, player: number, spectate: boolean}} Seat 0 is any free seat.
+ *
+ * @typedef {object} LinkListener
+ * @property {(resumed: boolean) => void} welcomed A new stream of frames follows. Unless the viewer
+ *   has resumed, earlier sequence numbers and viewport versions no longer mean anything.
+ * @property {(frame: Frame) => void} frame
+ * @property {() => void} changed One of the link's public fields did.
+ */
+
+/** A viewer's place in a session, kept across broken sockets and lost servers. */
+export class Link {
+  /** @type {"connecting" | "open" | "lost" | "ended"} */
+  phase = "connecting";
+  /** @type {Failure | null} Why it was lost, or has ended. */
+  failure = null;
+  /** @type {Session | null} */
+  session = null;
+  /** @type {number | null} The seat, or 0 for a spectator. Null until the first welcome. */
+  player = null;
+
+  #viewerId = randomId();
+  #seat;
+  #codec;
+  #listener;
+  #viewport;
+  /** @type {Map<number, Viewport>} Those that frames may yet be drawn for, by version. */
+  #viewports = new Map();
+  /** @type {Viewport | null} The last that the session was given. */
+  #viewportGiven = null;
+  /** @type {Outbox | null} */
+  #outbox = null;
+  /** @type {Socket | null} */
+  #socket = null;
+  #backoff = new Backoff();
+  #retry = 0;
+
+  /**
+   * @param {Seat} seat
+   * @param {Viewport} viewport
+   * @param {Codec} codec
+   * @param {LinkListener} listener
+   */
+  constructor(seat, viewport, codec, listener) {
+    this.#seat = seat;
+    this.#viewport = viewport;
+    this.#codec = codec;
+    this.#listener = listener;
+    this.#connect();
+  }
+
+  /**
+   * Delivers a player's input exactly once. Returns its sequence number, or null if it is dropped.
+   * @param {Input} input
+   */
+  send(input) {
+    return this.player && this.phase !== "ended" ? this.#post(input) : null;
+  }
+
+  /** @param {Viewport} viewport */
+  resize(viewport) {
+    this.#viewport = viewport;
+    if (this.phase === "open") this.#giveViewport();
+  }
+
+  /**
+   * The viewport that a frame was drawn for. Ask in the order of the frames.
+   * @param {Frame} frame
+   */
+  viewportOf(frame) {
+    for (const version of this.#viewports.keys()) {
+      if (version < frame.viewportVersion) this.#viewports.delete(version);
+    }
+    return this.#viewports.get(frame.viewportVersion) ?? this.#viewport;
+  }
+
+  /** @param {Frame} frame One of the stream that followed the last welcome. */
+  acknowledge(frame) {
+    if (this.phase === "open") this.#socket?.send("watch", { acknowledged: frame.number });
+  }
+
+  /**
+   * Starts the frames afresh. A new socket keeps the old stream's frames apart from the new one's.
+   * @param {Codec} codec
+   */
+  restart(codec) {
+    this.#codec = codec;
+    if (this.phase !== "open") return;
+    this.#socket?.close({ leaving: false });
+    this.#connect();
+    this.#enter("connecting", null);
+  }
+
+  /** Frees the seat. */
+  leave() {
+    clearTimeout(this.#retry);
+    this.#socket?.close({ leaving: true });
+    this.phase = "ended";
+  }
+
+  #connect() {
+    let offered = this.#viewport;
+    this.#socket = new Socket({
+      opened: () => {
+        offered = this.#viewport;
+        const hello = { ...this.#seat, viewerId: this.#viewerId, viewport: offered };
+        this.#socket?.send("join", { hello });
+      },
+      response: (response) => this.#receive(response, offered),
+      frame: (frame) => {
+        this.#backoff.reset(); // not at the welcome, since Watch alone may keep failing
+        this.#listener.frame(frame);
+      },
+      ended: (failure) => this.#recover(failure),
+    });
+  }
+
+  /**
+   * @param {JoinResponse} response
+   * @param {Viewport} offered The viewport in the hello.
+   */
+  #receive({ welcome, acknowledged, session }, offered) {
+    if (welcome) this.#welcome(welcome, offered);
+    if (acknowledged) this.#outbox?.acknowledge(Number(acknowledged));
+    if (session) {
+      this.session = session;
+      this.#listener.changed();
+    }
+  }
+
+  /**
+   * @param {Welcome} welcome
+   * @param {Viewport} offered
+   */
+  #welcome(welcome, offered) {
+    const sequence = Number(welcome.sequence);
+    // The session may know this viewer from a hello whose welcome never arrived.
+    let outbox = this.#outbox;
+    if (outbox === null || !welcome.resumed || sequence < outbox.acknowledged) {
+      // Some inputs may have been applied before the seat timed out, and none may apply twice.
+      outbox = new Outbox(sequence);
+      this.#viewports = new Map([[0, offered]]);
+      this.#viewportGiven = welcome.resumed ? null : offered;
+    }
+    const resumed = outbox === this.#outbox;
+    this.#outbox = outbox;
+    this.player = welcome.player;
+    this.#seat = { ...this.#seat, player: welcome.player, spectate: welcome.player === 0 };
+
+    outbox.acknowledge(sequence);
+    for (const input of outbox.waiting) this.#socket?.send("join", { input });
+    this.#socket?.send("watch", {
+      start: {
+        sessionId: this.#seat.sessionId,
+        view: { viewer: { viewerId: this.#viewerId } },
+        encoding: ENCODINGS[this.#codec],
+        window: FRAMES_IN_FLIGHT,
+      },
+    });
+    this.#listener.welcomed(resumed);
+    this.#enter("open", null);
+    this.#giveViewport();
+  }
+
+  /** @param {Failure} failure */
+  #recover(failure) {
+    // After a long outage someone else may have the seat, and another is better than none.
+    const displaced = failure.code === "ALREADY_EXISTS" && this.player !== null;
+    if (displaced) this.#seat = { ...this.#seat, player: 0 };
+    if (failure.code === "UNAVAILABLE" || displaced) {
+      this.#retry = setTimeout(() => this.#connect(), this.#backoff.nextMs());
+      this.#enter("lost", failure);
+    } else {
+      this.#enter("ended", failure);
+    }
+  }
+
+  #giveViewport() {
+    if (JSON.stringify(this.#viewport) === JSON.stringify(this.#viewportGiven)) return;
+    const version = this.#post({ resize: this.#viewport });
+    if (version === null) return;
+    this.#viewports.set(version, this.#viewport);
+    this.#viewportGiven = this.#viewport;
+  }
+
+  /** @param {Input} input */
+  #post(input) {
+    const numbered = this.#outbox?.add(input);
+    if (!numbered) return null;
+    if (this.phase === "open") this.#socket?.send("join", { input: numbered });
+    return numbered.sequence;
+  }
+
+  /**
+   * @param {Link["phase"]} phase
+   * @param {Failure | null} failure
+   */
+  #enter(phase, failure) {
+    this.phase = phase;
+    this.failure = failure;
+    this.#listener.changed();
+  }
+}

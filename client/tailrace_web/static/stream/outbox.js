@@ -1,0 +1,48 @@
+/** @import { Input } from "./wire.js" */
+
+// Bounds on what an outage may pile up. All of it is sent at once afterwards, and a session reads
+// at most 2000 inputs a second.
+const MOVES_DROPPED_PAST = 512;
+const PRESSES_DROPPED_PAST = 1024;
+
+/** Numbers a viewer's inputs, and keeps each until the session has acknowledged it. */
+export class Outbox {
+  /** @type {{sequence: number, input: Input}[]} */
+  waiting = [];
+  acknowledged;
+
+  /** @param {number} acknowledged The number before the first input's. */
+  constructor(acknowledged) {
+    this.acknowledged = acknowledged;
+  }
+
+  /**
+   * Returns the numbered input, or null if there is no room for it.
+   * @param {Input} input
+   */
+  add(input) {
+    if (this.waiting.length >= roomFor(input)) return null;
+    const numbered = { sequence: this.acknowledged + this.waiting.length + 1, input };
+    this.waiting.push(numbered);
+    return numbered;
+  }
+
+  /** @param {number} sequence */
+  acknowledge(sequence) {
+    this.waiting.splice(0, sequence - this.acknowledged);
+    this.acknowledged = Math.max(this.acknowledged, sequence);
+  }
+}
+
+/**
+ * A release always has room, or its key would stick. Each follows a press, so they are bounded too.
+ * @param {Input} input
+ */
+function roomFor(input) {
+  if ("key" in input && input.key.down) return PRESSES_DROPPED_PAST;
+  if ("pointer" in input) {
+    if (input.pointer.action === "POINTER_ACTION_DOWN") return PRESSES_DROPPED_PAST;
+    if (input.pointer.action === "POINTER_ACTION_MOVE") return MOVES_DROPPED_PAST;
+  }
+  return Infinity;
+}

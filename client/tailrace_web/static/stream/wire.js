@@ -1,0 +1,71 @@
+// What crosses the WebSocket. The gateway's relay.py is the other end, and the messages are the
+// JSON form of those in proto/tailrace/v1, where a 64-bit number arrives as a string.
+
+/**
+ * @typedef {{top: number, right: number, bottom: number, left: number}} Insets
+ * @typedef {{width: number, height: number, pixelRatio: number, safeArea: Insets}} Viewport
+ * @typedef {{tick: number, viewportVersion: number}} SeenFrame
+ * @typedef {{x: number, y: number, seen?: SeenFrame}} Place
+ * @typedef {`POINTER_ACTION_${"DOWN" | "MOVE" | "UP" | "CANCEL"}`} PointerAction
+ * @typedef {Place & {action: PointerAction, pointer: number, button: number}} Pointer
+ * @typedef {{pointer: Pointer} | {key: {code: string, down: boolean}} | {resize: Viewport}} Input
+ * @typedef {{name: string, revision: string, tickHz: number, players: number}} Scene
+ * @typedef {{player: number, sequence: string, resumed: boolean}} Welcome
+ * @typedef {{welcome?: Welcome, acknowledged?: string, session?: Session}} JoinResponse
+ * @typedef {{code: string, message: string}} Failure `code` names a gRPC status.
+ * @typedef {"h264" | "jpeg"} Codec
+ */
+
+/**
+ * @typedef {object} Session
+ * @property {string} id
+ * @property {Scene} scene
+ * @property {`MODE_${"UNSPECIFIED" | "LIVE" | "STEPPED"}`} mode
+ * @property {`STATUS_${"RUNNING" | "IDLE" | "PAUSED" | "STALLED" | "FAILED"}`} status
+ * @property {string} tick
+ * @property {string} cause
+ * @property {number[]} players
+ * @property {number} viewers
+ * @property {string} createTime
+ */
+
+/**
+ * @typedef {object} Frame
+ * @property {boolean} keyFrame
+ * @property {number} width
+ * @property {number} height
+ * @property {number} number
+ * @property {number} tick
+ * @property {number} viewportVersion
+ * @property {number} inputSequence
+ * @property {Uint8Array<ArrayBuffer>} data
+ */
+
+/** Values of tailrace.v1.Encoding. */
+export const ENCODINGS = { jpeg: 3, h264: 4 };
+
+const FRAME_HEADER_BYTES = 41;
+
+/**
+ * @param {ArrayBuffer} message
+ * @returns {Frame}
+ */
+export function parseFrame(message) {
+  const header = new DataView(message);
+  return {
+    keyFrame: header.getUint8(0) !== 0,
+    width: header.getUint32(1, true),
+    height: header.getUint32(5, true),
+    number: Number(header.getBigUint64(9, true)),
+    tick: Number(header.getBigUint64(17, true)),
+    viewportVersion: Number(header.getBigUint64(25, true)),
+    inputSequence: Number(header.getBigUint64(33, true)),
+    data: new Uint8Array(message, FRAME_HEADER_BYTES),
+  };
+}
+
+/** 128 random bits in hexadecimal. `crypto.randomUUID` would need a secure context. */
+export function randomId() {
+  const bytes = crypto.getRandomValues(new Uint8Array(16));
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
