@@ -78,10 +78,10 @@ class _Relay:
             await asyncio.gather(*tasks, return_exceptions=True)
 
     async def _leave(self, responses: Awaitable[NoReturn]) -> None:
-        # Cancelling could overtake the half-close, so wait for the session to end the stream.
+        # Cancelling could overtake the leave, so wait for the session to end the stream.
         with contextlib.suppress(TimeoutError, Unavailable):
             async with asyncio.timeout(_LEAVE_TIMEOUT_S):
-                await _write(self._join.done_writing())
+                await _write(self._join.write(session_pb2.JoinRequest(leave=session_pb2.Leave())))
                 await responses
 
     async def _pass_requests(self) -> int:
