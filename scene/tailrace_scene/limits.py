@@ -29,7 +29,10 @@ PIXEL_RATIO_MAX = 16
 # Calls
 CHUNK_BYTES_MAX = MIB
 MESSAGE_BYTES_MAX = 4 * MIB  # gRPC's default, so that a client needs no settings
-ASSET_BYTES_MAX = 64 * MIB
+ASSET_BYTES_MAX = 256 * MIB
+RECORDING_BYTES_MAX = 1024 * MIB  # unpacked
+ID_LENGTH_MAX = 64  # of a request or a viewer
+PAGE_SIZE_MAX = 1000
 STEP_TICKS_MAX = 1_000_000
 INPUTS_PER_TICK_MAX = 4096  # for each player
 INPUTS_PER_SECOND_MAX = 2000  # for each viewer of a live session

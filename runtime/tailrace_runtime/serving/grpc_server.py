@@ -1,0 +1,120 @@
+"""A gRPC server with health and reflection, whose handlers fail by raising `tailrace.Error`."""
+
+import contextlib
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from typing import Any
+
+import grpc
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from tailrace._errors import Error, to_status
+from tailrace_runtime.serving.role import Listen, StartError
+from tailrace_scene import limits
+
+log = logging.getLogger(__name__)
+
+Context = grpc.aio.ServicerContext[Any, Any]
+Handler = grpc.RpcMethodHandler  # generic only in the type stubs
+Behaviour = Callable[[Any, Context], Any]
+"""A handler's function: a coroutine for one response, and an async generator for a stream."""
+
+_OPTIONS = (
+    ("grpc.so_reuseport", 0),  # or two servers would share a port in silence
+    ("grpc.max_receive_message_length", limits.MESSAGE_BYTES_MAX),
+    ("grpc.http2.max_ping_strikes", 0),  # our clients ping often, to notice a frozen server
+    ("grpc.keepalive_time_ms", 10_000),
+    ("grpc.keepalive_timeout_ms", 20_000),
+)
+
+
+class Wrapping(grpc.aio.ServerInterceptor):
+    """An interceptor that wraps each of our methods once, and not at every call."""
+
+    def __init__(self) -> None:
+        self._wrapped: dict[str, Handler[Any, Any]] = {}
+
+    def wrap(self, method: str, handler: "Handler[Any, Any]", behaviour: Behaviour) -> Behaviour:
+        raise NotImplementedError
+
+    async def intercept_service(
+        self,
+        continuation: Callable[[grpc.HandlerCallDetails], Awaitable[Any]],
+        handler_call_details: grpc.HandlerCallDetails,
+    ) -> Any:
+        method = handler_call_details.method
+        if method in self._wrapped:
+            return self._wrapped[method]
+        handler = await continuation(handler_call_details)
+        if handler is None or not method.startswith("/tailrace."):
+            return handler
+        kind = call_kind(handler)
+        wrapped = self.wrap(method, handler, getattr(handler, kind))
+        self._wrapped[method] = handler._replace(**{kind: wrapped})
+        return self._wrapped[method]
+
+
+def call_kind(handler: "Handler[Any, Any]") -> str:
+    """Such as "unary_stream", which is what gRPC's handlers and channels both call it."""
+    sides = handler.request_streaming, handler.response_streaming
+    return "_".join("stream" if streaming else "unary" for streaming in sides)
+
+
+class _ErrorsToStatuses(Wrapping):
+    def wrap(self, method: str, handler: "Handler[Any, Any]", behaviour: Behaviour) -> Behaviour:
+        def report(failure: Exception, context: Context) -> None:
+            if not isinstance(failure, Error):
+                log.error("%s failed", method, exc_info=failure)
+            error = (
+                failure
+                if isinstance(failure, Error)
+                else Error("the server has a fault; see its log")
+            )
+            message, metadata = to_status(error)
+            context.set_code(error.code)
+            context.set_details(message)
+            context.set_trailing_metadata(metadata)
+
+        async def single(request: Any, context: Context) -> Any:
+            try:
+                return await behaviour(request, context)
+            except Exception as failure:
+                report(failure, context)
+
+        async def stream(request: Any, context: Context) -> AsyncIterator[Any]:
+            try:
+                async with contextlib.aclosing(behaviour(request, context)) as responses:
+                    async for response in responses:
+                        yield response
+            except Exception as failure:
+                report(failure, context)
+
+        return stream if handler.response_streaming else single
+
+
+class GrpcServer:
+    def __init__(self, listen: Listen, *inner: Wrapping) -> None:
+        listen.open_socket().close()  # gRPC's own failure to bind does not say why
+        self.grpc = grpc.aio.server(interceptors=[_ErrorsToStatuses(), *inner], options=_OPTIONS)
+        try:
+            self.port = self.grpc.add_insecure_port(f"{listen.host}:{listen.port}")
+        except RuntimeError:
+            raise StartError(f"cannot listen on {listen.host}:{listen.port}") from None
+        self._health = health.aio.HealthServicer()
+
+    async def start(self, public_services: Sequence[str]) -> None:
+        health_pb2_grpc.add_HealthServicer_to_server(self._health, self.grpc)
+        names = [*public_services, health.SERVICE_NAME, reflection.SERVICE_NAME]
+        reflection.enable_server_reflection(names, self.grpc)
+        for name in ("", *public_services):
+            await self._health.set(name, health_pb2.HealthCheckResponse.SERVING)
+        await self.grpc.start()
+
+    async def drain(self) -> None:
+        """Tell health checks that this server is on its way out."""
+        await self._health.enter_graceful_shutdown()
+
+    async def stop(self, grace_s: float) -> None:
+        await self.drain()
+        await self.grpc.stop(grace_s)

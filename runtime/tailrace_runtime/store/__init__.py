@@ -1,0 +1,4 @@
+"""All that is kept in Redis. `docs/architecture.md` lists the keys.
+
+This package moves bytes and keeps its promises atomic; what the bytes mean is for its callers.
+"""

@@ -1,0 +1,138 @@
+"""The connection to Redis, whose failures become `tailrace.Error`s here."""
+
+import hashlib
+import logging
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import redis.asyncio
+from redis import exceptions
+from redis.asyncio.retry import Retry
+from redis.backoff import NoBackoff
+
+from tailrace._errors import FailedPrecondition, InvalidArgument, ResourceExhausted, Unavailable
+from tailrace_runtime.store.url import without_password
+
+log = logging.getLogger(__name__)
+
+PREFIX = "tailrace:"
+FORMAT = 1
+
+Argument = bytes | str | int | float
+Command = Sequence[Argument]
+
+_TIMEOUT_S = 5.0
+_HEADROOM = 0.15  # of maxmemory, kept for the sessions that are already running
+_FULL = "Redis is full: close sessions or delete scenes, or raise its maxmemory"
+
+# One script holds every operation, so that they can share functions.
+_LUA = "\n".join(path.read_text() for path in sorted(Path(__file__).parent.glob("lua/*.lua")))
+# Lua's stack is small, so an operation with a long list of arguments reads ARGV itself.
+_LUA += "\nreturn operations[ARGV[1]](unpack(ARGV, 2, math.min(#ARGV, 8)))"
+_LUA_HASH = hashlib.sha1(_LUA.encode()).hexdigest()
+
+
+def operation(name: str, *arguments: Argument) -> Command:
+    """A command that runs one of the operations in `lua/`, atomically."""
+    return ("EVALSHA", _LUA_HASH, 0, name, *arguments)
+
+
+class Store:
+    """Use it with `async with`, which fails unless Redis answers and has data that we can read."""
+
+    def __init__(self, url: str) -> None:
+        self.url = without_password(url)
+        try:
+            # No retries here: callers decide what is safe to repeat.
+            self._pool = redis.asyncio.BlockingConnectionPool.from_url(
+                url,
+                max_connections=16,
+                timeout=None,
+                protocol=2,
+                socket_timeout=_TIMEOUT_S,
+                socket_connect_timeout=_TIMEOUT_S,
+                retry=Retry(NoBackoff(), 0),
+            )
+        except ValueError:
+            raise InvalidArgument(
+                f'"{self.url}" is not a URL such as redis://127.0.0.1:6379'
+            ) from None
+        self.away_at = 0.0
+        """When Redis last failed to answer, on the monotonic clock."""
+        self._away = False
+
+    async def __aenter__(self) -> Self:
+        try:
+            stored = int(await self.run(operation("claim_format", FORMAT)))
+            if stored > FORMAT:
+                raise FailedPrecondition(
+                    f"{self.url} holds data from a newer Tailrace (format {stored})"
+                )
+        except BaseException:
+            await self._pool.disconnect()
+            raise
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self._pool.disconnect()
+
+    async def run(self, command: Command) -> Any:
+        (reply,) = await self.run_each([command])
+        if isinstance(reply, Exception):
+            raise reply
+        return reply
+
+    async def run_each(self, commands: Sequence[Command]) -> list[Any]:
+        """One round trip. A command that Redis refuses has an Error for its reply."""
+        try:
+            replies = await self._exchange(commands)
+            if any(isinstance(reply, exceptions.NoScriptError) for reply in replies):
+                await self._exchange([("SCRIPT", "LOAD", _LUA)])
+                for index, reply in enumerate(replies):
+                    if isinstance(reply, exceptions.NoScriptError):
+                        (replies[index],) = await self._exchange([commands[index]])
+        except (exceptions.ConnectionError, exceptions.TimeoutError, OSError) as error:
+            if not self._away:
+                log.warning("Redis at %s is away: %s", self.url, error)
+            self._away, self.away_at = True, time.monotonic()
+            raise Unavailable(f"Redis does not answer: {error}") from None
+        if self._away:
+            self._away = False
+            log.info("Redis is back")
+        return [_refusal(reply) if isinstance(reply, Exception) else reply for reply in replies]
+
+    async def info(self, section: str) -> dict[str, str]:
+        """Empty where INFO is forbidden, as it is on some hosted servers."""
+        (reply,) = await self.run_each([("INFO", section)])
+        lines = [] if isinstance(reply, Exception) else reply.decode().splitlines()
+        return dict(line.split(":", 1) for line in lines if ":" in line)
+
+    async def check_room(self, size: int = 0) -> None:
+        """Refuse something new unless Redis would still have room for what is running."""
+        memory = await self.info("memory")
+        most = int(memory.get("maxmemory", 0))
+        if most and int(memory["used_memory"]) + size > (1 - _HEADROOM) * most:
+            raise ResourceExhausted(_FULL)
+
+    async def _exchange(self, commands: Sequence[Command]) -> list[Any]:
+        # Straight on a connection: redis-py's client and pipeline would double the cost of a call.
+        connection = await self._pool.get_connection()  # type: ignore[no-untyped-call]
+        try:
+            await connection.send_packed_command(connection.pack_commands(commands), False)
+            replies = []
+            for _ in commands:
+                try:
+                    replies.append(await connection.read_response())
+                except exceptions.ResponseError as refusal:
+                    replies.append(refusal)
+            return replies
+        finally:
+            await self._pool.release(connection)
+
+
+def _refusal(error: Exception) -> Exception:
+    if isinstance(error, exceptions.OutOfMemoryError) or "OOM " in str(error):
+        return ResourceExhausted(_FULL)
+    return Unavailable(f"Redis refuses: {error}")

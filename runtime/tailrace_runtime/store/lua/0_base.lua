@@ -1,0 +1,25 @@
+-- The files of this folder are joined, in order of name, into one script.
+
+local operations = {}
+
+local function key(...)
+  return 'tailrace:' .. table.concat({ ... }, ':')
+end
+
+-- Redis's own clock, so that servers need not agree on the time.
+local function now_ms()
+  local time = redis.call('TIME')
+  return tonumber(time[1]) * 1000 + math.floor(tonumber(time[2]) / 1000)
+end
+
+-- A full Redis refuses a script at its first write, unless that write only removes.
+-- Operations that must work when it is full begin with this.
+local function even_when_full()
+  redis.call('DEL', key('nothing'))
+end
+
+function operations.claim_format(format)
+  even_when_full()
+  redis.call('SETNX', key('format'), format)
+  return redis.call('GET', key('format'))
+end

@@ -1,0 +1,126 @@
+-- Whoever last claimed a session put a random token in it. Every write checks that token, so a
+-- server that has lost its lease can write nothing, however long it was away.
+
+local function holds(id, token)
+  return redis.call('HGET', key('session', id), 'token') == token
+end
+
+local function is_leased(id)
+  return tonumber(redis.call('ZSCORE', key('leases'), id) or 0) > now_ms()
+end
+
+-- Edits fill ARGV from `first` on, four places each: a command, a kind of key and two arguments.
+local function apply_edits(id, first)
+  for index = first, #ARGV, 4 do
+    local command, target = ARGV[index], key(ARGV[index + 1], id)
+    if command == 'HDEL' then
+      redis.call(command, target, ARGV[index + 2])
+    else
+      redis.call(command, target, ARGV[index + 2], ARGV[index + 3])
+    end
+  end
+end
+
+local function lease(id, token, owner, lease_ms)
+  redis.call('HSET', key('session', id), 'token', token, 'owner', owner)
+  redis.call('ZADD', key('leases'), now_ms() + tonumber(lease_ms), id)
+  redis.call('HINCRBY', key('session', id), 'epoch', 1)
+  redis.call('HINCRBY', key('session', id), 'attempts', 1)
+  return { 'claimed', redis.call('HGETALL', key('session', id)) }
+end
+
+function operations.create_session(id, token, owner, lease_ms, revision, meta)
+  if redis.call('EXISTS', key('session', id)) == 1 then
+    return { 'exists', redis.call('HGETALL', key('session', id)) }
+  end
+  if redis.call('EXISTS', key('asset', revision)) == 0 then return { 'missing' } end
+  redis.call('HSET', key('session', id), 'revision', revision, 'meta', meta, 'position', 0)
+  redis.call('ZADD', key('sessions'), 0, id)
+  use_asset(revision, 'session ' .. id)
+  apply_edits(id, 8)
+  return lease(id, token, owner, lease_ms)
+end
+
+-- A lease that still runs is given up only to someone who was told its token.
+function operations.claim_session(id, token, owner, lease_ms, given_token)
+  if redis.call('EXISTS', key('session', id)) == 0 then
+    redis.call('ZREM', key('leases'), id)
+    return { 'missing' }
+  end
+  if is_leased(id) and not holds(id, given_token) then return { 'held' } end
+  even_when_full()
+  return lease(id, token, owner, lease_ms)
+end
+
+-- Returns the owner, or '' if nobody holds it, or nothing if there is no such session.
+function operations.locate_session(id)
+  local owner = redis.call('HGET', key('session', id), 'owner')
+  if owner and not is_leased(id) then return '' end
+  return owner
+end
+
+-- Pairs of ID and token follow. Returns the IDs that are no longer the caller's.
+function operations.renew_leases(lease_ms)
+  even_when_full()
+  local until_ms, lost = now_ms() + tonumber(lease_ms), {}
+  for index = 3, #ARGV, 2 do
+    local id = ARGV[index]
+    if holds(id, ARGV[index + 1]) then
+      redis.call('ZADD', key('leases'), until_ms, id)
+    else
+      lost[#lost + 1] = id
+    end
+  end
+  return lost
+end
+
+function operations.release_session(id, token)
+  if not holds(id, token) then return 0 end
+  even_when_full()
+  redis.call('HSET', key('session', id), 'token', '-', 'attempts', 0)
+  return redis.call('ZADD', key('leases'), 0, id)
+end
+
+function operations.orphans(count)
+  return redis.call('ZRANGEBYSCORE', key('leases'), '-inf', now_ms(), 'LIMIT', 0, count)
+end
+
+-- `position` counts this session's appends. It shows a repeat, whose reply was lost, and also a
+-- Redis that came back with less than it had acknowledged.
+function operations.append(id, token, position)
+  if not holds(id, token) then return 'lost' end
+  local stored = tonumber(redis.call('HGET', key('session', id), 'position'))
+  if stored == tonumber(position) then return 'ok' end
+  if stored ~= tonumber(position) - 1 then return 'lost' end
+  redis.call('HSET', key('session', id), 'position', position)
+  apply_edits(id, 5)
+  return 'ok'
+end
+
+function operations.delete_session(id)
+  local revision = redis.call('HGET', key('session', id), 'revision')
+  if not revision then return 0 end
+  redis.call('DEL', key('session', id), key('journal', id), key('checkpoints', id))
+  redis.call('ZREM', key('sessions'), id)
+  redis.call('ZREM', key('leases'), id)
+  stop_using_asset(revision, 'session ' .. id)
+  return 1
+end
+
+-- One consistent view of a session, with the journal from a tick on.
+function operations.read_session(id, after_tick)
+  return {
+    redis.call('HGETALL', key('session', id)),
+    redis.call('HKEYS', key('checkpoints', id)),
+    redis.call('ZRANGEBYSCORE', key('journal', id), '(' .. after_tick, '+inf'),
+  }
+end
+
+function operations.list_sessions(after, count)
+  local ids = redis.call('ZRANGEBYLEX', key('sessions'), '(' .. after, '+', 'LIMIT', 0, count)
+  local sessions = {}
+  for index, id in ipairs(ids) do
+    sessions[index] = { id, redis.call('HGETALL', key('session', id)) }
+  end
+  return sessions
+end

@@ -1,0 +1,171 @@
+"""Sessions: their directory, leases, journals and checkpoints."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from tailrace._errors import Error, NotFound
+from tailrace_runtime.store.connection import PREFIX, Argument, Command, Store, operation
+
+_VIEWER = "viewer:"
+
+
+def no_such_session(session_id: str) -> NotFound:
+    return NotFound(f'no session has the ID "{session_id[:80]}"; it may be closed or expired')
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A session's entry in the directory."""
+
+    id: str
+    meta: bytes
+    head: bytes
+    viewers: Mapping[str, bytes]
+    owner: str
+    token: str
+    epoch: int
+    position: int
+    attempts: int
+    """Claims since a server last got it running."""
+
+    @classmethod
+    def parse(cls, session_id: str, flat: list[bytes]) -> Self:
+        if not flat:
+            raise no_such_session(session_id)
+        fields = dict(zip(map(bytes.decode, flat[::2]), flat[1::2], strict=True))
+        viewers = {
+            key.removeprefix(_VIEWER): fields[key] for key in fields if key.startswith(_VIEWER)
+        }
+        owner, token = fields["owner"].decode(), fields["token"].decode()
+        counts = (int(fields[key]) for key in ("epoch", "position", "attempts"))
+        return cls(session_id, fields["meta"], fields["head"], viewers, owner, token, *counts)
+
+
+@dataclass(frozen=True)
+class Stored:
+    entry: Entry
+    checkpoint_ticks: list[int]
+    journal: list[bytes]
+
+
+class Edits:
+    """Changes to one session, which apply together or not at all."""
+
+    def __init__(self) -> None:
+        self.arguments: list[Argument] = []
+
+    def set_head(self, head: bytes) -> None:
+        self.arguments += "HSET", "session", "head", head
+
+    def clear_attempts(self) -> None:
+        self.arguments += "HSET", "session", "attempts", 0
+
+    def set_viewer(self, viewer_id: str, record: bytes | None) -> None:
+        self.arguments += "HSET" if record else "HDEL", "session", _VIEWER + viewer_id, record or ""
+
+    def add_record(self, tick: int, record: bytes) -> None:
+        self.arguments += "ZADD", "journal", tick, record
+
+    def drop_records(self, through_tick: int) -> None:
+        self.arguments += "ZREMRANGEBYSCORE", "journal", "-inf", through_tick
+
+    def set_checkpoint(self, tick: int, checkpoint: bytes | None) -> None:
+        self.arguments += "HSET" if checkpoint else "HDEL", "checkpoints", tick, checkpoint or ""
+
+
+@dataclass(frozen=True)
+class Append:
+    session_id: str
+    token: str
+    position: int
+    edits: Edits
+
+    def command(self) -> Command:
+        return operation(
+            "append", self.session_id, self.token, self.position, *self.edits.arguments
+        )
+
+
+class Sessions:
+    """As one sim server sees them."""
+
+    def __init__(self, store: Store, owner: str, lease_s: float) -> None:
+        self.store = store
+        self.owner = owner
+        self.lease_s = lease_s
+
+    async def create(
+        self, session_id: str, revision: str, meta: bytes, edits: Edits
+    ) -> tuple[Entry, bool]:
+        """The entry, and whether it is new and ours. An ID that exists is left as it is."""
+        await self.store.check_room(
+            sum(len(item) for item in edits.arguments if isinstance(item, bytes))
+        )
+        arguments = *self._lease(session_id), revision, meta, *edits.arguments
+        outcome, *flat = await self.store.run(operation("create_session", *arguments))
+        if outcome == b"missing":
+            raise NotFound(f"the scene revision {revision} has been removed")
+        return Entry.parse(session_id, flat[0]), outcome == b"claimed"
+
+    async def claim(self, session_id: str, given_token: str = "") -> Entry | None:
+        """Take a session whose lease has run out, or whose token we were given."""
+        claim = operation("claim_session", *self._lease(session_id), given_token)
+        outcome, *flat = await self.store.run(claim)
+        return None if outcome == b"held" else Entry.parse(session_id, flat[0] if flat else [])
+
+    async def locate(self, session_id: str) -> str | None:
+        """The address of the server that holds it, if one does."""
+        owner: bytes | None = await self.store.run(operation("locate_session", session_id))
+        if owner is None:
+            raise no_such_session(session_id)
+        return owner.decode() or None
+
+    async def renew(self, tokens: Mapping[str, str]) -> list[str]:
+        """Extend leases, given by session ID. Returns those that are no longer ours."""
+        flat = [text for pair in tokens.items() for text in pair]
+        lost = await self.store.run(operation("renew_leases", round(self.lease_s * 1000), *flat))
+        return [session_id.decode() for session_id in lost]
+
+    async def release(self, session_id: str, token: str) -> None:
+        await self.store.run(operation("release_session", session_id, token))
+
+    async def orphans(self, count: int) -> list[str]:
+        return [
+            session_id.decode() for session_id in await self.store.run(operation("orphans", count))
+        ]
+
+    async def append_each(self, appends: Sequence[Append]) -> list[bool | Error]:
+        """For each: True once it is stored, False if the session is no longer ours, or a refusal.
+
+        An append may be sent again, unchanged, for as long as its outcome is unknown.
+        """
+        replies = await self.store.run_each([append.command() for append in appends])
+        return [reply if isinstance(reply, Error) else reply == b"ok" for reply in replies]
+
+    async def delete(self, session_id: str) -> None:
+        if not await self.store.run(operation("delete_session", session_id)):
+            raise no_such_session(session_id)
+
+    async def entry(self, session_id: str) -> Entry:
+        return (await self.read(session_id, after_tick=None)).entry
+
+    async def read(self, session_id: str, after_tick: int | None = -1) -> Stored:
+        """With the journal's records after a tick, or with none."""
+        after = "+inf" if after_tick is None else after_tick
+        flat, ticks, journal = await self.store.run(operation("read_session", session_id, after))
+        return Stored(Entry.parse(session_id, flat), sorted(map(int, ticks)), journal)
+
+    async def checkpoint(self, session_id: str, tick: int) -> bytes | None:
+        sealed: bytes | None = await self.store.run(
+            ("HGET", f"{PREFIX}checkpoints:{session_id}", tick)
+        )
+        return sealed
+
+    async def page(self, after_id: str, count: int) -> list[Entry]:
+        rows = await self.store.run(operation("list_sessions", after_id, count))
+        return [Entry.parse(session_id.decode(), flat) for session_id, flat in rows]
+
+    def _lease(self, session_id: str) -> tuple[Argument, ...]:
+        return session_id, secrets.token_hex(12), self.owner, round(self.lease_s * 1000)
