@@ -1,0 +1,19 @@
+"""What the passes of one picture share."""
+
+from dataclasses import dataclass, field
+
+from tailrace_render.gl import Gl, Surface
+from tailrace_render.projection import Projection
+from tailrace_runtime.snapshot import Snapshot
+
+
+@dataclass
+class Canvas:
+    gl: Gl
+    world: str
+    """Tells this world's textures from another's."""
+    snapshot: Snapshot
+    view: Projection | None = None
+    keep_alpha: bool = False
+    surfaces: dict[str, Surface] = field(default_factory=dict)
+    """What earlier passes wrote, by name."""

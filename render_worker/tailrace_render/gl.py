@@ -1,0 +1,120 @@
+"""The owner of OpenGL objects. moderngl frees nothing unless it is told to."""
+
+import re
+from collections import OrderedDict
+from collections.abc import Hashable
+from pathlib import Path
+from typing import Any
+
+import moderngl
+import numpy as np
+
+from tailrace_runtime.arrays import Array
+
+_TEXTURE_BYTES_KEPT_MAX = 160 * 1024 * 1024
+_INCLUDE = re.compile(r'^#include "(.+)"$', re.MULTILINE)
+
+
+class Surface:
+    """A texture that can also be drawn into. `content` says what it holds, to whoever filled it."""
+
+    def __init__(self, context: moderngl.Context, size: tuple[int, int], channels: int, dtype: str):
+        self.texture = context.texture(size, channels, dtype=dtype)
+        self.texture.repeat_x = self.texture.repeat_y = False
+        self.bytes = size[0] * size[1] * channels * int(dtype[1])
+        self.content: Hashable = None
+        self._context = context
+        self._framebuffer: moderngl.Framebuffer | None = None
+
+    @property
+    def framebuffer(self) -> moderngl.Framebuffer:
+        if self._framebuffer is None:
+            self._framebuffer = self._context.framebuffer([self.texture])
+        return self._framebuffer
+
+    def read(self) -> Array:
+        """(rows, columns, channels), in OpenGL's order of rows."""
+        texture = self.texture
+        dtype = np.uint8 if texture.dtype == "f1" else texture.dtype
+        values = np.empty((texture.height, texture.width, texture.components), dtype)
+        self.framebuffer.read_into(values, components=texture.components, dtype=texture.dtype)
+        return values
+
+    def release(self) -> None:
+        if self._framebuffer is not None:
+            self._framebuffer.release()
+        self.texture.release()
+
+
+class Shader:
+    """A program that draws a quad for each instance."""
+
+    def __init__(self, context: moderngl.Context, file: Path, layout: str, defines: str) -> None:
+        source = _INCLUDE.sub(lambda match: (file.parent / match[1]).read_text(), file.read_text())
+        vertex, fragment = (
+            f"#version 330 core\n#define {stage}\n{defines}\n{source}"
+            for stage in ("VERTEX", "FRAGMENT")
+        )
+        self._program = context.program(vertex, fragment)
+        self._instances = context.buffer(reserve=4, dynamic=True)
+        formats, names = [], []
+        for attribute in layout.split():
+            name, count = attribute.split(":")
+            used = self._program.get(name, None) is not None
+            formats.append(f"{count}f" if used else f"{count}x4")
+            names += [name] * used
+        content = [(self._instances, " ".join(formats) + "/i", *names)]
+        self._vertices = context.vertex_array(self._program, content)
+
+    def draw(self, instances: Array, **uniforms: Any) -> None:
+        for name, value in uniforms.items():
+            uniform = self._program.get(name, None)
+            if isinstance(uniform, moderngl.Uniform):  # the compiler drops those that nothing reads
+                uniform.value = value
+        data = np.ascontiguousarray(instances, np.float32)
+        self._instances.orphan(data.nbytes)
+        self._instances.write(data)
+        self._vertices.render(moderngl.TRIANGLE_STRIP, vertices=4, instances=len(data))
+
+    def release(self) -> None:
+        for item in self._vertices, self._instances, self._program:
+            item.release()
+
+
+class Gl:
+    """Hands out shaders and surfaces, and keeps the surfaces most recently used."""
+
+    def __init__(self, context: moderngl.Context) -> None:
+        self.context = context
+        self._shaders: dict[tuple[Path, str], Shader] = {}
+        self._surfaces: OrderedDict[Hashable, Surface] = OrderedDict()
+
+    def shader(self, file: Path, layout: str, *defines: str) -> Shader:
+        """`layout` names the float attributes of an instance and their sizes, as in "rect:4"."""
+        lines = "\n".join(f"#define {name}" for name in defines)
+        if (file, lines) not in self._shaders:
+            self._shaders[file, lines] = Shader(self.context, file, layout, lines)
+        return self._shaders[file, lines]
+
+    def surface(self, name: str, size: tuple[int, int], channels: int, dtype: str) -> Surface:
+        """It is valid until the next `trim`."""
+        key = name, size, channels, dtype
+        if key not in self._surfaces:
+            self._surfaces[key] = Surface(self.context, size, channels, dtype)
+        self._surfaces.move_to_end(key)
+        return self._surfaces[key]
+
+    def trim(self) -> None:
+        """Call between frames."""
+        kept = sum(surface.bytes for surface in self._surfaces.values())
+        while kept > _TEXTURE_BYTES_KEPT_MAX or len(self._surfaces) > 256:
+            _, surface = self._surfaces.popitem(last=False)
+            kept -= surface.bytes
+            surface.release()
+
+    def release(self) -> None:
+        for surface in self._surfaces.values():
+            surface.release()
+        for shader in self._shaders.values():
+            shader.release()
+        self.context.release()

@@ -1,0 +1,64 @@
+"""From a snapshot and a viewport to pixels."""
+
+import moderngl
+import numpy as np
+
+from tailrace_render.canvas import Canvas
+from tailrace_render.device import open_device
+from tailrace_render.gl import Gl
+from tailrace_render.passes.color import COLOR, color_passes
+from tailrace_render.passes.distance import distance_passes
+from tailrace_render.projection import Projection
+from tailrace_runtime.arrays import Array
+from tailrace_runtime.sections import CameraSection
+from tailrace_runtime.snapshot import Snapshot
+from tailrace_scene.view import Viewport, solve_layout
+
+_PASSES = (distance_passes, color_passes)
+
+
+class Renderer:
+    """One for each process, used on the thread that made it."""
+
+    def __init__(self, device_index: int | None = None, *, require_gpu: bool = False) -> None:
+        context, self.device = open_device(device_index, require_gpu=require_gpu)
+        context.enable(moderngl.BLEND)
+        self._gl = Gl(context)
+
+    def draw(
+        self, snapshot: Snapshot, viewport: Viewport, world: str = "", *, keep_alpha: bool = True
+    ) -> Array:
+        """RGBA bytes with straight alpha, top row first. Without `keep_alpha`, over black."""
+        layout = solve_layout(snapshot.one(CameraSection).lens(), viewport)
+        canvas = Canvas(self._gl, world, snapshot, Projection.of_layout(layout), keep_alpha)
+        pixels = self._produce(canvas, COLOR)
+        return pixels if pixels.dtype == np.uint8 else _straight_bytes(pixels)
+
+    def distance_field(self, snapshot: Snapshot, name: str, world: str = "") -> Array:
+        """float32, top row first."""
+        return self._produce(Canvas(self._gl, world, snapshot), f"field/{name}")[::-1, :, 0].copy()
+
+    def release(self) -> None:
+        self._gl.release()
+
+    def _produce(self, canvas: Canvas, output: str) -> Array:
+        wanted, needed = {output}, []
+        for step in reversed([step for passes in _PASSES for step in passes(canvas.snapshot)]):
+            if step.writes in wanted:
+                wanted.update(step.reads)
+                needed.append(step)
+        try:
+            for step in reversed(needed):
+                canvas.surfaces[step.writes] = step.run(canvas)
+            return canvas.surfaces[output].read()
+        finally:
+            self._gl.trim()
+
+
+def _straight_bytes(premultiplied: Array) -> Array:
+    pixels = np.empty(premultiplied.shape, np.uint8)
+    for start in range(0, len(pixels), 256):  # in bands, to bound the temporary arrays
+        band = premultiplied[start : start + 256].astype(np.float32)
+        np.divide(band[..., :3], band[..., 3:], out=band[..., :3], where=band[..., 3:] > 0)
+        pixels[start : start + 256] = np.clip(band, 0, 1) * 255 + 0.5
+    return pixels
