@@ -10,12 +10,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 
+from pydantic import ValidationError
+
 from tailrace.script import Script
+from tailrace_scene.model.entity import walk
+from tailrace_scene.model.scene import Scene
+from tailrace_scene.model.scripts import ScriptUse
 from tailrace_sim.scripting import stock
 
 
 class ScriptsError(Exception):
-    """A file of scripts cannot be used."""
+    """A file of scripts cannot be used, or a scene needs a script that is missing."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,26 @@ def load_registry(paths: Sequence[Path] = (), shipped: Sequence[ModuleType] = ()
                 files = f"{inspect.getfile(earlier)} and {inspect.getfile(script)}"
                 raise ScriptsError(f"{files} both define a script named {script.__name__}")
     return registry
+
+
+def scripts_used(scene: Scene) -> Iterator[ScriptUse]:
+    yield from scene.scripts
+    for entity in walk(scene.entities):
+        yield from entity.scripts
+
+
+def check_scripts(scene: Scene, registry: Registry) -> None:
+    """Raise ScriptsError unless a stored scene can run. A parameter that has gone is let pass."""
+    for use in scripts_used(scene):
+        if use.use not in registry.classes:
+            raise ScriptsError(f'the script "{use.use}" is not registered; add it with --scripts')
+        try:
+            registry.classes[use.use].model_validate(use.params)
+        except ValidationError as error:
+            names = ", ".join(str(item["loc"][0]) for item in error.errors() if item["loc"])
+            raise ScriptsError(
+                f'the script "{use.use}" no longer takes the scene\'s {names}'
+            ) from None
 
 
 def describe_failure(error: BaseException) -> str:

@@ -99,7 +99,7 @@ class Physics(System):
         self._build(bodies, colliders)
 
     def _build(self, bodies: Ids, colliders: Ids) -> None:
-        """Make or update rows of Bodies, and make rows of Colliders, which include all of theirs."""
+        """Make or update rows of Bodies, and make rows of Colliders, all of theirs among them."""
         entities = self._entities
         table, hierarchy = entities.colliders, entities.hierarchy
         collider_ids = table.ids[colliders]

@@ -1,6 +1,7 @@
 """Finding entities by path or by name."""
 
 from collections import defaultdict
+from functools import cached_property
 
 from tailrace_scene.problems import unknown
 from tailrace_sim.world.components import NO_ENTITY, Tree
@@ -21,8 +22,10 @@ class Paths:
             if not name.startswith("#"):
                 self._by_name[name].append(entity_id)
 
-    def named(self) -> list[int]:
-        return sorted(entity_id for ids in self._by_name.values() for entity_id in ids)
+    @cached_property
+    def named(self) -> dict[int, str]:
+        """The path of each entity that has a name, in order of ID."""
+        return {i: self.path(i) for i, name in self._names.items() if not name.startswith("#")}
 
     def path(self, entity_id: int) -> str:
         parent, name = self._parents[entity_id], self._names[entity_id]
@@ -41,5 +44,5 @@ class Paths:
         if namesakes:
             paths = ", ".join(map(self.path, namesakes[:8]))
             raise LookupError(f'"{key}" could be any of {paths}; give its path')
-        known = map(self.path, self.named()[:2000]) if "/" in key else self._by_name
+        known = self.named.values() if "/" in key else self._by_name
         raise LookupError(unknown("entity", key, known))

@@ -58,6 +58,7 @@ class World:
         self.period = period or checkpoint_period(scene)
         self.tick = 0
         self.stages = Stages(scene, seed, registry)
+        self._digest = -1, ""
 
     def start(self) -> None:
         for system in self.stages.in_order:
@@ -84,13 +85,16 @@ class World:
             if self.tick % self.period:
                 return None
             checkpoint = self._save()
+            self._digest = self.tick, checkpoint.digest
             self.restore(checkpoint)
         except WorldError as error:
             raise WorldError(f"at tick {tick.number}, {error}") from error.__cause__
         return checkpoint
 
     def digest(self) -> str:
-        return self._save().digest
+        if self._digest[0] != self.tick:
+            self._digest = self.tick, self._save().digest
+        return self._digest[1]
 
     def snapshot(self) -> Snapshot:
         sections = {

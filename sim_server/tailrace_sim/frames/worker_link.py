@@ -1,0 +1,133 @@
+"""The one stream to a render worker, which all of this server's sessions share."""
+
+import asyncio
+import itertools
+from collections import OrderedDict
+from dataclasses import dataclass, field
+
+import grpc
+
+from tailrace._errors import Error
+from tailrace._wire import chunks, open_channel, viewport_to_wire
+from tailrace.internal import render_pb2, render_pb2_grpc
+from tailrace.v1 import view_pb2
+from tailrace_runtime.snapshot import Snapshot, Versions
+from tailrace_scene.view import Viewport
+
+_WORLDS_KEPT = 128  # by each worker; one that was dropped is simply sent whole again
+
+_Call = grpc.aio.StreamStreamCall[render_pb2.LinkRequest, render_pb2.LinkResponse]
+
+
+class LinkLost(Exception):
+    """The worker has gone. Another can draw the same."""
+
+
+@dataclass(frozen=True)
+class Order:
+    world: str
+    snapshot: Snapshot
+    viewport: Viewport
+    encoding: view_pb2.Encoding.ValueType
+    stream: int = 0
+
+
+@dataclass
+class Picture:
+    chunks: list[bytes] = field(default_factory=list)
+    key_frame: bool = False
+
+
+class WorkerLink:
+    def __init__(self, address: str) -> None:
+        self.address = address
+        self.streams: set[int] = set()
+        self.known: OrderedDict[str, Versions] = OrderedDict()
+        # Bounded by its callers, who each wait for one picture at a time.
+        self._outbox: asyncio.Queue[tuple[Order, asyncio.Future[Picture]] | render_pb2.LinkRequest]
+        self._outbox = asyncio.Queue()
+        self._awaited: set[asyncio.Future[Picture]] = set()
+        self._sent: dict[int, tuple[Picture, asyncio.Future[Picture]]] = {}
+        self.task = asyncio.create_task(self._run())
+        self.task.add_done_callback(self._fail_awaited)
+
+    async def draw(self, order: Order) -> Picture:
+        if self.task.done():
+            raise LinkLost
+        result: asyncio.Future[Picture] = asyncio.get_running_loop().create_future()
+        self._awaited.add(result)
+        self._outbox.put_nowait((order, result))
+        try:
+            return await result
+        finally:
+            self._awaited.discard(result)
+
+    def forget_stream(self, stream: int) -> None:
+        self.streams.discard(stream)
+        self._outbox.put_nowait(render_pb2.LinkRequest(forget_stream=stream))
+
+    def forget_world(self, world: str) -> None:
+        if world in self.known:
+            self._outbox.put_nowait(render_pb2.LinkRequest(forget_world=world))
+
+    async def _run(self) -> None:
+        async with open_channel(self.address) as channel:
+            call = render_pb2_grpc.RenderServiceStub(channel).Link()
+            sides = [asyncio.create_task(self._write(call)), asyncio.create_task(self._read(call))]
+            try:
+                await asyncio.wait(sides, return_when=asyncio.FIRST_COMPLETED)
+            finally:
+                for side in sides:
+                    side.cancel()
+                await asyncio.gather(*sides, return_exceptions=True)
+
+    def _fail_awaited(self, task: asyncio.Task[None]) -> None:
+        for result in self._awaited:
+            if not result.done():
+                result.set_exception(LinkLost())
+
+    async def _write(self, call: _Call) -> None:
+        for draw_id in itertools.count():
+            item = await self._outbox.get()
+            if isinstance(item, render_pb2.LinkRequest):
+                self.known.pop(item.forget_world, None)
+                await call.write(item)
+                continue
+            order, result = item
+            if result.done():
+                continue
+            await self._send_snapshot(call, order)
+            self._sent[draw_id] = Picture(), result
+            draw = render_pb2.Draw(
+                id=draw_id,
+                world=order.world,
+                stream=order.stream,
+                viewport=viewport_to_wire(order.viewport),
+                encoding=order.encoding,
+            )
+            await call.write(render_pb2.LinkRequest(draw=draw))
+
+    async def _send_snapshot(self, call: _Call, order: Order) -> None:
+        known, versions = self.known.pop(order.world, {}), order.snapshot.versions()
+        self.known[order.world] = versions
+        if len(self.known) > _WORLDS_KEPT:
+            await call.write(render_pb2.LinkRequest(forget_world=self.known.popitem(last=False)[0]))
+        if known != versions:
+            for chunk, more in chunks(order.snapshot.pack(known)):
+                part = render_pb2.SnapshotChunk(world=order.world, chunk=chunk, more=more)
+                await call.write(render_pb2.LinkRequest(snapshot=part))
+
+    async def _read(self, call: _Call) -> None:
+        async for response in call:
+            picture, result = self._sent[response.draw_id]
+            picture.chunks.append(response.chunk)
+            picture.key_frame = response.key_frame
+            if response.more:
+                continue
+            del self._sent[response.draw_id]
+            if result.done():
+                continue
+            if response.error:
+                result.set_exception(Error(f"the render worker failed: {response.error}"))
+            else:
+                result.set_result(picture)

@@ -1,0 +1,93 @@
+"""Choosing a render worker, and another when that one goes."""
+
+import asyncio
+import contextlib
+import itertools
+import time
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from dataclasses import replace
+
+from tailrace._errors import FailedPrecondition
+from tailrace_sim.frames.worker_link import LinkLost, Order, Picture, WorkerLink
+
+_PATIENCE_S = 5.0
+_RETRY_S = 0.05
+_SHUN_S = 3.0  # a dead worker stays listed for this long
+_SINGLE_PICTURES_MAX = 4  # at a time; each may be over 100 MB
+
+
+class Workers:
+    def __init__(self, loads: Callable[[], Mapping[str, int]]) -> None:
+        self._loads = loads
+        self._links: dict[str, WorkerLink] = {}
+        self._lost_at: dict[str, float] = {}
+        self._stream_ids = itertools.count(1)
+        self._single_pictures = asyncio.Semaphore(_SINGLE_PICTURES_MAX)
+
+    async def draw(self, order: Order) -> Picture:
+        """One picture by itself."""
+        async with self._single_pictures:
+            gives_up_at = time.monotonic() + _PATIENCE_S
+            while time.monotonic() < gives_up_at:
+                with contextlib.suppress(LinkLost):
+                    return await self._choose(order.world).draw(order)
+                await asyncio.sleep(_RETRY_S)
+        raise FailedPrecondition(
+            "no render worker is serving; start one with `tailrace render-worker`"
+        )
+
+    @contextlib.contextmanager
+    def stream(self) -> Iterator[Callable[[Order], Awaitable[Picture | None]]]:
+        """Draws that stay with one worker's encoder. None means that no worker drew it."""
+        stream_id = next(self._stream_ids)
+        link: WorkerLink | None = None
+
+        async def draw(order: Order) -> Picture | None:
+            nonlocal link
+            try:
+                link = link or self._choose(None)
+                link.streams.add(stream_id)
+                return await link.draw(replace(order, stream=stream_id))
+            except LinkLost:
+                link = None
+                await asyncio.sleep(_RETRY_S)
+                return None
+
+        try:
+            yield draw
+        finally:
+            if link is not None:
+                link.forget_stream(stream_id)
+
+    def forget_world(self, world: str) -> None:
+        for link in self._links.values():
+            link.forget_world(world)
+
+    async def close(self) -> None:
+        tasks = [link.task for link in self._links.values()]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _choose(self, world: str | None) -> WorkerLink:
+        loads, shunned_since = self._loads(), time.monotonic() - _SHUN_S
+        self._lost_at = {address: at for address, at in self._lost_at.items() if at > shunned_since}
+
+        def rank(address: str) -> tuple[float, bool, int]:
+            link = self._links.get(address)
+            has_world = link is not None and world in link.known
+            # The listed load lags, so our own streams count in any case.
+            load = max(loads[address], len(link.streams) if link else 0)
+            return self._lost_at.get(address, 0), not has_world, load
+
+        if not loads:
+            raise LinkLost
+        address = min(loads, key=rank)
+        if address not in self._links:
+            self._links[address] = WorkerLink(address)
+            self._links[address].task.add_done_callback(lambda task: self._lose(address))
+        return self._links[address]
+
+    def _lose(self, address: str) -> None:
+        del self._links[address]
+        self._lost_at[address] = time.monotonic()

@@ -1,0 +1,1 @@
+"""A session's past: the stored formats, what is kept of them, recordings, and replay."""

@@ -1,0 +1,49 @@
+"""A name for all that a digest depends on, besides the scene, the seed and the inputs."""
+
+import functools
+import hashlib
+import platform
+from collections.abc import Iterable
+from pathlib import Path
+
+import numba
+import numpy as np
+import pymunk
+from llvmlite import binding
+
+import tailrace_scene
+import tailrace_sim
+from tailrace_scene.model.scene import Scene
+from tailrace_sim.scripting.registry import Registry, scripts_used
+
+_PARTS = ("Tailrace's build", "its libraries", "the CPU", "the scripts")
+
+
+def fingerprint(scene: Scene, registry: Registry) -> str:
+    names = sorted({use.use for use in scripts_used(scene)})
+    return f"{_of_this_machine()}-{_short(registry.source_hashes[name].encode() for name in names)}"
+
+
+def differences(one: str, other: str) -> list[str]:
+    """In words, for a sentence such as "these have changed: ..."."""
+    pairs = zip(_PARTS, one.split("-"), other.split("-"), strict=False)
+    return [part for part, ours, theirs in pairs if ours != theirs]
+
+
+@functools.cache
+def _of_this_machine() -> str:
+    sim, scene = Path(tailrace_sim.__path__[0]), Path(tailrace_scene.__path__[0])
+    folders = [sim / name for name in ("world", "systems", "graph", "fluid", "scripting")] + [scene]
+    sources = [path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py"))]
+    libraries = platform.python_version(), np.__version__, numba.__version__, pymunk.version
+    # NumPy, libm and LLVM each pick their arithmetic by the CPU's features.
+    cpu = (
+        binding.get_host_cpu_name(),
+        binding.get_host_cpu_features().flatten(),
+        *platform.libc_ver(),
+    )
+    return "-".join(map(_short, (sources, map(str.encode, libraries), map(str.encode, cpu))))
+
+
+def _short(parts: Iterable[bytes]) -> str:
+    return hashlib.sha256(b"\0".join(parts)).hexdigest()[:8]

@@ -1,0 +1,47 @@
+"""A stretch of a session's past: enough to rebuild its world at any tick in it."""
+
+from dataclasses import dataclass, replace
+
+from tailrace._errors import OutOfRange
+from tailrace_sim.history.records import Digest, Record
+from tailrace_sim.world.inputs import Input
+
+
+@dataclass(frozen=True)
+class History:
+    document: bytes
+    seed: int
+    period: int
+    first_tick: int
+    last_tick: int
+    checkpoints: dict[int, bytes]
+    """Sealed. Unless `first_tick` is 0, there is one at that tick."""
+    inputs: dict[int, list[Input]]
+    """These may run past `last_tick`: those are waiting, or led to the failure."""
+    digests: dict[int, Digest]
+    failure: str = ""
+    failed_by_tick: int = 0
+    """The failure came after `last_tick`, and no later than this."""
+
+    def cut(self, tick: int | None) -> "History":
+        """A history to carry on from. At an earlier tick, it forgets what came next."""
+        last = self.last_tick if tick is None else tick
+        if not self.first_tick <= last <= self.last_tick:
+            raise OutOfRange(
+                f"the history that is kept runs from tick {self.first_tick} to {self.last_tick}, "
+                f"and so lacks tick {last}"
+            )
+        waiting = last + 1 if last == self.last_tick else last
+        return replace(
+            self,
+            last_tick=last,
+            checkpoints={at: sealed for at, sealed in self.checkpoints.items() if at <= last},
+            inputs={at: inputs for at, inputs in self.inputs.items() if at <= waiting},
+            digests={at: digest for at, digest in self.digests.items() if at <= last},
+            failure="",
+            failed_by_tick=0,
+        )
+
+    def records(self) -> list[Record]:
+        ticks = sorted(self.inputs.keys() | self.digests.keys())
+        return [Record(tick, 0, self.inputs.get(tick), self.digests.get(tick)) for tick in ticks]

@@ -1,0 +1,108 @@
+"""A history as one file. `docs/replay.md` gives the format."""
+
+import io
+import json
+import zipfile
+import zlib
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field, NonNegativeInt, PositiveInt, TypeAdapter, ValidationError
+
+from tailrace._errors import InvalidArgument
+from tailrace_scene import limits
+from tailrace_sim.history.history import History
+from tailrace_sim.history.records import Record, gather
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class _Manifest:
+    format: int
+    seed: Annotated[int, Field(ge=0, lt=2**64)]
+    period: PositiveInt
+    first_tick: NonNegativeInt
+    last_tick: Annotated[int, Field(ge=0, lt=2**53)]
+    checkpoints: list[PositiveInt]
+    failure: str
+    failed_by_tick: NonNegativeInt
+
+
+_MANIFEST = TypeAdapter(_Manifest)
+_RECORD = TypeAdapter(Record)
+
+
+def write_recording(history: History) -> bytes:
+    """It keeps two checkpoints at most: where a replay starts, and where a saved game does."""
+    ticks = sorted({history.first_tick, max(history.checkpoints, default=0)} - {0})
+    manifest = _Manifest(
+        FORMAT,
+        history.seed,
+        history.period,
+        history.first_tick,
+        history.last_tick,
+        ticks,
+        history.failure,
+        history.failed_by_tick,
+    )
+    lines = (_RECORD.dump_json(record, exclude_none=True) + b"\n" for record in history.records())
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("recording.json", _MANIFEST.dump_json(manifest, indent=2))
+        archive.writestr("scene.json", history.document)
+        archive.writestr("journal.jsonl", b"".join(lines))
+        for tick in ticks:
+            archive.writestr(f"checkpoints/{tick}", history.checkpoints[tick])
+    return packed.getvalue()
+
+
+def read_recording(content: bytes) -> History:
+    """Raises InvalidArgument, with the cause."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            # zipfile stops at an entry's stated size, so that is safe to go by.
+            if sum(entry.file_size for entry in archive.infolist()) > limits.RECORDING_BYTES_MAX:
+                limit_mib = limits.RECORDING_BYTES_MAX // limits.MIB
+                raise InvalidArgument(f"the recording unpacks to over the limit of {limit_mib} MiB")
+            return _read(archive)
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+    except KeyError as error:
+        cause = error.args[0]
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
+        cause = str(error)
+    raise InvalidArgument(f"not a whole Tailrace recording ({cause})")
+
+
+def _read(archive: zipfile.ZipFile) -> History:
+    text = archive.read("recording.json")
+    stated = json.loads(text)
+    if isinstance(stated, dict) and stated.get("format") != FORMAT:
+        found = stated.get("format")
+        raise InvalidArgument(f"the recording has format {found}, and this Tailrace reads {FORMAT}")
+    manifest = _MANIFEST.validate_json(text)
+    ticks = {manifest.first_tick, *manifest.checkpoints} - {0}
+    if len(ticks) > 2 or not all(
+        manifest.first_tick <= tick <= manifest.last_tick for tick in ticks
+    ):
+        raise ValueError("its checkpoints lie outside its ticks")
+    if (
+        max(manifest.last_tick, manifest.failed_by_tick) - max(ticks, default=0)
+        > limits.STEP_TICKS_MAX
+    ):
+        raise ValueError("it runs too far past its last checkpoint")
+    inputs, digests = gather(map(_RECORD.validate_json, archive.read("journal.jsonl").splitlines()))
+    return History(
+        archive.read("scene.json"),
+        manifest.seed,
+        manifest.period,
+        manifest.first_tick,
+        manifest.last_tick,
+        {tick: archive.read(f"checkpoints/{tick}") for tick in ticks},
+        inputs,
+        digests,
+        manifest.failure,
+        manifest.failed_by_tick,
+    )

@@ -1,0 +1,80 @@
+"""What is stored for a session, besides checkpoints. These fields are a format: only add."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from tailrace_runtime.store.scenes import SceneSummary
+from tailrace_scene.view import Viewport
+from tailrace_sim.history.sealed import SealedJson
+from tailrace_sim.world.inputs import Input
+
+
+@dataclass(frozen=True)
+class Meta:
+    """What never changes."""
+
+    scene: SceneSummary
+    seed: int
+    live: bool
+    period: int
+    """Ticks between checkpoints. It shapes the run, so a later build must keep it."""
+    created_s: float
+
+
+@dataclass(frozen=True)
+class Head:
+    """Where the session stands. Each append replaces it."""
+
+    tick: int = 0
+    """No input will be added for this tick or an earlier one."""
+    until_tick: int = 0
+    """The world may have run this far, so a restore does too."""
+    first_tick: int = 0
+    """History starts here: from the seed if it is 0, and otherwise from a checkpoint."""
+    ticking: bool = False
+    paused: bool = False
+    failure: str = ""
+    requests: dict[str, int] = field(default_factory=dict)
+    """The tick that each recent step was to end on, by request ID."""
+
+
+@dataclass(frozen=True)
+class ViewerRecord:
+    player: int
+    sequence: int
+    viewport: Viewport
+    viewport_version: int
+
+
+@dataclass(frozen=True)
+class Digest:
+    value: str
+    fingerprint: str
+
+
+@dataclass(frozen=True)
+class Record:
+    """An entry of the journal: inputs that a tick began with, or the digest that it ended on."""
+
+    tick: int
+    order: int = 0
+    inputs: list[Input] | None = None
+    digest: Digest | None = None
+
+
+META = SealedJson(b"M", Meta)
+HEAD = SealedJson(b"H", Head)
+VIEWER = SealedJson(b"V", ViewerRecord)
+RECORD = SealedJson(b"J", Record)
+
+
+def gather(records: Iterable[Record]) -> tuple[dict[int, list[Input]], dict[int, Digest]]:
+    """The inputs and the digests of each tick."""
+    inputs: dict[int, list[Input]] = {}
+    digests: dict[int, Digest] = {}
+    for record in sorted(records, key=lambda record: (record.tick, record.order)):
+        if record.inputs:
+            inputs.setdefault(record.tick, []).extend(record.inputs)
+        if record.digest:
+            digests[record.tick] = record.digest
+    return inputs, digests

@@ -1,0 +1,1 @@
+"""The gRPC services of a sim server, and the process that runs them."""

@@ -1,0 +1,110 @@
+"""Sessions, scenes and worlds as the messages that describe them."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from tailrace._errors import NotFound
+from tailrace.v1 import scene_pb2, session_pb2, state_pb2
+from tailrace_runtime.store.scenes import SceneSummary
+from tailrace_runtime.store.sessions import Entry
+from tailrace_sim.history.records import HEAD, META, VIEWER, Meta
+from tailrace_sim.history.sealed import Damaged, TooNew
+from tailrace_sim.sessions.session import Session
+from tailrace_sim.world.world import World
+
+
+def describe_scene(summary: SceneSummary) -> scene_pb2.Scene:
+    return scene_pb2.Scene(**vars(summary))
+
+
+def describe_session(session: Session) -> session_pb2.Session:
+    journal = session.journal
+    players = [viewer.player for viewer in session.seats.viewers.values()]
+    message = _session(session.entry, session.meta, players)
+    message.tick = session.runner.tick
+    _set_status(message, journal.failure, journal.paused, session.runner.ticking)
+    if journal.stall is not None and not journal.failure:
+        message.status, message.cause = session_pb2.STATUS_STALLED, str(journal.stall)
+    return message
+
+
+def describe_entry(entry: Entry) -> session_pb2.Session:
+    """A session as Redis has it."""
+    try:
+        head, players = (
+            HEAD.read(entry.head),
+            [VIEWER.read(item).player for item in entry.viewers.values()],
+        )
+        message = _session(entry, META.read(entry.meta), players)
+    except (Damaged, TooNew) as error:
+        cause = f"its entry cannot be read: {error}"
+        return session_pb2.Session(id=entry.id, status=session_pb2.STATUS_FAILED, cause=cause)
+    message.tick = head.tick if head.ticking or head.failure else head.until_tick
+    _set_status(message, head.failure, head.paused, head.ticking)
+    return message
+
+
+def _session(entry: Entry, meta: Meta, players: Iterable[int]) -> session_pb2.Session:
+    players = sorted(players)
+    message = session_pb2.Session(
+        id=entry.id,
+        scene=describe_scene(meta.scene),
+        mode=session_pb2.MODE_LIVE if meta.live else session_pb2.MODE_STEPPED,
+        seed=meta.seed,
+        players=filter(None, players),
+        viewers=len(players),
+        server=entry.owner,
+        epoch=entry.epoch,
+    )
+    message.create_time.FromMilliseconds(round(meta.created_s * 1000))
+    return message
+
+
+def _set_status(message: session_pb2.Session, failure: str, paused: bool, ticking: bool) -> None:
+    if failure:
+        message.status, message.cause = session_pb2.STATUS_FAILED, failure
+    elif paused:
+        message.status = session_pb2.STATUS_PAUSED
+    else:
+        message.status = session_pb2.STATUS_RUNNING if ticking else session_pb2.STATUS_IDLE
+
+
+def wanted_entities(world: World, wanted: state_pb2.StateFilter) -> dict[int, str]:
+    """Paths by ID."""
+    paths = world.stages.entities.paths
+    if wanted.omit_entities:
+        return {}
+    try:
+        return {i: paths.path(i) for i in map(paths.find, wanted.entities)} or paths.named
+    except LookupError as error:
+        raise NotFound(str(error)) from None
+
+
+def describe_state(world: World, wanted: state_pb2.StateFilter) -> state_pb2.State:
+    """Runs on the main thread."""
+    state = state_pb2.State(tick=world.tick, digest="" if wanted.omit_digest else world.digest())
+    entities, paths = world.stages.entities, wanted_entities(world, wanted)
+    if not paths:
+        return state
+    ids = np.fromiter(paths, np.int64)
+    rows = entities.tree.ids.searchsorted(ids)
+    motion = entities.motion
+    bodies = dict(
+        zip(
+            motion.ids.tolist(),
+            zip(motion.velocity.tolist(), motion.spin.tolist(), strict=True),
+            strict=True,
+        )
+    )
+    places = (
+        entities.hierarchy.matrices[rows, 4:].tolist(),
+        entities.hierarchy.rotations[rows].tolist(),
+    )
+    for (entity_id, path), position, rotation in zip(paths.items(), *places, strict=True):
+        entity = state.entities.add(path=path, rotation_deg=math.degrees(rotation))
+        entity.position.x, entity.position.y = position
+        (entity.velocity.x, entity.velocity.y), spin = bodies.get(entity_id, ((0, 0), 0))
+        entity.angular_velocity_deg = math.degrees(spin)
+    return state

@@ -1,0 +1,115 @@
+"""Passes a call on to the server that holds its session, so that a client needs one address."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Iterator
+from typing import Any
+
+import grpc
+from google.protobuf import descriptor_pool, message_factory
+
+from tailrace._errors import Unavailable, from_status
+from tailrace._wire import open_channel
+from tailrace_runtime.serving.grpc_server import Behaviour, Context, Handler, Wrapping, call_kind
+from tailrace_sim.sessions.directory import Elsewhere
+
+_FORWARDED = "tailrace-forwarded"
+_CHANNELS_KEPT = 256
+
+
+class Forwarding(Wrapping):
+    """A handler raises Elsewhere before it has done anything, or read past its first request."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._channels: dict[str, grpc.aio.Channel] = {}
+
+    async def close(self) -> None:
+        for channel in self._channels.values():
+            await channel.close()
+
+    def wrap(self, method: str, handler: "Handler[Any, Any]", behaviour: Behaviour) -> Behaviour:
+        if not method.startswith("/tailrace.v1.SessionService/"):
+            return behaviour
+        described = descriptor_pool.Default().FindMethodByName(method[1:].replace("/", "."))
+        response_type = message_factory.GetMessageClass(described.output_type)
+
+        def call(address: str, context: Context, *request: Any) -> Any:
+            if any(key == _FORWARDED for key, _ in context.invocation_metadata() or ()):
+                raise Unavailable("the session is moving between servers")
+            stub = getattr(self._channel(address), call_kind(handler))(
+                method, lambda message: message.SerializeToString(), response_type.FromString
+            )
+            return stub(*request, metadata=((_FORWARDED, "1"),))
+
+        async def single(request: Any, context: Context) -> Any:
+            try:
+                return await behaviour(request, context)
+            except Elsewhere as elsewhere:
+                with _relaying(call(elsewhere.address, context, request)) as forwarded:
+                    return await forwarded
+
+        async def stream(request: Any, context: Context) -> AsyncIterator[Any]:
+            requests = _Replayable(request) if handler.request_streaming else None
+            try:
+                async with contextlib.aclosing(
+                    behaviour(requests or request, context)
+                ) as responses:
+                    async for response in responses:
+                        yield response
+                return
+            except Elsewhere as elsewhere:
+                address = elsewhere.address
+            arguments = () if requests else (request,)
+            with _relaying(call(address, context, *arguments), requests) as forwarded:
+                async for response in forwarded:
+                    yield response
+
+        return stream if handler.response_streaming else single
+
+    def _channel(self, address: str) -> grpc.aio.Channel:
+        if address not in self._channels:
+            if len(self._channels) >= _CHANNELS_KEPT:
+                del self._channels[next(iter(self._channels))]
+            self._channels[address] = open_channel(address)
+        return self._channels[address]
+
+
+class _Replayable:
+    """A stream of requests that remembers its first."""
+
+    def __init__(self, requests: AsyncIterator[Any]) -> None:
+        self._requests = aiter(requests)
+        self._first: Any = None
+
+    def __aiter__(self) -> "_Replayable":
+        return self
+
+    async def __anext__(self) -> Any:
+        request = await anext(self._requests)
+        if self._first is None:
+            self._first = request
+        return request
+
+    async def copy_to(self, call: grpc.aio.StreamStreamCall[Any, Any]) -> None:
+        # The responses tell why a call ended.
+        with contextlib.suppress(grpc.aio.AioRpcError, asyncio.InvalidStateError):
+            await call.write(self._first)
+            async for request in self:
+                await call.write(request)
+            await call.done_writing()
+
+
+@contextlib.contextmanager
+def _relaying(call: Any, requests: _Replayable | None = None) -> Iterator[Any]:
+    copier = asyncio.create_task(requests.copy_to(call)) if requests else None
+    try:
+        yield call
+    except grpc.aio.AioRpcError as failure:
+        if failure.code() == grpc.StatusCode.CANCELLED:
+            raise Unavailable("the session's server is stopping") from None
+        raise from_status(failure) from None
+    finally:
+        if copier is not None:
+            copier.cancel()
+        call.cancel()

@@ -1,0 +1,98 @@
+"""One Join stream."""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator, AsyncIterator
+
+from tailrace._errors import FailedPrecondition, InvalidArgument, ResourceExhausted
+from tailrace.v1 import session_pb2
+from tailrace_scene import limits
+from tailrace_sim.service.describe import describe_session
+from tailrace_sim.sessions.seats import Viewer
+from tailrace_sim.sessions.session import Session, listening
+
+
+class _RateLimit:
+    """A bucket that holds a second's inputs, and what a client may send again after an outage."""
+
+    _BURST = limits.INPUTS_PER_TICK_MAX
+
+    def __init__(self) -> None:
+        self._tokens: float = self._BURST
+        self._filled_at = time.monotonic()
+
+    def take(self) -> None:
+        now = time.monotonic()
+        earned = (now - self._filled_at) * limits.INPUTS_PER_SECOND_MAX
+        self._tokens, self._filled_at = min(self._tokens + earned, self._BURST) - 1, now
+        if self._tokens < 0:
+            raise ResourceExhausted(
+                f"a viewer may send {limits.INPUTS_PER_SECOND_MAX} inputs a second"
+            )
+
+
+async def converse(
+    session: Session, hello: session_pb2.Hello, requests: AsyncIterator[session_pb2.JoinRequest]
+) -> AsyncGenerator[session_pb2.JoinResponse, None]:
+    known = session.seats.viewers.get(hello.viewer_id)
+    viewer = known or session.enter(hello)
+    with listening(viewer.listeners, session.listeners) as changed:
+        viewer.stream = changed
+        session.attendance_changed()
+        reader: asyncio.Task[None] | None = None
+        try:
+            await session.journal.commit()  # so that the welcome's sequence is a stored one
+            acknowledged = viewer.acknowledged
+            welcome = session_pb2.Welcome(
+                viewer_id=viewer.id,
+                player=viewer.player,
+                sequence=acknowledged,
+                resumed=bool(known),
+            )
+            yield session_pb2.JoinResponse(welcome=welcome)
+            reader = asyncio.create_task(_read(session, viewer, changed, requests))
+            reader.add_done_callback(lambda task: changed.set())
+            told = None
+            while True:
+                changed.clear()
+                finished = reader.done()
+                if finished:
+                    await session.journal.commit()
+                if viewer.acknowledged != acknowledged:
+                    acknowledged = viewer.acknowledged
+                    yield session_pb2.JoinResponse(acknowledged=acknowledged)
+                if told != (told := session.summary()):
+                    yield session_pb2.JoinResponse(session=describe_session(session))
+                session.check()
+                if viewer.stream is not changed:
+                    raise FailedPrecondition("another stream has resumed this viewer")
+                if finished:
+                    reader.result()
+                    return
+                await changed.wait()
+        finally:
+            if reader is not None and not reader.cancel() and not reader.cancelled():
+                reader.exception()
+            if viewer.stream is changed:
+                viewer.stream, viewer.away_since = None, time.monotonic()
+                session.attendance_changed()
+
+
+async def _read(
+    session: Session,
+    viewer: Viewer,
+    stream: object,
+    requests: AsyncIterator[session_pb2.JoinRequest],
+) -> None:
+    rate_limit = _RateLimit()
+    async for request in requests:
+        if viewer.stream is not stream:
+            return
+        if request.HasField("leave"):
+            session.leave(viewer)
+            return
+        if not request.HasField("input"):
+            raise InvalidArgument("after its hello, a Join stream carries inputs and a leave")
+        if session.meta.live or not viewer.player:
+            rate_limit.take()
+        session.receive(viewer, request.input)

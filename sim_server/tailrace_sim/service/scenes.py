@@ -1,0 +1,94 @@
+"""SceneService. `proto/tailrace/v1/scene.proto` says what each call does."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping
+
+from tailrace._errors import InvalidArgument, ResourceExhausted, wrong_scene
+from tailrace._wire import chunks
+from tailrace.v1 import scene_pb2, scene_pb2_grpc
+from tailrace_runtime.serving.grpc_server import Context
+from tailrace_runtime.store.scenes import Scenes, SceneSummary
+from tailrace_scene import limits
+from tailrace_scene.bundle import document_in_bundle
+from tailrace_scene.problems import SceneError
+from tailrace_scene.readers.json_data import read_json
+from tailrace_scene.readers.validate import validate_scene
+from tailrace_sim.scripting.registry import Registry
+from tailrace_sim.service.describe import describe_scene
+from tailrace_sim.sessions.scene_cache import summarize
+
+
+def page_size(asked: int) -> int:
+    return min(asked or limits.PAGE_SIZE_MAX, limits.PAGE_SIZE_MAX)
+
+
+class SceneService(scene_pb2_grpc.SceneServiceServicer):
+    def __init__(self, scenes: Scenes, registry: Registry) -> None:
+        self._scenes, self._registry = scenes, registry
+
+    async def PutScene(
+        self, request: scene_pb2.PutSceneRequest, context: Context
+    ) -> scene_pb2.PutSceneResponse:
+        if request.WhichOneof("source") is None:
+            raise InvalidArgument("give the scene as json, or as a bundle_asset_id")
+        bundle = (
+            None if request.HasField("json") else await self._scenes.asset(request.bundle_asset_id)
+        )
+
+        def check() -> tuple[SceneSummary, bytes]:
+            document = read_json(
+                request.json.encode() if bundle is None else document_in_bundle(bundle)
+            )
+            if request.name and isinstance(document, Mapping):
+                document = {**document, "name": request.name}
+            return summarize(validate_scene(document, self._registry.classes))
+
+        try:
+            summary, document = await asyncio.to_thread(check)
+        except SceneError as error:
+            raise wrong_scene(error) from None
+        await self._scenes.put(summary, document)
+        return scene_pb2.PutSceneResponse(scene=describe_scene(summary))
+
+    async def GetScene(
+        self, request: scene_pb2.GetSceneRequest, context: Context
+    ) -> scene_pb2.GetSceneResponse:
+        return scene_pb2.GetSceneResponse(
+            scene=describe_scene(await self._scenes.find(request.scene))
+        )
+
+    async def ListScenes(
+        self, request: scene_pb2.ListScenesRequest, context: Context
+    ) -> scene_pb2.ListScenesResponse:
+        size = page_size(request.page_size)
+        page = await self._scenes.page(request.page_token, size + 1)
+        token = page[size - 1].name if len(page) > size else ""
+        return scene_pb2.ListScenesResponse(
+            scenes=map(describe_scene, page[:size]), next_page_token=token
+        )
+
+    async def DeleteScene(
+        self, request: scene_pb2.DeleteSceneRequest, context: Context
+    ) -> scene_pb2.DeleteSceneResponse:
+        await self._scenes.delete(request.name)
+        return scene_pb2.DeleteSceneResponse()
+
+    async def PutAsset(
+        self, request_iterator: AsyncIterator[scene_pb2.PutAssetRequest], context: Context
+    ) -> scene_pb2.PutAssetResponse:
+        content = bytearray()
+        async for request in request_iterator:
+            if len(request.chunk) > limits.CHUNK_BYTES_MAX:
+                raise InvalidArgument("a chunk has at most 1 MiB")
+            if len(content) + len(request.chunk) > limits.ASSET_BYTES_MAX:
+                raise ResourceExhausted(
+                    f"an asset has at most {limits.ASSET_BYTES_MAX // limits.MIB} MiB"
+                )
+            content += request.chunk
+        return scene_pb2.PutAssetResponse(asset_id=await self._scenes.put_asset(bytes(content)))
+
+    async def GetAsset(
+        self, request: scene_pb2.GetAssetRequest, context: Context
+    ) -> AsyncIterator[scene_pb2.GetAssetResponse]:
+        for chunk, _ in chunks(await self._scenes.asset(request.asset_id)):
+            yield scene_pb2.GetAssetResponse(chunk=chunk)

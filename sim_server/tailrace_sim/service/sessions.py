@@ -1,0 +1,214 @@
+"""SessionService. `proto/tailrace/v1/session.proto` says what each call does."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Iterator
+from typing import TypeVar
+
+from tailrace._errors import FailedPrecondition, InvalidArgument, NotFound, ResourceExhausted
+from tailrace._wire import chunks, layout_to_wire
+from tailrace.v1 import session_pb2 as pb
+from tailrace.v1 import session_pb2_grpc, state_pb2, view_pb2
+from tailrace_runtime.arrays import Array
+from tailrace_runtime.serving.grpc_server import Context
+from tailrace_scene import limits
+from tailrace_scene.view import solve_layout
+from tailrace_sim.frames.feed import Feed, View, single_frame
+from tailrace_sim.frames.workers import Workers
+from tailrace_sim.history.recording import write_recording
+from tailrace_sim.service.describe import (
+    describe_entry,
+    describe_session,
+    describe_state,
+)
+from tailrace_sim.service.join import converse
+from tailrace_sim.service.scenes import page_size
+from tailrace_sim.sessions.directory import Directory
+from tailrace_sim.sessions.founding import Founding, check_request_id
+from tailrace_sim.sessions.session import Session
+from tailrace_sim.world.world import World
+
+Request = TypeVar("Request", pb.JoinRequest, pb.WatchRequest)
+
+_FRAME_BYTES_MAX = limits.MESSAGE_BYTES_MAX - 1024  # leaves room for the frame's other fields
+
+
+class SessionService(session_pb2_grpc.SessionServiceServicer):
+    def __init__(self, directory: Directory, workers: Workers) -> None:
+        self._directory, self._workers = directory, workers
+        self._store = directory.workshop.store
+        self._founding = Founding(directory)
+
+    async def CreateSession(
+        self, request: pb.CreateSessionRequest, context: Context
+    ) -> pb.CreateSessionResponse:
+        if request.mode not in pb.Mode.values():
+            raise InvalidArgument(f"there is no mode {request.mode}")
+        live, founding = request.mode != pb.MODE_STEPPED, self._founding
+        if request.HasField("recording_asset_id"):
+            made = founding.from_recording(
+                request.request_id, request.recording_asset_id, live=live
+            )
+        elif request.scene:
+            made = founding.from_scene(request.request_id, request.scene, request.seed, live=live)
+        else:
+            raise InvalidArgument("give a scene or a recording_asset_id")
+        return pb.CreateSessionResponse(session=await self._describe_new(await made))
+
+    async def ForkSession(
+        self, request: pb.ForkSessionRequest, context: Context
+    ) -> pb.ForkSessionResponse:
+        session = await self._directory.find(request.session_id)
+        await session.wait_for(request.wait_for)
+        tick = request.tick if request.HasField("tick") else None
+        made = await self._founding.from_session(request.request_id, session, tick)
+        return pb.ForkSessionResponse(session=await self._describe_new(made))
+
+    async def GetSession(
+        self, request: pb.GetSessionRequest, context: Context
+    ) -> pb.GetSessionResponse:
+        try:
+            described = describe_session(await self._directory.find(request.session_id))
+        except FailedPrecondition as unrunnable:
+            described = describe_entry(await self._store.entry(request.session_id))
+            described.status, described.cause = pb.STATUS_STALLED, str(unrunnable)
+        return pb.GetSessionResponse(session=described)
+
+    async def ListSessions(
+        self, request: pb.ListSessionsRequest, context: Context
+    ) -> pb.ListSessionsResponse:
+        size = page_size(request.page_size)
+        page = await self._store.page(request.page_token, size + 1)
+        token = page[size - 1].id if len(page) > size else ""
+        return pb.ListSessionsResponse(
+            sessions=map(describe_entry, page[:size]), next_page_token=token
+        )
+
+    async def CloseSession(
+        self, request: pb.CloseSessionRequest, context: Context
+    ) -> pb.CloseSessionResponse:
+        await self._directory.forward_if_held(request.session_id)
+        await self._directory.close(request.session_id)
+        return pb.CloseSessionResponse()
+
+    async def SetPaused(
+        self, request: pb.SetPausedRequest, context: Context
+    ) -> pb.SetPausedResponse:
+        session = await self._running(request.session_id)
+        await session.set_paused(request.paused)
+        return pb.SetPausedResponse(session=describe_session(session))
+
+    async def Step(self, request: pb.StepRequest, context: Context) -> pb.StepResponse:
+        check_request_id(request.request_id)
+        if request.ticks > limits.STEP_TICKS_MAX:
+            raise InvalidArgument(f"a step takes at most {limits.STEP_TICKS_MAX:,} ticks")
+        session = await self._running(request.session_id)
+        await session.wait_for(request.wait_for)
+
+        def read(world: World) -> state_pb2.State:
+            state = describe_state(world, request.filter)
+            if (
+                state.digest and request.ticks
+            ):  # it costs nothing now, and sharpens a replay's verdict
+                session.runner.digests.append((state.tick, state.digest))
+            return state
+
+        return pb.StepResponse(state=await session.step(request, read))
+
+    async def GetState(self, request: pb.GetStateRequest, context: Context) -> pb.GetStateResponse:
+        session = await self._running(request.session_id)
+        state = await session.runner.call(lambda world: describe_state(world, request.filter))
+        return pb.GetStateResponse(state=state)
+
+    async def ReadField(
+        self, request: pb.ReadFieldRequest, context: Context
+    ) -> AsyncIterator[pb.ReadFieldResponse]:
+        def read(world: World) -> tuple[int, Array]:
+            try:
+                return world.tick, world.field(request.name)
+            except LookupError as error:
+                raise NotFound(str(error)) from None
+
+        tick, values = await (await self._running(request.session_id)).runner.call(read)
+        height, width, channels = (*values.shape, 1)[:3]
+        for chunk, _ in chunks(values.tobytes()):
+            yield pb.ReadFieldResponse(
+                tick=tick, width=width, height=height, channels=channels, chunk=chunk
+            )
+
+    async def SaveRecording(
+        self, request: pb.SaveRecordingRequest, context: Context
+    ) -> AsyncIterator[pb.SaveRecordingResponse]:
+        history = await self._founding.history(await self._directory.find(request.session_id))
+        for chunk, _ in chunks(await asyncio.to_thread(write_recording, history)):
+            yield pb.SaveRecordingResponse(chunk=chunk)
+
+    async def Join(
+        self, request_iterator: AsyncIterator[pb.JoinRequest], context: Context
+    ) -> AsyncIterator[pb.JoinResponse]:
+        hello = (await _first(request_iterator, "hello")).hello
+        session = await self._running(hello.session_id)
+        async with contextlib.aclosing(converse(session, hello, request_iterator)) as responses:
+            async for response in responses:
+                yield response
+
+    async def Watch(
+        self, request_iterator: AsyncIterator[pb.WatchRequest], context: Context
+    ) -> AsyncIterator[pb.WatchResponse]:
+        start = (await _first(request_iterator, "start")).start
+        session = await self._running(start.session_id)
+        feed = Feed(session, await View.resolve(session, start.view), start)
+        async with contextlib.aclosing(feed.frames(self._workers, request_iterator)) as frames:
+            async for frame in frames:
+                yield pb.WatchResponse(frame=frame)
+
+    async def GetFrame(self, request: pb.GetFrameRequest, context: Context) -> pb.GetFrameResponse:
+        parts = list(await self._frame(request))
+        if (size := sum(len(part.data) for part in parts)) > _FRAME_BYTES_MAX:
+            raise ResourceExhausted(
+                f"the frame has {size:,} bytes, too many for one message; use ReadFrame"
+            )
+        parts[-1].data = b"".join(part.data for part in parts)
+        return pb.GetFrameResponse(frame=parts[-1])
+
+    async def ReadFrame(
+        self, request: pb.ReadFrameRequest, context: Context
+    ) -> AsyncIterator[pb.ReadFrameResponse]:
+        for part in await self._frame(request):
+            yield pb.ReadFrameResponse(frame=part)
+
+    async def GetLayout(
+        self, request: pb.GetLayoutRequest, context: Context
+    ) -> pb.GetLayoutResponse:
+        session = await self._running(request.session_id)
+        _, viewport = (await View.resolve(session, request.view)).current()
+        return pb.GetLayoutResponse(
+            layout=layout_to_wire(solve_layout(session.runner.lens_at(), viewport))
+        )
+
+    async def _running(self, session_id: str) -> Session:
+        session = await self._directory.find(session_id)
+        session.check()
+        return session
+
+    async def _frame(
+        self, request: pb.GetFrameRequest | pb.ReadFrameRequest
+    ) -> Iterator[view_pb2.Frame]:
+        session = await self._running(request.session_id)
+        view = await View.resolve(session, request.view)
+        return await single_frame(self._workers, session, view, request.encoding)
+
+    async def _describe_new(self, session_id: str) -> pb.Session:
+        session = self._directory.sessions.get(session_id)
+        return (
+            describe_session(session)
+            if session
+            else describe_entry(await self._store.entry(session_id))
+        )
+
+
+async def _first(requests: AsyncIterator[Request], kind: str) -> Request:
+    request = await anext(requests, None)
+    if request is None or request.WhichOneof("message") != kind:
+        raise InvalidArgument(f"the stream's first message must be a {kind}")
+    return request

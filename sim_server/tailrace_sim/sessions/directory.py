@@ -1,0 +1,220 @@
+"""The sessions that this server holds, and the leases on them."""
+
+import asyncio
+import contextlib
+import logging
+import time
+from collections.abc import Callable, Coroutine
+
+from tailrace._errors import Error, FailedPrecondition, NotFound, ResourceExhausted, Unavailable
+from tailrace_runtime.store.sessions import Entry, no_such_session
+from tailrace_sim.history.sealed import Damaged, TooNew
+from tailrace_sim.scripting.registry import ScriptsError
+from tailrace_sim.sessions.committer import Committer
+from tailrace_sim.sessions.revival import Revival, Workshop
+from tailrace_sim.sessions.session import Session
+
+log = logging.getLogger(__name__)
+
+_UPKEEP_S = 0.05
+_RENEWALS_PER_LEASE = 5
+_ORPHAN_SCAN_S = 0.1
+_OUTAGE_RETRY_S = 0.1
+
+
+class Elsewhere(Exception):
+    """Another server holds the session."""
+
+    def __init__(self, address: str) -> None:
+        self.address = address
+
+
+class Directory:
+    def __init__(self, workshop: Workshop, on_drop: Callable[[Session], None]) -> None:
+        self.workshop = workshop
+        self.sessions: dict[str, Session] = {}
+        self.draining = False
+        self._store, self._settings = workshop.store, workshop.settings
+        self._on_drop = on_drop
+        self._committer = Committer(workshop.store)
+        self._tokens: dict[str, str] = {}
+        self._arriving: dict[str, asyncio.Task[Session]] = {}
+        self._unrunnable: dict[str, tuple[float, FailedPrecondition]] = {}
+        self._one_restore = asyncio.Lock()
+        self._renewed_at = time.monotonic()
+
+    async def run(self) -> None:
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                for chore in self._committer.run, self._renew, self._adopt_orphans, self._upkeep:
+                    tasks.create_task(chore())
+        finally:
+            for task in list(self._arriving.values()):
+                task.cancel()
+
+    async def find(self, session_id: str) -> Session:
+        """Restores the session if nobody holds it. Raises Elsewhere if another server does."""
+        await self.forward_if_held(session_id)
+        session = self.sessions.get(session_id) or await self._arrive(session_id, self._take_over)
+        if time.monotonic() - self._renewed_at > self._settings.lease_s:
+            raise Unavailable("Redis does not answer, so the session is paused")
+        session.check(even_if_failed=True)
+        session.used_at = time.monotonic()
+        return session
+
+    async def forward_if_held(self, session_id: str) -> None:
+        if session_id not in self.sessions and session_id not in self._arriving:
+            owner = await self._store.locate(session_id)
+            if owner is not None and owner != self._store.owner:
+                raise Elsewhere(owner)
+
+    def check_room(self) -> None:
+        if self.draining:
+            raise Unavailable("this server is stopping")
+        if len(self.sessions.keys() | self._arriving.keys()) >= self._settings.sessions_max:
+            raise ResourceExhausted(
+                f"this server has its limit of {self._settings.sessions_max} sessions"
+            )
+
+    async def adopt(self, entry: Entry) -> Session:
+        """Run a session that this server has just created."""
+        self._tokens[entry.id] = entry.token
+        return await self._arrive(entry.id, lambda _: self._bring_up(entry, None))
+
+    async def take(self, session_id: str, token: str, revival: Revival | None) -> None:
+        """Carry on a session whose owner has stopped it and given us its token."""
+        await self._arrive(session_id, lambda _: self._claim(session_id, token, revival))
+
+    async def close(self, session_id: str) -> None:
+        await self._store.delete(session_id)
+        self._unrunnable.pop(session_id, None)
+        self.drop(session_id, no_such_session(session_id))
+
+    def drop(self, session_id: str, error: Error) -> None:
+        self._tokens.pop(session_id, None)
+        if session := self.sessions.pop(session_id, None):
+            session.end(error)
+            session.journal.close(error)
+            self._on_drop(session)
+
+    async def release_all(self) -> None:
+        """Give up every lease, so that the next server need not wait for them to run out."""
+        for session_id, token in list(self._tokens.items()):
+            self.drop(session_id, Unavailable("this server is stopping"))
+            await self._store.release(session_id, token)
+
+    async def _arrive(
+        self, session_id: str, how: Callable[[str], Coroutine[None, None, Session]]
+    ) -> Session:
+        """Callers share one attempt, which goes on even if they all give up."""
+
+        def forget(task: asyncio.Task[Session]) -> None:
+            del self._arriving[session_id]
+            if not task.cancelled():
+                task.exception()
+
+        if session_id not in self._arriving:
+            self._arriving[session_id] = asyncio.create_task(how(session_id))
+            self._arriving[session_id].add_done_callback(forget)
+        return await asyncio.shield(self._arriving[session_id])
+
+    async def _take_over(self, session_id: str) -> Session:
+        # One at a time, so that a session which kills this process is the only one blamed.
+        async with self._one_restore:
+            if session_id in self._unrunnable:
+                raise self._unrunnable[session_id][1].with_traceback(None)
+            if self.draining or len(self.sessions) >= self._settings.sessions_max:
+                raise Unavailable("no server has taken the session yet")
+            return await self._claim(session_id, "", None)
+
+    async def _claim(self, session_id: str, given_token: str, revival: Revival | None) -> Session:
+        entry = await self._store.claim(session_id, given_token)
+        if entry is None:
+            raise Unavailable("the session is moving between servers")
+        self._tokens[session_id] = entry.token
+        # If anyone else has held it since, what was prepared may not be its past.
+        is_current = revival is not None and revival.epoch + 1 == entry.epoch
+        session = await self._bring_up(entry, revival if is_current else None)
+        log.info("took over session %s at tick %d", session_id, session.runner.tick)
+        return session
+
+    async def _bring_up(self, entry: Entry, revival: Revival | None) -> Session:
+        try:
+            session = await self._revive(entry, revival)
+        except (ScriptsError, TooNew, Damaged) as cause:
+            error = FailedPrecondition(f"this server cannot run session {entry.id}: {cause}")
+            log.warning("%s", error)
+            self._unrunnable[entry.id] = time.monotonic(), error
+            self._tokens.pop(entry.id, None)
+            await self._store.release(entry.id, entry.token)
+            raise error from None
+        except Exception as error:
+            self._tokens.pop(entry.id, None)
+            if not isinstance(error, Error):
+                log.exception("cannot restore session %s", entry.id)
+            raise
+        if self._tokens.get(entry.id) != entry.token:
+            session.end(moved := Unavailable("the session is moving between servers"))
+            raise moved
+        self.sessions[entry.id] = session
+        session.journal.on_change = self._committer.notice
+        session.journal.on_lost = lambda: self._lose(entry.id, entry.token)
+        with contextlib.suppress(Error):  # it is sent again until it is stored
+            await session.journal.commit()
+        return session
+
+    async def _revive(self, entry: Entry, revival: Revival | None) -> Session:
+        """Sits out an outage, since another claim would count against the session."""
+        while True:
+            try:
+                return await (revival or Revival(self.workshop, entry)).finish(entry)
+            except Unavailable:
+                revival = None
+                await asyncio.sleep(_OUTAGE_RETRY_S)
+
+    def _lose(self, session_id: str, token: str) -> None:
+        if self._tokens.get(session_id) == token:
+            log.info("session %s is no longer held here", session_id)
+            self.drop(session_id, Unavailable("the session has moved to another server"))
+
+    async def _renew(self) -> None:
+        while True:
+            asked_at, tokens = time.monotonic(), dict(self._tokens)
+            with contextlib.suppress(Error):
+                for session_id in await self._store.renew(tokens):
+                    self._lose(session_id, tokens[session_id])
+                self._renewed_at = asked_at
+            await asyncio.sleep(self._settings.lease_s / _RENEWALS_PER_LEASE)
+
+    async def _adopt_orphans(self) -> None:
+        while True:
+            await asyncio.sleep(_ORPHAN_SCAN_S)
+            # After an outage every lease has run out, so give their owners time to renew them.
+            if time.monotonic() - self._store.store.away_at < self._settings.lease_s / 2:
+                continue
+            with contextlib.suppress(Error):
+                for session_id in await self._store.orphans(100 + len(self._unrunnable)):
+                    await self._adopt_orphan(session_id)
+
+    async def _adopt_orphan(self, session_id: str) -> None:
+        if session_id in self._unrunnable:
+            if time.monotonic() - self._unrunnable[session_id][0] > self._settings.expire_after_s:
+                await self.close(session_id)
+        elif session_id not in self._tokens:
+            with contextlib.suppress(Exception):  # `_bring_up` logs what is worth logging
+                await self._arrive(session_id, self._take_over)
+
+    async def _upkeep(self) -> None:
+        while True:
+            await asyncio.sleep(_UPKEEP_S)
+            for session in list(self.sessions.values()):
+                session.upkeep(self._settings.seat_hold_s)
+            held = time.monotonic() - self._renewed_at < self._settings.lease_s / 2
+            idle_since = time.monotonic() - self._settings.expire_after_s
+            expired = [
+                key for key, session in self.sessions.items() if session.used_at < idle_since
+            ]
+            if held and expired:
+                log.info("session %s has expired", expired[0])
+                with contextlib.suppress(NotFound, Unavailable):
+                    await self.close(expired[0])

@@ -1,0 +1,145 @@
+"""New sessions: from a scene, from another session's past, or from a recording."""
+
+import asyncio
+import hashlib
+import secrets
+import time
+
+from tailrace._errors import InvalidArgument, SessionFailed, Unavailable, wrong_scene
+from tailrace_runtime.store.scenes import SceneSummary
+from tailrace_runtime.store.sessions import Edits
+from tailrace_scene import limits
+from tailrace_scene.problems import SceneError
+from tailrace_scene.readers.json_data import read_json
+from tailrace_scene.readers.validate import validate_scene
+from tailrace_sim.history.history import History
+from tailrace_sim.history.recording import read_recording
+from tailrace_sim.history.records import HEAD, META, RECORD, Head, Meta, gather
+from tailrace_sim.history.sealed import Damaged, unseal_checkpoint
+from tailrace_sim.scripting.registry import ScriptsError, check_scripts
+from tailrace_sim.sessions.directory import Directory
+from tailrace_sim.sessions.scene_cache import summarize
+from tailrace_sim.sessions.session import Session
+from tailrace_sim.world.inputs import Left
+from tailrace_sim.world.world import checkpoint_period
+
+
+def check_request_id(request_id: str) -> None:
+    if len(request_id) > limits.ID_LENGTH_MAX:
+        raise InvalidArgument(f"a request_id has at most {limits.ID_LENGTH_MAX} characters")
+
+
+class Founding:
+    """Each method returns the ID of a session that exists, here or, for a retry, elsewhere."""
+
+    def __init__(self, directory: Directory) -> None:
+        self._directory = directory
+        self._workshop = directory.workshop
+
+    async def from_scene(self, request_id: str, name: str, seed: int, *, live: bool) -> str:
+        summary = await self._workshop.scenes.store.find(name)
+        period = checkpoint_period(await self._workshop.scenes.get(summary.revision))
+        return await self._found(
+            request_id, summary, History(b"", seed, period, 0, 0, {}, {}, {}), live
+        )
+
+    async def from_recording(self, request_id: str, asset_id: str, *, live: bool) -> str:
+        content = await self._workshop.scenes.store.asset(asset_id)
+        history = await asyncio.to_thread(read_recording, content)
+        try:
+            scene = await asyncio.to_thread(lambda: validate_scene(read_json(history.document)))
+        except SceneError as error:
+            raise wrong_scene(error) from None
+        summary, document = await asyncio.to_thread(summarize, scene)
+        await self._workshop.scenes.store.put(summary, document, named=False)
+        history = history.cut(None)
+        if live:  # a saved game: its players are long gone, and must not hold keys or seats
+            leaving = map(Left, range(1, scene.players + 1))
+            history.inputs.setdefault(history.last_tick + 1, []).extend(leaving)
+        return await self._found(request_id, summary, history, live)
+
+    async def from_session(self, request_id: str, session: Session, tick: int | None) -> str:
+        history = (await self.history(session)).cut(tick)
+        return await self._found(request_id, session.meta.scene, history, live=False)
+
+    async def history(self, session: Session) -> History:
+        """All that is kept of a session, up to now."""
+        store, meta, runner = self._workshop.store, session.meta, session.runner
+        now: tuple[int, str] | None = None
+        if not session.journal.failure:
+            now = await runner.call(lambda world: (world.tick, world.digest()))
+            runner.digests.append(now)
+        await session.journal.commit()
+        stored = await store.read(session.id)
+        try:
+            head = HEAD.read(stored.entry.head)
+            inputs, digests = await asyncio.to_thread(gather, map(RECORD.read, stored.journal))
+        except Damaged as error:
+            raise SessionFailed(f"its stored history is damaged: {error}") from None
+        last_tick = head.tick if now is None else now[0]
+        checkpoints = {}
+        for tick in stored.checkpoint_ticks:
+            sealed = await store.checkpoint(session.id, tick)
+            if tick <= last_tick and sealed is not None and _is_sound(tick, sealed):
+                checkpoints[tick] = sealed
+        if head.first_tick and not checkpoints:
+            raise Unavailable("the session's checkpoints are being replaced")
+        return History(
+            await self._workshop.scenes.store.asset(meta.scene.revision),
+            meta.seed,
+            meta.period,
+            min(checkpoints) if head.first_tick else 0,
+            last_tick,
+            checkpoints,
+            inputs,
+            digests,
+            head.failure,
+            head.until_tick if head.failure else 0,
+        )
+
+    async def _found(
+        self, request_id: str, scene: SceneSummary, history: History, live: bool
+    ) -> str:
+        """The session is stored before it runs, so that its crashes are counted."""
+        check_request_id(request_id)
+        session_id = hashlib.sha256(request_id.encode() or secrets.token_bytes()).hexdigest()[:20]
+        if session_id not in self._directory.sessions:
+            self._directory.check_room()
+        try:
+            check_scripts(await self._workshop.scenes.get(scene.revision), self._workshop.registry)
+        except ScriptsError as error:
+            raise InvalidArgument(str(error)) from None
+        meta = Meta(scene, history.seed, live, history.period, time.time())
+        edits = await asyncio.to_thread(_edits, history) if history.last_tick else _edits(history)
+        store = self._workshop.store
+        entry, is_new = await store.create(session_id, scene.revision, META.write(meta), edits)
+        if is_new:
+            session = await self._directory.adopt(entry)
+            if session.journal.failure:
+                await self._directory.close(session_id)
+                raise SessionFailed(session.journal.failure)
+        else:
+            earlier = META.read(entry.meta)
+            if (earlier.scene.name, earlier.seed, earlier.live) != (scene.name, meta.seed, live):
+                raise InvalidArgument("this request_id has already made a different session")
+            if failure := HEAD.read(entry.head).failure:
+                raise SessionFailed(failure)
+        return session_id
+
+
+def _is_sound(tick: int, sealed: bytes) -> bool:
+    try:
+        unseal_checkpoint(tick, sealed)
+    except Damaged:
+        return False
+    return True
+
+
+def _edits(history: History) -> Edits:
+    edits = Edits()
+    edits.set_head(HEAD.write(Head(history.last_tick, history.last_tick, history.first_tick)))
+    for record in history.records():
+        edits.add_record(record.tick, RECORD.write(record))
+    for tick, sealed in history.checkpoints.items():
+        edits.set_checkpoint(tick, sealed)
+    return edits

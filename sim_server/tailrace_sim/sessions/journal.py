@@ -1,0 +1,186 @@
+"""One session's changes on their way to Redis."""
+
+import asyncio
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+
+from tailrace._errors import Error, Unavailable
+from tailrace_runtime.store.sessions import Append, Edits, Entry
+from tailrace_sim.history.records import HEAD, RECORD, VIEWER, Digest, Head, Record
+from tailrace_sim.history.retention import retained
+from tailrace_sim.history.sealed import seal_checkpoint
+from tailrace_sim.sessions.runner import Runner
+from tailrace_sim.sessions.seats import Viewer
+from tailrace_sim.world.inputs import Input
+
+_REQUESTS_KEPT = 32
+
+
+@dataclass
+class _Batch:
+    inputs: list[Input] = field(default_factory=list)
+    viewers: dict[str, Viewer] = field(default_factory=dict)
+    waiters: list[asyncio.Future[None]] = field(default_factory=list)
+
+    def finish(self, error: Error | None) -> None:
+        for waiter in self.waiters:
+            if waiter.done():
+                continue
+            if error is None:
+                waiter.set_result(None)
+            else:
+                waiter.set_exception(error.with_traceback(None))
+        self.waiters.clear()
+
+
+@dataclass(frozen=True)
+class _InFlight:
+    append: Append
+    batch: _Batch
+    head: Head
+    sequences: dict[Viewer, int]
+
+
+class Journal:
+    """Gathers changes into one append at a time. The Committer sends it until it is stored."""
+
+    def __init__(
+        self,
+        entry: Entry,
+        head: Head,
+        checkpoint_ticks: Collection[int],
+        runner: Runner,
+        fingerprint: str,
+        window_ticks: int,
+    ) -> None:
+        self.paused, self.failure = head.paused, head.failure
+        self.requests = dict(head.requests)
+        self.stall: Error | None = None
+        """Why the last attempt failed, until one succeeds."""
+
+        # The session sets these.
+        self.wanted_until: Callable[[], int] = lambda: 0
+        self.on_change: Callable[[Journal], None] = lambda journal: None
+        self.on_stall: Callable[[], None] = lambda: None
+        self.on_lost: Callable[[], None] = lambda: None
+
+        self._entry, self._position = entry, entry.position
+        self._runner, self._fingerprint = runner, fingerprint
+        self._checkpoint_ticks, self._first_tick = set(checkpoint_ticks), head.first_tick
+        self._window_ticks = window_ticks
+        self._next = _Batch()
+        self._in_flight: _InFlight | None = None
+        self._closed: Error | None = None
+        self._changed = False
+
+    @property
+    def has_work(self) -> bool:
+        return self._closed is None and (self._changed or self._in_flight is not None)
+
+    def add(self, inputs: Collection[Input] = (), viewer: Viewer | None = None) -> None:
+        """Store these soon, along with the head, and any new checkpoint and digests."""
+        self._next.inputs += inputs
+        if viewer is not None:
+            self._next.viewers[viewer.id] = viewer
+        self._changed = True
+        self.on_change(self)
+
+    def remember_request(self, request_id: str, tick: int) -> None:
+        self.requests[request_id] = tick
+        if len(self.requests) > _REQUESTS_KEPT:
+            del self.requests[next(iter(self.requests))]
+
+    async def commit(self) -> None:
+        """Return once all changes so far are stored. After an error they are still on their way."""
+        if self._closed is not None:
+            raise self._closed
+        waiter = asyncio.get_running_loop().create_future()
+        self._next.waiters.append(waiter)
+        self.add()
+        await waiter
+
+    def close(self, error: Error) -> None:
+        self._closed = error
+        self._fail_waiters(error)
+
+    def prepare(self) -> Append | None:
+        """The append to send now, if there is one."""
+        runner = self._runner
+        # A flood of inputs must not keep the gate shut on a tick that has its share and is due.
+        must_wait = bool(self._next.inputs) and runner.is_due() and bool(runner.gate.waiting())
+        if self._in_flight is None and self.has_work and not must_wait:
+            self._in_flight, self._next, self._changed = self._seal(self._next), _Batch(), False
+        return self._in_flight.append if self._in_flight and self.has_work else None
+
+    def settle(self, outcome: bool | Error) -> None:
+        """Hear how the last prepared append fared."""
+        sent = self._in_flight
+        if sent is None or self._closed is not None:
+            return
+        was_stalled, self.stall = (
+            self.stall is not None,
+            outcome if isinstance(outcome, Error) else None,
+        )
+        if isinstance(outcome, Error):
+            self._fail_waiters(outcome)
+        elif outcome:
+            self._in_flight, self._position = None, sent.append.position
+            inputs = {sent.head.tick + 1: sent.batch.inputs} if sent.batch.inputs else {}
+            self._runner.gate.grant(sent.head.until_tick, inputs)
+            if self._runner.ticking or self._runner.is_due():
+                self._runner.wake()
+            for viewer, sequence in sent.sequences.items():
+                viewer.stored(sequence, sent.head.tick + 1)
+            sent.batch.finish(None)
+        else:
+            self.close(Unavailable("the session has moved to another server"))
+            self.on_lost()
+        if was_stalled != (self.stall is not None):
+            self.on_stall()
+
+    def _fail_waiters(self, error: Error) -> None:
+        self._next.finish(error)
+        if self._in_flight is not None:
+            self._in_flight.batch.finish(error)
+
+    def _seal(self, batch: _Batch) -> _InFlight:
+        runner, edits, position = self._runner, Edits(), self._position + 1
+        tick, until_tick = runner.gate.reserve(self.wanted_until(), for_inputs=bool(batch.inputs))
+        if position == self._entry.position + 1:
+            edits.clear_attempts()
+        if batch.inputs:
+            edits.add_record(tick + 1, RECORD.write(Record(tick + 1, position, batch.inputs)))
+        for viewer in batch.viewers.values():
+            edits.set_viewer(viewer.id, None if viewer.has_left else VIEWER.write(viewer.record()))
+        while runner.digests:
+            at, value = runner.digests.popleft()
+            edits.add_record(at, RECORD.write(Record(at, digest=Digest(value, self._fingerprint))))
+        if runner.checkpoints:
+            self._add_checkpoints(edits)
+        head = Head(
+            runner.tick if self.failure else tick,
+            until_tick,
+            self._first_tick,
+            runner.ticking,
+            self.paused,
+            self.failure,
+            self.requests,
+        )
+        edits.set_head(HEAD.write(head))
+        sequences = {viewer: viewer.sequence for viewer in batch.viewers.values()}
+        return _InFlight(
+            Append(self._entry.id, self._entry.token, position, edits), batch, head, sequences
+        )
+
+    def _add_checkpoints(self, edits: Edits) -> None:
+        while self._runner.checkpoints:
+            checkpoint = self._runner.checkpoints.popleft()
+            self._checkpoint_ticks.add(checkpoint.tick)
+            edits.set_checkpoint(checkpoint.tick, seal_checkpoint(checkpoint))
+        kept, self._first_tick = retained(
+            self._checkpoint_ticks, self._first_tick, self._window_ticks
+        )
+        for tick in self._checkpoint_ticks - kept:
+            edits.set_checkpoint(tick, None)
+        self._checkpoint_ticks = kept
+        edits.drop_records(self._first_tick - 1)

@@ -1,0 +1,203 @@
+"""One world on the main thread, and the event loop's way to it."""
+
+import asyncio
+import logging
+import time
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from tailrace._errors import Error, SessionFailed
+from tailrace_runtime.snapshot import Snapshot
+from tailrace_scene.view import Lens
+from tailrace_sim.sessions.gate import Gate
+from tailrace_sim.sessions.scheduler import Scheduler
+from tailrace_sim.world.system import WorldError
+from tailrace_sim.world.world import Checkpoint, World
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+DIGEST_PERIOD_TICKS = 60
+_TURN_S = 0.002  # cheap ticks run in a batch this long, and then other sessions get their turn
+_LATE_TICKS_MAX = 2  # a live world makes up this much lost time, and past it slows down
+_LENSES_KEPT = 256
+
+
+@dataclass(frozen=True, eq=False)
+class _Job:
+    tick: int
+    work: Callable[[World], Any]
+    result: asyncio.Future[Any]
+
+
+class Runner:
+    """`take_turn` and `running_hook` are the main thread's. The rest is for the event loop."""
+
+    def __init__(self, scheduler: Scheduler, world: World | None, tick: int) -> None:
+        self.gate = Gate(tick)
+        self.tick = tick
+        """The last tick that ran to its end."""
+        self.ticking = False
+        self.watched = False
+        self.error: Error | None = None
+        self.snapshot: Snapshot | None = None
+        """Of a recent tick, while `watched`."""
+        self.checkpoints: deque[Checkpoint] = deque(maxlen=2)
+        self.digests: deque[tuple[int, str]] = deque()
+        self.on_news: Callable[[], None] = lambda: None
+        """Called on the event loop after a change to any of the four above."""
+
+        self._scheduler = scheduler
+        self._loop = asyncio.get_running_loop()
+        self._world = world
+        self._jobs: deque[_Job] = deque()
+        self._waiting_jobs: list[_Job] = []
+        self._target = tick
+        self._next_tick_at = 0.0
+        self._lenses: deque[tuple[int, Lens]] = deque(maxlen=_LENSES_KEPT)
+
+    def call(self, work: Callable[[World], T], at_tick: int = 0) -> asyncio.Future[T]:
+        """Run a function between ticks, after running as fast as the gate allows to `at_tick`."""
+        result: asyncio.Future[T] = self._loop.create_future()
+        self._target = max(self._target, at_tick)
+        self._jobs.append(_Job(at_tick, work, result))
+        self.wake()
+        return result
+
+    async def publish_snapshot(self) -> None:
+        """Bring `snapshot` up to date, after a time without `watched`."""
+
+        def publish(world: World) -> None:
+            self.snapshot = world.snapshot()
+
+        await self.call(publish)
+
+    def set_ticking(self, ticking: bool) -> None:
+        if ticking and not self.ticking:
+            self._next_tick_at = time.monotonic()
+        self.ticking = ticking
+        self.wake()
+
+    def halt(self) -> None:
+        """Give up running to a tick."""
+        self._target = 0
+
+    def end(self, error: Error) -> None:
+        """Let go of the world. Calls fail with the error from now on."""
+        self.error = error
+        self.wake()
+
+    def wake(self) -> None:
+        self._scheduler.wake(self)
+
+    def is_due(self) -> bool:
+        """Whether the main thread would begin a tick at its next turn."""
+        if self.error is not None or self.gate.started >= self.gate.horizon:
+            return False
+        on_time = self.ticking and self._next_tick_at <= time.monotonic()
+        return on_time or self.gate.started < self._target
+
+    def lens_at(self, tick: int | None = None) -> Lens:
+        """The camera as it was at a recent tick, or as it is."""
+        lenses = list(self._lenses)
+        past = (lens for since, lens in reversed(lenses) if tick is None or since <= tick)
+        return next(past, lenses[0][1])
+
+    def running_hook(self) -> Hashable:
+        in_hook = self._world is not None and self._world.stages.scripts.in_hook
+        return (self, self.gate.started) if in_hook else None
+
+    def take_turn(self) -> float | None:
+        if self.error is None and self._world is not None:
+            try:
+                self._run(self._world)
+            except Exception as error:  # whatever goes wrong in one world stays in that world
+                if not isinstance(error, WorldError):
+                    log.exception("the engine has a fault")
+                cause = error if isinstance(error, WorldError) else f"the engine failed: {error!r}"
+                self.error = SessionFailed(str(cause))
+                self._tell_news()
+        if self.error is not None:
+            self._world = self.snapshot = None
+            for job in self._take_jobs(lambda job: True):
+                self._finish(job, None, self.error)
+            return None
+        if self.gate.started >= self.gate.horizon:
+            return None
+        if self.tick < self._target:
+            return 0
+        return self._next_tick_at if self.ticking else None
+
+    def _run(self, world: World) -> None:
+        self._run_jobs(world)
+        began_at, tick_before = time.monotonic(), self.tick
+        if self.ticking and self._next_tick_at <= began_at and self._step(world):
+            period_s = 1 / world.scene.tick_hz
+            self._next_tick_at = max(
+                self._next_tick_at + period_s, began_at - _LATE_TICKS_MAX * period_s
+            )
+        while self.tick < self._target and self._step(world):
+            if time.monotonic() - began_at > _TURN_S:
+                break
+        if self.tick != tick_before:
+            if self.watched:
+                self.snapshot = world.snapshot()
+            if self.watched or self.checkpoints:
+                self._tell_news()
+            self._run_jobs(world)
+
+    def _step(self, world: World) -> bool:
+        inputs = self.gate.begin_tick()
+        if inputs is None:
+            return False
+        if checkpoint := world.step(inputs):
+            self.checkpoints.append(checkpoint)
+        if world.tick % DIGEST_PERIOD_TICKS == 0:
+            self.digests.append((world.tick, world.digest()))
+        self.tick = world.tick
+        self._note_lens(world)
+        return True
+
+    def _run_jobs(self, world: World) -> None:
+        for job in self._take_jobs(lambda job: job.tick <= self.tick or job.result.done()):
+            if job.result.done():
+                continue
+            try:
+                value = job.work(world)
+            except Error as refusal:
+                self._finish(job, None, refusal)
+            except Exception:
+                self._waiting_jobs.append(job)  # to hear of the session's failure
+                raise
+            else:
+                self._note_lens(world)
+                self._finish(job, value, None)
+
+    def _take_jobs(self, is_ready: Callable[[_Job], bool]) -> Iterator[_Job]:
+        while self._jobs:
+            self._waiting_jobs.append(self._jobs.popleft())
+        for job in [job for job in self._waiting_jobs if is_ready(job)]:
+            self._waiting_jobs.remove(job)
+            yield job
+
+    def _note_lens(self, world: World) -> None:
+        lens = world.stages.camera.lens
+        if not self._lenses or self._lenses[-1][1] is not lens:
+            self._lenses.append((world.tick, lens))
+
+    def _finish(self, job: _Job, value: object, error: Error | None) -> None:
+        def settle() -> None:
+            if job.result.done():
+                return
+            if error is None:
+                job.result.set_result(value)
+            else:
+                job.result.set_exception(error.with_traceback(None))
+
+        self._loop.call_soon_threadsafe(settle)
+
+    def _tell_news(self) -> None:
+        self._loop.call_soon_threadsafe(lambda: self.on_news())

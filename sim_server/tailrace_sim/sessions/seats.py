@@ -1,0 +1,190 @@
+"""Who is viewing a session, and their messages as the world's inputs."""
+
+import asyncio
+import secrets
+import time
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from tailrace._errors import AlreadyExists, InvalidArgument, NotFound, ResourceExhausted
+from tailrace._wire import check_input, viewport_from_wire
+from tailrace.script import KeyEvent, PointerEvent
+from tailrace.v1 import input_pb2, session_pb2
+from tailrace_scene import limits
+from tailrace_scene.view import Lens, Viewport, solve_layout
+from tailrace_sim.history.records import ViewerRecord
+from tailrace_sim.world.inputs import Input, Left, Seated
+
+_ACTIONS: dict[int, Literal["down", "move", "up", "cancel"]] = {
+    input_pb2.POINTER_ACTION_DOWN: "down",
+    input_pb2.POINTER_ACTION_MOVE: "move",
+    input_pb2.POINTER_ACTION_UP: "up",
+    input_pb2.POINTER_ACTION_CANCEL: "cancel",
+}
+_VIEWPORTS_KEPT = 32
+_UNSEEN_VIEWPORT = Viewport(1280, 720)  # for a player who has only ever sent keys in a step
+
+
+@dataclass(eq=False)
+class Viewer:
+    id: str
+    player: int
+    """0 for a spectator."""
+    viewports: deque[tuple[int, Viewport]]
+    """Recent ones with their versions, newest last."""
+    sequence: int = 0
+    acknowledged: int = 0
+    stream: object | None = None
+    """Whatever stands for its Join stream, while it has one."""
+    away_since: float = field(default_factory=time.monotonic)
+    has_left: bool = False
+    listeners: set[asyncio.Event] = field(default_factory=set)
+    _reflected: deque[tuple[int, int]] = field(default_factory=lambda: deque(maxlen=64))
+
+    @classmethod
+    def restored(cls, viewer_id: str, record: ViewerRecord) -> "Viewer":
+        viewports = deque([(record.viewport_version, record.viewport)], _VIEWPORTS_KEPT)
+        viewer = cls(viewer_id, record.player, viewports, record.sequence)
+        viewer.stored(record.sequence, 0)
+        return viewer
+
+    @property
+    def viewport(self) -> Viewport:
+        return self.viewports[-1][1]
+
+    def record(self) -> ViewerRecord:
+        return ViewerRecord(self.player, self.sequence, self.viewport, self.viewports[-1][0])
+
+    def stored(self, sequence: int, tick: int) -> None:
+        """Inputs up to a sequence number are in the journal, and apply by that tick."""
+        self.acknowledged = sequence
+        if self._reflected and self._reflected[-1][0] == tick:
+            self._reflected.pop()
+        self._reflected.append((tick, sequence))
+        self.notify()
+
+    def sequence_at(self, tick: int) -> int:
+        return next((sequence for at, sequence in reversed(self._reflected) if at <= tick), 0)
+
+    def notify(self) -> None:
+        for listener in self.listeners:
+            listener.set()
+
+
+class Seats:
+    """Each method that returns inputs has already counted on them, so they must be journalled."""
+
+    def __init__(
+        self,
+        count: int,
+        viewers: Mapping[str, ViewerRecord],
+        in_world: Mapping[int, Viewport],
+        lens_at: Callable[[int | None], Lens],
+    ) -> None:
+        self.viewers = {key: Viewer.restored(key, record) for key, record in viewers.items()}
+        self.in_world = dict(in_world)
+        """Each player's viewport. After a fork or a step's inputs, a player may have no viewer."""
+        self._count = count
+        self._lens_at = lens_at
+
+    def find(self, viewer_id: str) -> Viewer:
+        if viewer_id not in self.viewers:
+            raise NotFound("the session has no such viewer; it may have left")
+        return self.viewers[viewer_id]
+
+    def enter(self, hello: session_pb2.Hello) -> tuple[Viewer, list[Input]]:
+        viewport = viewport_from_wire(hello.viewport)
+        if len(hello.viewer_id) > limits.ID_LENGTH_MAX:
+            raise InvalidArgument(f"a viewer_id has at most {limits.ID_LENGTH_MAX} characters")
+        if len(self.viewers) >= limits.VIEWERS_MAX:
+            raise ResourceExhausted(f"the session has its limit of {limits.VIEWERS_MAX} viewers")
+        player = 0 if hello.spectate else self._free_seat(hello.player)
+        viewer_id = hello.viewer_id or secrets.token_hex(16)
+        viewer = Viewer(viewer_id, player, deque([(0, viewport)], _VIEWPORTS_KEPT))
+        self.viewers[viewer_id] = viewer
+        return viewer, self._seat(player, viewport, self.in_world)
+
+    def leave(self, viewer: Viewer) -> list[Input]:
+        del self.viewers[viewer.id]
+        viewer.has_left = True
+        viewer.notify()
+        return [Left(viewer.player)] if self.in_world.pop(viewer.player, None) else []
+
+    def receive(self, viewer: Viewer, message: session_pb2.SequencedInput) -> list[Input]:
+        if message.sequence != viewer.sequence + 1:
+            raise InvalidArgument(f"input {viewer.sequence + 1} is next, not {message.sequence}")
+        check_input(message.input, spectator=not viewer.player)
+        viewer.sequence += 1
+        viewport = viewer.viewport
+        if message.input.HasField("resize"):
+            viewer.viewports.append((viewer.sequence, viewport_from_wire(message.input.resize)))
+            viewer.notify()
+        elif message.input.pointer.HasField("seen"):
+            viewport = dict(viewer.viewports).get(
+                message.input.pointer.seen.viewport_version, viewport
+            )
+        return self._translate(viewer.player, message.input, viewport, self.in_world)
+
+    def receive_direct(self, messages: Sequence[session_pb2.PlayerInput]) -> list[Input]:
+        """Inputs that a step carries: all of them, or none if one is wrong."""
+        in_world = dict(self.in_world)
+        inputs: list[Input] = []
+        for message in messages:
+            player = self._existing_seat(message.player or 1)
+            check_input(message.input)
+            if player not in in_world and message.input.HasField("pointer"):
+                raise InvalidArgument(
+                    f"player {player} has no viewport yet, so send a resize first"
+                )
+            if player not in in_world and message.input.HasField("key"):
+                inputs += self._seat(player, _UNSEEN_VIEWPORT, in_world)
+            viewport = in_world.get(player, _UNSEEN_VIEWPORT)
+            inputs += self._translate(player, message.input, viewport, in_world)
+        self.in_world = in_world
+        return inputs
+
+    def _translate(
+        self,
+        player: int,
+        message: input_pb2.Input,
+        viewport: Viewport,
+        in_world: dict[int, Viewport],
+    ) -> list[Input]:
+        if message.HasField("resize"):
+            return self._seat(player, viewport_from_wire(message.resize), in_world)
+        if message.HasField("key"):
+            return [KeyEvent(player, message.key.code, message.key.down)]
+        pointer = message.pointer
+        lens = self._lens_at(pointer.seen.tick if pointer.HasField("seen") else None)
+        # Within the range that scripts may pass back to the world.
+        x, y = (
+            min(max(value, -limits.NUMBER_MAX), limits.NUMBER_MAX)
+            for value in solve_layout(lens, viewport).screen_to_world(pointer.x, pointer.y)
+        )
+        return [
+            PointerEvent(player, _ACTIONS[pointer.action], (x, y), pointer.pointer, pointer.button)
+        ]
+
+    @staticmethod
+    def _seat(player: int, viewport: Viewport, in_world: dict[int, Viewport]) -> list[Input]:
+        if not player or in_world.get(player) == viewport:
+            return []
+        in_world[player] = viewport
+        return [Seated(player, viewport)]
+
+    def _free_seat(self, wanted: int) -> int:
+        taken = {viewer.player for viewer in self.viewers.values()}
+        if not wanted:
+            return next((seat for seat in range(1, self._count + 1) if seat not in taken), 0)
+        if wanted in taken:
+            raise AlreadyExists(f"seat {wanted} is taken")
+        return self._existing_seat(wanted)
+
+    def _existing_seat(self, player: int) -> int:
+        if player > self._count:
+            raise InvalidArgument(
+                f"the scene has {self._count} seats, so there is no player {player}"
+            )
+        return player
