@@ -9,6 +9,9 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from tailrace import aio as aio
+    from tailrace import script as script
+    from tailrace import testing as testing
     from tailrace._blocking import Client, Session, Viewer, connect
     from tailrace._errors import (
         AlreadyExists,

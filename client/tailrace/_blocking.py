@@ -42,7 +42,7 @@ class _Blocking(Generic[Inner]):
         return self
 
     def __exit__(self, *exception: object) -> None:
-        _wait(self._inner.close())
+        _wait(self._inner.__aexit__(*exception))
 
 
 def _wrapping(

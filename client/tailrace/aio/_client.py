@@ -1,7 +1,6 @@
 """The client: scenes, and the way in to sessions."""
 
 import asyncio
-import contextlib
 import os
 import uuid
 from collections.abc import Generator, Mapping, Sequence
@@ -12,8 +11,8 @@ from tailrace._errors import Error, InvalidArgument, ResourceExhausted, scene_pr
 from tailrace._values import MODES, Mode, Scene, SessionInfo
 from tailrace._wire import chunks
 from tailrace.aio._connection import Connection
+from tailrace.aio._roster import Roster
 from tailrace.aio._session import Session
-from tailrace.aio._viewer import Viewer
 from tailrace.v1 import scene_pb2, session_pb2
 from tailrace_scene import limits
 from tailrace_scene.bundle import pack_bundle
@@ -25,7 +24,6 @@ FilePath = str | os.PathLike[str]
 
 RETRY_S = 30.0
 _CONNECT_RETRY_S = 2.0
-_SURVEY_PERIOD_S = 2.0
 
 
 def connect(
@@ -47,7 +45,7 @@ class Client:
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._viewers: list[Viewer] = []
+        self._roster = Roster()
         self._surveyor: asyncio.Task[None] | None = None
 
     def __await__(self) -> Generator[object, None, Self]:
@@ -60,7 +58,7 @@ class Client:
             except Error:
                 await self._connection.close()
                 raise
-            self._surveyor = asyncio.create_task(self._keep_surveying())
+            self._surveyor = asyncio.create_task(self._connection.keep_learning())
         return self
 
     async def __aexit__(self, *exception: object) -> None:
@@ -68,7 +66,7 @@ class Client:
 
     async def close(self) -> None:
         """Leave every session that this client has joined, and disconnect."""
-        await asyncio.gather(*(viewer.close() for viewer in list(self._viewers)))
+        await asyncio.gather(*(viewer.close() for viewer in list(self._roster.viewers)))
         if self._surveyor is not None:
             self._surveyor.cancel()
             await asyncio.wait([self._surveyor])
@@ -127,7 +125,7 @@ class Client:
 
     async def open_recording(self, path: FilePath, *, mode: Mode = "live") -> Session:
         """Start a session from the end of a recording, as from a saved game."""
-        content = await asyncio.to_thread(_read_recording, Path(path))
+        content = await asyncio.to_thread(read_recording_file, Path(path))
         asset_id = await self._put_asset(content)
         return await self._create(
             session_pb2.CreateSessionRequest(recording_asset_id=asset_id), mode
@@ -135,7 +133,7 @@ class Client:
 
     async def session(self, session_id: str) -> Session:
         """A session that exists, by its ID."""
-        session = Session(self._connection, self._viewers, session_id)
+        session = Session(self._connection, self._roster, session_id)
         await session.info()
         return session
 
@@ -157,7 +155,8 @@ class Client:
         response = await self._connection.call(
             lambda server: server.sessions.CreateSession(request)
         )
-        return Session(self._connection, self._viewers, response.session.id)
+        self._roster.made[response.session.id] = None
+        return Session(self._connection, self._roster, response.session.id)
 
     async def _put_asset(self, content: bytes) -> str:
         response = await self._connection.call(
@@ -166,12 +165,6 @@ class Client:
             )
         )
         return response.asset_id
-
-    async def _keep_surveying(self) -> None:
-        while True:
-            await asyncio.sleep(_SURVEY_PERIOD_S)
-            with contextlib.suppress(Error):  # the calls that matter report an outage
-                await self._connection.survey(0)
 
 
 def _read_scene(
@@ -186,7 +179,7 @@ def _read_scene(
         raise wrong_scene(error) from None
 
 
-def _read_recording(path: Path) -> bytes:
+def read_recording_file(path: Path) -> bytes:
     try:
         if path.stat().st_size > limits.ASSET_BYTES_MAX:
             limit_mib = limits.ASSET_BYTES_MAX // limits.MIB

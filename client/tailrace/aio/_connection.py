@@ -1,6 +1,7 @@
 """Reaching a cluster through whichever of its sim servers answers."""
 
 import asyncio
+import contextlib
 import random
 import time
 from collections.abc import Awaitable, Callable, Iterable, Sequence
@@ -110,6 +111,18 @@ class Connection:
         cluster = await self.call(lambda server: server.cluster.GetCluster(request), retry_s)
         self.learn(cluster.addresses)
         return cluster
+
+    async def keep_learning(self) -> None:
+        """Hear of each sim server as it starts, until cancelled."""
+
+        async def listen(server: Server) -> None:
+            async for news in server.cluster.WatchCluster(cluster_pb2.WatchClusterRequest()):
+                self.learn(news.addresses)
+
+        while True:
+            with contextlib.suppress(Error):  # the calls that matter report an outage
+                await self.call(listen, retry_s=0)
+            await asyncio.sleep(_PAUSE_MAX_S)
 
     def learn(self, addresses: Iterable[str]) -> None:
         """Replace the addresses that were learnt. Those given at the start are always kept."""

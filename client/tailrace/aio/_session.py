@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from tailrace._errors import (
     DeadlineExceeded,
+    Error,
     FailedPrecondition,
     InvalidArgument,
     NotFound,
@@ -20,6 +21,7 @@ from tailrace._errors import (
 from tailrace._values import SessionInfo, State
 from tailrace._wire import viewport_to_wire
 from tailrace.aio._connection import Connection, Server
+from tailrace.aio._roster import Roster
 from tailrace.aio._viewer import Viewer
 from tailrace.v1 import session_pb2
 from tailrace_scene import limits
@@ -31,10 +33,10 @@ DEFAULT_VIEWPORT = Viewport(1280, 720)
 class Session:
     """A running scene."""
 
-    def __init__(self, connection: Connection, viewers: list[Viewer], session_id: str) -> None:
+    def __init__(self, connection: Connection, roster: Roster, session_id: str) -> None:
         self.id = session_id
         self._connection = connection
-        self._viewers = viewers  # all the client's, so that two handles on a session act alike
+        self._roster = roster
 
     def __repr__(self) -> str:
         return f"<Session {self.id}>"
@@ -42,7 +44,10 @@ class Session:
     async def __aenter__(self) -> Self:
         return self
 
-    async def __aexit__(self, *exception: object) -> None:
+    async def __aexit__(self, error_type: object, *details: object) -> None:
+        if error_type is not None and self._roster.unwound is not None:
+            with contextlib.suppress(Error):
+                self._roster.unwound[self.id] = await self._recording()
         await self.close()
 
     async def join(
@@ -113,18 +118,12 @@ class Session:
             session_id=self.id, request_id=uuid.uuid4().hex, tick=tick
         )
         response = await self._connection.call(lambda server: server.sessions.ForkSession(request))
-        return Session(self._connection, self._viewers, response.session.id)
+        self._roster.made[response.session.id] = None
+        return Session(self._connection, self._roster, response.session.id)
 
     async def save(self, path: str | os.PathLike[str]) -> None:
         """Write a recording, for `tailrace replay` or `Client.open_recording`."""
-        request = session_pb2.SaveRecordingRequest(session_id=self.id)
-
-        async def read(server: Server) -> bytes:
-            return b"".join([part.chunk async for part in server.sessions.SaveRecording(request)])
-
-        with contextlib.suppress(SessionFailed):  # a failed session's recording is the most wanted
-            await self._flush()
-        await asyncio.to_thread(Path(path).write_bytes, await self._connection.call(read))
+        await asyncio.to_thread(Path(path).write_bytes, await self._recording())
 
     async def link(self, *, player: int | None = None) -> str:
         """A URL that opens this session in a browser, in the given seat or the first free one."""
@@ -139,11 +138,23 @@ class Session:
         with contextlib.suppress(NotFound):
             await self._connection.call(lambda server: server.sessions.CloseSession(request))
         await asyncio.gather(*(viewer.close() for viewer in self._own_viewers()))
+        if self.id not in (self._roster.unwound or ()):
+            self._roster.made.pop(self.id, None)
+
+    async def _recording(self) -> bytes:
+        request = session_pb2.SaveRecordingRequest(session_id=self.id)
+
+        async def read(server: Server) -> bytes:
+            return b"".join([part.chunk async for part in server.sessions.SaveRecording(request)])
+
+        with contextlib.suppress(SessionFailed):  # a failed session's recording is the most wanted
+            await self._flush()
+        return await self._connection.call(read)
 
     async def _enter(self, viewport: Viewport, hello: session_pb2.Hello) -> Viewer:
         hello.session_id, hello.viewer_id = self.id, uuid.uuid4().hex
         hello.viewport.CopyFrom(viewport_to_wire(viewport))
-        return await Viewer(self._connection, self._viewers, hello)._open()
+        return await Viewer(self._connection, self._roster.viewers, hello)._open()
 
     async def _set_paused(self, paused: bool) -> None:
         await self._flush()
@@ -151,7 +162,7 @@ class Session:
         await self._connection.call(lambda server: server.sessions.SetPaused(request))
 
     def _own_viewers(self) -> list[Viewer]:
-        return [viewer for viewer in self._viewers if viewer._session_id == self.id]
+        return [viewer for viewer in self._roster.viewers if viewer._session_id == self.id]
 
     async def _flush(self) -> None:
         for viewer in self._own_viewers():

@@ -115,7 +115,7 @@ class World(Protocol):
         """By path, by a name that only one entity has, or by ID."""
 
     def entity_at(self, point: Point, *, within: float = 0) -> Entity | None:
-        """The frontmost entity whose shape covers a world point, or else the nearest within reach."""
+        """The frontmost entity whose shape covers a point, or else the nearest within reach."""
 
     def fluid(self, name: str | None = None) -> Fluid:
         """By name. A scene's only fluid needs none."""

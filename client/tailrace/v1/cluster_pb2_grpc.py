@@ -40,6 +40,11 @@ class ClusterServiceStub:
                 request_serializer=tailrace_dot_v1_dot_cluster__pb2.GetClusterRequest.SerializeToString,
                 response_deserializer=tailrace_dot_v1_dot_cluster__pb2.GetClusterResponse.FromString,
                 _registered_method=True)
+        self.WatchCluster = channel.unary_stream(
+                '/tailrace.v1.ClusterService/WatchCluster',
+                request_serializer=tailrace_dot_v1_dot_cluster__pb2.WatchClusterRequest.SerializeToString,
+                response_deserializer=tailrace_dot_v1_dot_cluster__pb2.WatchClusterResponse.FromString,
+                _registered_method=True)
 
 
 class ClusterServiceServicer:
@@ -54,6 +59,14 @@ class ClusterServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def WatchCluster(self, request, context):
+        """The sim servers' addresses: at once, and again whenever they change. A client that listens
+        knows of a replacement before the server that it replaces has gone.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_ClusterServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -61,6 +74,11 @@ def add_ClusterServiceServicer_to_server(servicer, server):
                     servicer.GetCluster,
                     request_deserializer=tailrace_dot_v1_dot_cluster__pb2.GetClusterRequest.FromString,
                     response_serializer=tailrace_dot_v1_dot_cluster__pb2.GetClusterResponse.SerializeToString,
+            ),
+            'WatchCluster': grpc.unary_stream_rpc_method_handler(
+                    servicer.WatchCluster,
+                    request_deserializer=tailrace_dot_v1_dot_cluster__pb2.WatchClusterRequest.FromString,
+                    response_serializer=tailrace_dot_v1_dot_cluster__pb2.WatchClusterResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -91,6 +109,33 @@ class ClusterService:
             '/tailrace.v1.ClusterService/GetCluster',
             tailrace_dot_v1_dot_cluster__pb2.GetClusterRequest.SerializeToString,
             tailrace_dot_v1_dot_cluster__pb2.GetClusterResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WatchCluster(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/tailrace.v1.ClusterService/WatchCluster',
+            tailrace_dot_v1_dot_cluster__pb2.WatchClusterRequest.SerializeToString,
+            tailrace_dot_v1_dot_cluster__pb2.WatchClusterResponse.FromString,
             options,
             channel_credentials,
             insecure,

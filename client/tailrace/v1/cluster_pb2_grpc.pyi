@@ -37,6 +37,10 @@ class ClusterServiceStub:
     """Lists the processes that are serving now. Any sim server answers every call, so a client may
     turn to another when its own stops answering.
     """
+    WatchCluster: _grpc.UnaryStreamMultiCallable[_cluster_pb2.WatchClusterRequest, _cluster_pb2.WatchClusterResponse]
+    """The sim servers' addresses: at once, and again whenever they change. A client that listens
+    knows of a replacement before the server that it replaces has gone.
+    """
 
 @_typing.type_check_only
 class ClusterServiceAsyncStub(ClusterServiceStub):
@@ -46,6 +50,10 @@ class ClusterServiceAsyncStub(ClusterServiceStub):
     GetCluster: _aio.UnaryUnaryMultiCallable[_cluster_pb2.GetClusterRequest, _cluster_pb2.GetClusterResponse]  # type: ignore[assignment]
     """Lists the processes that are serving now. Any sim server answers every call, so a client may
     turn to another when its own stops answering.
+    """
+    WatchCluster: _aio.UnaryStreamMultiCallable[_cluster_pb2.WatchClusterRequest, _cluster_pb2.WatchClusterResponse]  # type: ignore[assignment]
+    """The sim servers' addresses: at once, and again whenever they change. A client that listens
+    knows of a replacement before the server that it replaces has gone.
     """
 
 class ClusterServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -59,6 +67,16 @@ class ClusterServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_cluster_pb2.GetClusterResponse, _abc.Awaitable[_cluster_pb2.GetClusterResponse]]:
         """Lists the processes that are serving now. Any sim server answers every call, so a client may
         turn to another when its own stops answering.
+        """
+
+    @_abc_1.abstractmethod
+    def WatchCluster(
+        self,
+        request: _cluster_pb2.WatchClusterRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_cluster_pb2.WatchClusterResponse], _abc.AsyncIterator[_cluster_pb2.WatchClusterResponse]]:
+        """The sim servers' addresses: at once, and again whenever they change. A client that listens
+        knows of a replacement before the server that it replaces has gone.
         """
 
 def add_ClusterServiceServicer_to_server(servicer: ClusterServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -61,7 +61,7 @@ class _StatusEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Status.ValueTy
     STATUS_PAUSED: _Status.ValueType  # 3
     """By SetPaused."""
     STATUS_STALLED: _Status.ValueType  # 4
-    """Waiting for Redis. It carries on by itself."""
+    """Waiting for Redis, or for a server that has its scripts. It then carries on by itself."""
     STATUS_FAILED: _Status.ValueType  # 5
     """Set aside for good."""
 
@@ -75,7 +75,7 @@ STATUS_IDLE: Status.ValueType  # 2
 STATUS_PAUSED: Status.ValueType  # 3
 """By SetPaused."""
 STATUS_STALLED: Status.ValueType  # 4
-"""Waiting for Redis. It carries on by itself."""
+"""Waiting for Redis, or for a server that has its scripts. It then carries on by itself."""
 STATUS_FAILED: Status.ValueType  # 5
 """Set aside for good."""
 Global___Status: _TypeAlias = Status  # noqa: Y015

@@ -1,0 +1,108 @@
+"""`replay`."""
+
+import contextlib
+import dataclasses
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tailrace_cli import options
+from tailrace_cli.mistakes import Mistake
+
+if TYPE_CHECKING:
+    from tailrace_sim.history.replay import Verdict
+
+_VIDEO = ".mp4"
+_EXIT_CODES = {"verified": 0, "differs": 1, "unverifiable": 3}
+
+
+def replay(
+    file: Annotated[Path, typer.Argument(help="A recording, from session.save() or the player.")],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="Also write a picture (.png, .jpg, .webp) or an .mp4."),
+    ] = None,
+    tick: Annotated[
+        int | None, typer.Option(min=0, help="Stop here; by default at the end.")
+    ] = None,
+    from_tick: Annotated[int, typer.Option(min=0, help="Where a video starts.")] = 0,
+    size: options.Size = options.DEFAULT_SIZE,
+    pixel_ratio: options.PixelRatio = 1,
+    safe_area: options.SafeArea = options.NO_SAFE_AREA,
+    scripts: options.Scripts = None,
+    gl_device: options.GlDevice = None,
+    as_json: options.Json = False,
+) -> None:
+    """Run a recording with no servers, and verify its digests.
+
+    Exits with 0 if they match, 1 if they differ, and 3 if they differ under another build or CPU.
+    """
+    from tailrace import InvalidArgument
+    from tailrace._frame import save_picture
+    from tailrace.aio._client import read_recording_file
+    from tailrace_cli.outputs import PICTURES, check_output, with_progress
+    from tailrace_cli.sources import registry_with
+    from tailrace_render.renderer import Renderer
+    from tailrace_render.video import VideoFile
+    from tailrace_sim.history.recording import read_recording
+
+    viewport = options.parse_viewport(size, pixel_ratio, safe_area)
+    content = read_recording_file(file)
+    try:
+        history = read_recording(content)
+    except InvalidArgument as error:
+        raise Mistake(f"{file}: {error}") from None
+    first, last = history.first_tick, history.last_tick if tick is None else tick
+    if not first <= last <= history.last_tick or from_tick > last:
+        raise Mistake(f"{file} runs from tick {first} to tick {history.last_tick}")
+    if output is not None:
+        check_output(output, (*PICTURES, _VIDEO))
+    renderer = Renderer(gl_device) if output else None
+
+    from tailrace_sim.history.replay import Replay
+
+    run = Replay(history, registry_with(scripts))
+    reached, digest = first, None
+    with contextlib.ExitStack() as cleanup:
+        cleanup.enter_context(contextlib.redirect_stdout(sys.stderr))
+        video = None
+        if output is not None and output.suffix.lower() == _VIDEO:
+            video = cleanup.enter_context(VideoFile(output, run.scene.tick_hz))
+        for world in with_progress(run.run(tick), last - first + 1):
+            reached = world.tick
+            if renderer and video and from_tick <= reached <= last and video.wants(reached):
+                video.write(renderer.draw(world.snapshot(), viewport, keep_alpha=False))
+            if reached == last:
+                digest = world.digest()
+                if renderer and output and not video:
+                    save_picture(renderer.draw(world.snapshot(), viewport), output)
+
+    verdict = run.verdict
+    report = {**dataclasses.asdict(verdict), "first_tick": first, "tick": reached, "digest": digest}
+    print(json.dumps(report) if as_json else _in_words(verdict, first, reached, history.failure))
+    raise typer.Exit(_EXIT_CODES[verdict.outcome])
+
+
+def _in_words(verdict: "Verdict", first: int, last: int, recorded_failure: str) -> str:
+    if verdict.first_differing_tick is None:
+        lines = [f"verified: ticks {first} to {last}, {verdict.digests_matched} digests match"]
+    else:
+        lines = [
+            f"{verdict.outcome}: tick {verdict.first_differing_tick} is the first that differs"
+        ]
+        if verdict.last_matching_tick is not None:
+            lines[0] += f" (the last digest to match is at tick {verdict.last_matching_tick})"
+        if verdict.changed:
+            lines.append(f"changed since it was recorded: {', '.join(verdict.changed)}")
+        else:
+            lines.append(
+                "look for a script that reads a clock, a global or an unseeded random number"
+            )
+    if verdict.failure:
+        lines.append(f"the world failed {verdict.failure}")
+    elif recorded_failure:
+        lines.append(f"the recorded session went on to fail: {recorded_failure}")
+    return "\n".join(lines)

@@ -1,0 +1,125 @@
+"""`up`."""
+
+import json
+import logging
+import os
+import signal
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+from urllib.parse import quote
+
+from typer import Argument, Option
+
+from tailrace_cli import options
+
+if TYPE_CHECKING:
+    from tailrace._stack.stack import Stack
+
+_FIRST_EXAMPLE = "tank"
+_SLOW_START_S = 8.0
+
+
+def up(
+    scenes: Annotated[
+        list[str] | None,
+        Argument(metavar="[SCENE]...", help="Files or examples' names; by default the examples."),
+    ] = None,
+    port: Annotated[int, Option(min=0, max=65535, envvar="TAILRACE_PORT", help="For gRPC.")] = 7450,
+    web_port: Annotated[
+        int, Option(min=0, max=65535, envvar="TAILRACE_WEB_PORT", help="For browsers.")
+    ] = 7451,
+    sims: Annotated[int, Option(min=1, max=64, envvar="TAILRACE_SIMS", help="Sim servers.")] = 1,
+    workers: Annotated[
+        int, Option(min=0, max=64, envvar="TAILRACE_WORKERS", help="Render workers.")
+    ] = 1,
+    redis: Annotated[
+        str | None,
+        Option(metavar="URL", envvar="TAILRACE_REDIS", help="Use this Redis, and start none."),
+    ] = None,
+    data: Annotated[
+        Path | None,
+        Option(
+            metavar="DIR",
+            envvar="TAILRACE_DATA",
+            show_default="~/.local/share/tailrace",
+            help="Where its own Redis keeps scenes and sessions.",
+        ),
+    ] = None,
+    scripts: options.Scripts = None,
+    root: options.Root = None,
+    gl_device: options.GlDevice = None,
+    require_gpu: options.RequireGpu = False,
+    as_json: Annotated[
+        bool, Option("--json", help="Print the addresses as one line of JSON.")
+    ] = False,
+) -> None:
+    """Start Redis, a sim server, a worker and the gateway, until Ctrl-C."""
+    from tailrace._stack.stack import Stack
+    from tailrace_cli.sources import EXAMPLES, open_scene, registry_with
+
+    logging.basicConfig(format="%(message)s")
+    registry = registry_with(scripts)
+    files = [
+        open_scene(name, root) for name in scenes or dict.fromkeys([_FIRST_EXAMPLE, *EXAMPLES])
+    ]
+    names = [file.scene(registry.classes).name for file in files]
+    sim_arguments = [text for path in scripts or () for text in ("--scripts", str(path))]
+    worker_arguments = ["--require-gpu"] * require_gpu
+    worker_arguments += [] if gl_device is None else ["--gl-device", str(gl_device)]
+    data_home = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
+
+    # SIGINT too, since a shell starts background jobs with it ignored.
+    for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+        signal.signal(number, signal.default_int_handler)
+    stack = Stack(redis or data or data_home / "tailrace", {})
+    try:
+        for index in range(sims):
+            stack.start("sim-server", f"127.0.0.1:{0 if index else port}", sim_arguments)
+        for _ in range(workers):
+            stack.start("render-worker", "127.0.0.1:0", worker_arguments)
+        stack.start("gateway", f"127.0.0.1:{web_port}")
+        _serve(stack, [file.path for file in files], names[0], as_json)
+    except KeyboardInterrupt:
+        pass
+    finally:
+        for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+            signal.signal(number, signal.SIG_IGN)
+        stack.close()
+
+
+def _serve(stack: "Stack", files: list[Path], first_scene: str, as_json: bool) -> None:
+    from tailrace import Unavailable, connect
+    from tailrace_runtime.store.url import without_password
+
+    if stack.private_redis and not stack.private_redis.is_persistent:
+        print(
+            "redis-server is not installed, so nothing will be kept when this stops "
+            "(on Debian or Ubuntu: apt-get install redis-server)",
+            file=sys.stderr,
+        )
+    if not stack.await_ready(_SLOW_START_S):
+        print("Compiling the simulation's kernels. This happens once.", file=sys.stderr)
+        if not stack.await_ready():
+            raise Unavailable("the servers did not become ready")
+    addresses = [process.address for process in stack.processes if process.role == "sim-server"]
+    (web_url,) = (process.address for process in stack.processes if process.role == "gateway")
+    with connect(addresses) as client:
+        for file in files:
+            client.put_scene(file)
+
+    play_url = f"{web_url}/live/{quote(first_scene, safe='')}"
+    if as_json:
+        report = {
+            "address": addresses[0],
+            "addresses": addresses,
+            "web_url": web_url,
+            "play_url": play_url,
+        }
+        print(json.dumps({**report, "redis_url": without_password(stack.redis_url)}), flush=True)
+    else:
+        lines = f"Play        {play_url}", f"All scenes  {web_url}", f"gRPC        {addresses[0]}"
+        print("", *lines, "", sep="\n", flush=True)
+        print("Ctrl-C stops everything.", file=sys.stderr)
+    while True:
+        signal.pause()

@@ -1,0 +1,29 @@
+"""The gateway as a member of a cluster. By itself it is only a gRPC client, and knows no Redis."""
+
+import asyncio
+from dataclasses import replace
+from urllib.parse import urlsplit
+
+from tailrace.aio._connection import Connection
+from tailrace_runtime.serving.role import Role, announced
+from tailrace_runtime.store.connection import Store
+from tailrace_runtime.store.members import Members
+from tailrace_web.gateway import serve_gateway
+
+_RETRY_S = 5.0  # outlasts a takeover; past that, a page should say that something is wrong
+
+
+async def serve_gateway_role(role: Role, stop: asyncio.Event) -> None:
+    with role.listen.open_socket() as listener:
+        port = listener.getsockname()[1]
+        address = role.address(port).rstrip("/")
+        url = address if "://" in address else f"http://{address}"
+        role = replace(role, advertise=url)
+        connection = Connection([], _RETRY_S)
+        async with Store(role.redis_url) as store:
+            members = Members(store, "gateway", url)
+            members.on_beat = lambda: connection.learn(members.loads("sim-server"))
+            async with announced(members, lambda: 0):
+                hosts = [urlsplit(url).hostname or "", role.listen.host]
+                await serve_gateway(listener, connection, hosts, stop, lambda: role.ready(port))
+        await connection.close()

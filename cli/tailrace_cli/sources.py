@@ -1,0 +1,30 @@
+"""The scenes and scripts that a command line names."""
+
+import contextlib
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import tailrace_examples
+from tailrace_cli.mistakes import Mistake
+from tailrace_examples import scripts as example_scripts
+from tailrace_scene.problems import unknown
+from tailrace_scene.readers.scene_file import SceneFile
+from tailrace_sim.scripting.registry import Registry, load_registry
+
+EXAMPLES = {path.stem: path for path in sorted(Path(tailrace_examples.__path__[0]).glob("*.yaml"))}
+
+
+def open_scene(name: str, root: Path | None = None) -> SceneFile:
+    """A file, or failing that an example."""
+    path = Path(name)
+    if not path.is_file() and name in EXAMPLES:
+        return SceneFile.open(EXAMPLES[name])
+    if not path.exists() and not path.suffix and len(path.parts) == 1:
+        raise Mistake(f"{name}: no such file, and an {unknown('example', name, EXAMPLES)}")
+    return SceneFile.open(path, root)
+
+
+def registry_with(paths: Sequence[Path] | None) -> Registry:
+    with contextlib.redirect_stdout(sys.stderr):  # stdout is for results, not for scripts' prints
+        return load_registry(paths or (), [example_scripts])

@@ -1,0 +1,101 @@
+"""One child process."""
+
+import json
+import os
+import select
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import IO
+
+from tailrace._errors import Unavailable
+
+# The kernel ties a child to the thread that started it, so all start on one that lasts.
+_starter = ThreadPoolExecutor(1, "tailrace-starter")
+
+
+class Process:
+    """A process of a cluster. `address` is where it listens, once it is ready."""
+
+    def __init__(
+        self,
+        role: str,
+        command: Sequence[str],
+        environment: Mapping[str, str],
+        log: IO[bytes] | None,
+    ) -> None:
+        self.role = role
+        self.address = ""
+        self._command, self._environment, self._log = list(command), environment, log
+        self._start()
+
+    def __repr__(self) -> str:
+        return f"<{self.role} {self.address} pid={self.pid}>"
+
+    @property
+    def pid(self) -> int:
+        return self._child.pid
+
+    @property
+    def is_running(self) -> bool:
+        return self._child.poll() is None
+
+    def _start(self) -> None:
+        tied = [
+            sys.executable,
+            "-I",
+            "-S",
+            str(Path(__file__).with_name("tied.py")),
+            str(os.getpid()),
+        ]
+
+        def start() -> subprocess.Popen[bytes]:
+            # In a session of its own, so that Ctrl-C reaches only us, and we choose the order.
+            return subprocess.Popen(
+                [*tied, *self._command],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=self._log,
+                env={**os.environ, **self._environment},
+                start_new_session=True,
+            )
+
+        self._child = _starter.submit(start).result()
+        self._was_stopped = False
+
+    def _await_address(self, timeout_s: float) -> bool:
+        """Read the line that a role prints when it is ready. Returns False if it is not yet."""
+        output = self._child.stdout
+        assert output is not None
+        if output.closed:
+            return True
+        if not select.select([output], [], [], timeout_s)[0]:
+            return False
+        with output:
+            line = output.readline()
+        if not line:
+            raise Unavailable(
+                f"the {self.role} ended as it started, with status {self._child.wait()}"
+            )
+        ready = json.loads(line)
+        self.address = ready["address"]
+        self._command += ["--listen", ready["listen"]]  # a restart keeps its port
+        return True
+
+    def _signal(self, number: signal.Signals) -> None:
+        self._was_stopped |= number in (signal.SIGTERM, signal.SIGKILL)
+        self._child.send_signal(number)
+        if number == signal.SIGTERM:
+            self._child.send_signal(signal.SIGCONT)
+
+    def _await_exit(self, timeout_s: float) -> None:
+        try:
+            self._child.wait(timeout_s)
+        except subprocess.TimeoutExpired:
+            self._child.kill()
+            self._child.wait()
+        if self._child.stdout is not None:
+            self._child.stdout.close()

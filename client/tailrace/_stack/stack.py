@@ -1,0 +1,114 @@
+"""Redis and the three roles, each started through the command line."""
+
+import contextlib
+import logging
+import signal
+import sys
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import IO, Literal
+
+from tailrace._errors import Unavailable
+from tailrace._stack.private_redis import PrivateRedis
+from tailrace._stack.process import Process
+
+log = logging.getLogger(__name__)
+
+RoleName = Literal["sim-server", "render-worker", "gateway"]
+
+READY_TIMEOUT_S = 600.0  # the first start compiles kernels, perhaps on a busy machine
+_STOP_ORDER = ("gateway", "sim-server", "render-worker", "redis")
+_STOP_TIMEOUT_S = 10.0
+_WATCH_PERIOD_S = 0.1
+_RESTART_GAP_S = 1.0
+
+
+class Stack:
+    """A process that dies by itself is started again. One that was told to stop is not."""
+
+    def __init__(
+        self,
+        redis: str | Path,
+        environment: Mapping[str, str],
+        output: IO[bytes] | None = None,
+    ) -> None:
+        """`redis` is a server's URL, or the data folder of a private one."""
+        self.processes: list[Process] = []
+        self.private_redis = None if isinstance(redis, str) else PrivateRedis(redis, output)
+        self._output = output
+        self._closing = threading.Event()
+        self._watcher = threading.Thread(target=self._watch, name="tailrace-stack", daemon=True)
+        self._changing = threading.Lock()
+        self.redis_url = str(redis)
+        if self.private_redis is not None:
+            self.processes.append(self.private_redis.process)
+            try:
+                self.redis_url = self.private_redis.await_url()
+            except BaseException:
+                self.close()
+                raise
+        # Through the environment, a password stays out of the process list.
+        self._environment = {"PYTHONHASHSEED": "0", **environment, "TAILRACE_REDIS": self.redis_url}
+        self._watcher.start()
+
+    def start(self, role: RoleName, listen: str, arguments: Sequence[str] = ()) -> Process:
+        command = [sys.executable, "-P", "-m", "tailrace_cli", role, "--json", "--listen", listen]
+        process = Process(role, [*command, *arguments], self._environment, self._output)
+        self.processes.append(process)
+        return process
+
+    def running(self, role: str) -> list[Process]:
+        return [
+            process for process in self.processes if process.role == role and process.is_running
+        ]
+
+    def await_ready(self, timeout_s: float = READY_TIMEOUT_S) -> bool:
+        """Raises Unavailable if a process ends before it is ready."""
+        gives_up_at = time.monotonic() + timeout_s
+        while waiting := [process for process in self.processes if not process.address]:
+            if time.monotonic() > gives_up_at:
+                return False
+            for process in waiting:
+                process._await_address(0.02 / len(waiting))
+        return True
+
+    def restart(self, process: Process) -> None:
+        """Start an ended process again, at its old address."""
+        with self._changing:
+            if process.is_running or self._closing.is_set():
+                return
+            process._await_exit(0)
+            process._start()
+        if self.private_redis is not None and process is self.private_redis.process:
+            self.private_redis.await_url()
+        else:
+            process._await_address(READY_TIMEOUT_S)
+
+    def close(self) -> None:
+        with self._changing:
+            self._closing.set()
+        if self.private_redis is not None:
+            self.private_redis.process._signal(signal.SIGCONT)
+        for role in _STOP_ORDER:
+            processes = [process for process in self.processes if process.role == role]
+            for process in processes:
+                # One that is still starting has nothing to hand over, and may be deep in LLVM.
+                process._signal(signal.SIGTERM if process.address else signal.SIGKILL)
+            for process in processes:
+                process._await_exit(_STOP_TIMEOUT_S)
+        if self.private_redis is not None:
+            self.private_redis.close()
+
+    def _watch(self) -> None:
+        while not self._closing.wait(_WATCH_PERIOD_S):
+            for process in list(self.processes):
+                if process.address and not process.is_running and not process._was_stopped:
+                    log.warning(
+                        "the %s at %s has died; starting it again", process.role, process.address
+                    )
+                    with contextlib.suppress(Unavailable, ValueError):  # it has said why itself
+                        self.restart(process)
+                    if not process.is_running:
+                        self._closing.wait(_RESTART_GAP_S)

@@ -1,0 +1,168 @@
+"""Real processes on free ports."""
+
+import contextlib
+import os
+import signal
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from tailrace._blocking import Client, connect
+from tailrace._errors import FailedPrecondition, NotFound, Unavailable
+from tailrace._stack.process import Process
+from tailrace._stack.stack import RoleName, Stack
+
+_EXIT_TIMEOUT_S = 60.0
+_LOG_TAIL_LINES = 20
+
+
+class _HasId(Protocol):
+    @property
+    def id(self) -> str: ...
+
+
+class Cluster:
+    """Made by `cluster`. A process that crashes is started again; one that you end is not."""
+
+    def __init__(self, stack: Stack, log: Path, scripts: Sequence[str]) -> None:
+        self._stack, self._log, self._scripts = stack, log, scripts
+        self._clients: list[Client] = []
+
+    @property
+    def sims(self) -> list[Process]:
+        """Those that are running, as with `workers` and `gateways`."""
+        return self._stack.running("sim-server")
+
+    @property
+    def workers(self) -> list[Process]:
+        return self._stack.running("render-worker")
+
+    @property
+    def gateways(self) -> list[Process]:
+        return self._stack.running("gateway")
+
+    @property
+    def redis(self) -> Process:
+        if self._stack.private_redis is None:
+            raise FailedPrecondition("this cluster uses a Redis that it did not start")
+        return self._stack.private_redis.process
+
+    @property
+    def redis_url(self) -> str:
+        return self._stack.redis_url
+
+    @property
+    def address(self) -> str:
+        """The host:port of a sim server."""
+        return self._addresses("sim-server")[0]
+
+    @property
+    def web_url(self) -> str:
+        return self._addresses("gateway")[0]
+
+    def log(self) -> str:
+        """All that the processes have printed, scripts included."""
+        return self._log.read_text(errors="replace")
+
+    def connect(self, *, retry_s: float = 30) -> Client:
+        """A client, which is closed along with the cluster."""
+        self._clients.append(connect(self._addresses("sim-server"), retry_s=retry_s))
+        return self._clients[-1]
+
+    def owner_of(self, session: _HasId) -> Process:
+        """The sim server that holds a session. During a takeover, this waits for the new one."""
+        with connect(self._addresses("sim-server")) as client:
+            address = client.session(session.id).info().server
+        for process in self.sims:
+            if process.address == address:
+                return process
+        raise NotFound(f"the session is held by {address}, which is not of this cluster")
+
+    def kill(self, process: Process) -> None:
+        """SIGKILL, as in a crash."""
+        process._signal(signal.SIGKILL)
+        process._await_exit(_EXIT_TIMEOUT_S)
+
+    def stop(self, process: Process) -> None:
+        """SIGTERM, as in a redeployment. It returns once the process has handed over and ended."""
+        process._signal(signal.SIGTERM)
+        process._await_exit(_EXIT_TIMEOUT_S)
+
+    @contextlib.contextmanager
+    def frozen(self, process: Process) -> Iterator[None]:
+        """SIGSTOP, and SIGCONT at the end of the block."""
+        process._signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            process._signal(signal.SIGCONT)
+
+    def restart(self, process: Process) -> None:
+        """Start a process that was killed or stopped again, at the same address."""
+        with self._explaining():
+            self._stack.restart(process)
+
+    def add(self, role: RoleName) -> Process:
+        """Start one more "sim-server", "render-worker" or "gateway"."""
+        process = self._start(role)
+        self._await_ready()
+        return process
+
+    def _start(self, role: RoleName) -> Process:
+        return self._stack.start(role, "127.0.0.1:0", self._scripts if role == "sim-server" else ())
+
+    def _await_ready(self) -> None:
+        with self._explaining():
+            if not self._stack.await_ready():
+                raise Unavailable("the cluster did not become ready")
+
+    def _addresses(self, role: RoleName) -> list[str]:
+        """Of those that run, or if none does, of those that may be restarted."""
+        known = [process for process in self._stack.processes if process.role == role]
+        if not known:
+            raise FailedPrecondition(f"this cluster has no {role}")
+        return [process.address for process in self._stack.running(role) or known]
+
+    @contextlib.contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except Unavailable as error:
+            tail = "\n".join(self.log().splitlines()[-_LOG_TAIL_LINES:])
+            raise Unavailable(f"{error}:\n{tail}") from None
+
+
+@contextlib.contextmanager
+def cluster(
+    *,
+    sims: int = 1,
+    workers: int = 1,
+    gateways: int = 1,
+    scripts: Sequence[str | os.PathLike[str]] = (),
+    redis: str | None = None,
+    env: Mapping[str, str] | None = None,
+) -> Iterator[Cluster]:
+    """Start a cluster with a Redis of its own, or with the one at the URL given.
+
+    `scripts` are files or folders to register. `env` sets server options by their TAILRACE_*
+    variables. Nothing outlives the block.
+    """
+    arguments = [text for path in scripts for text in ("--scripts", str(Path(path).resolve()))]
+    with contextlib.ExitStack() as cleanup:
+        folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="tailrace-")))
+        output = cleanup.enter_context((folder / "log").open("ab"))
+        stack = Stack(redis or folder / "data", env or {}, output)
+        cleanup.callback(stack.close)
+        made = Cluster(stack, folder / "log", arguments)
+        cleanup.callback(lambda: [client.close() for client in made._clients])
+        counts: dict[RoleName, int] = {
+            "sim-server": sims,
+            "render-worker": workers,
+            "gateway": gateways,
+        }
+        for role, count in counts.items():
+            for _ in range(count):
+                made._start(role)
+        made._await_ready()
+        yield made
