@@ -9,7 +9,7 @@ const STATUS_WORDS = {
   STATUS_RUNNING: "Running",
   STATUS_IDLE: "Idle",
   STATUS_PAUSED: "Paused",
-  STATUS_STALLED: "Waiting for storage",
+  STATUS_STALLED: "Stalled",
   STATUS_FAILED: "Failed",
 };
 

@@ -12,7 +12,7 @@ const NOTICES = {
   connecting: { form: "chip", title: "Connecting" },
   paused: { form: "chip", title: "Paused" },
   lost: { form: "chip", title: "Connection lost. Reconnecting" },
-  stalled: { form: "chip", title: "Waiting for storage" },
+  stalled: { form: "chip", title: "Waiting for storage or scripts" },
   waiting: { form: "chip", title: "Waiting for a render worker" },
   failed: { form: "card", title: "This session has failed" },
   closed: {

@@ -1,0 +1,89 @@
+"""A cluster with the tests' scripts, and the system's Chromium."""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import Browser, BrowserContext, Page, expect, sync_playwright
+
+import tailrace
+import tailrace.testing
+from tests.web.stage import PATIENCE_S, PROBES, OpenPage, Stage, expect_state
+
+_CHROMIUM_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+]
+
+
+@pytest.fixture(scope="session")
+def web_cluster() -> Iterator[tailrace.testing.Cluster]:
+    with tailrace.testing.cluster(scripts=[PROBES]) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def web_client(web_cluster: tailrace.testing.Cluster) -> Iterator[tailrace.Client]:
+    """Leaves no scene or session behind, since the start page shows them all."""
+    with web_cluster.connect() as client:
+        yield client
+        for info in client.sessions():
+            client.session(info.id).close()
+        for scene in client.scenes():
+            client.delete_scene(scene.name)
+
+
+@pytest.fixture
+def stage(web_client: tailrace.Client, tmp_path: Path) -> Stage:
+    return Stage(web_client, tmp_path, "stage")
+
+
+# Playwright keeps an event loop running on the main thread, so it must end before other tests run.
+@pytest.fixture(scope="module")
+def chromium() -> Iterator[Browser]:
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    program = program or shutil.which("google-chrome")
+    if program is None:
+        pytest.fail("the browser tests need chromium on PATH")
+    expect.set_options(timeout=PATIENCE_S * 1000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=_CHROMIUM_FLAGS)
+
+
+@pytest.fixture
+def open_page(chromium: Browser, web_cluster: tailrace.testing.Cluster) -> Iterator[OpenPage]:
+    """Opens a window and waits for a state. An uncaught error in any of them fails the test."""
+    contexts: list[BrowserContext] = []
+    errors: list[str] = []
+
+    def open_page(
+        url: str,
+        size: tuple[int, int] = (480, 320),
+        *,
+        state: str | None = "playing",
+        pixel_ratio: float = 1,
+        script: str = "",
+    ) -> Page:
+        context = chromium.new_context(
+            base_url=web_cluster.web_url,
+            viewport={"width": size[0], "height": size[1]},
+            device_scale_factor=pixel_ratio,
+        )
+        contexts.append(context)
+        page = context.new_page()
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        page.on("console", lambda line: "Security Policy" in line.text and errors.append(line.text))
+        page.add_init_script(script)
+        page.goto(url)
+        if state is not None:
+            expect_state(page, state)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not errors

@@ -1,0 +1,45 @@
+"""Scripts that the browser tests' servers register."""
+
+import dataclasses
+import json
+from pathlib import Path
+
+from tailrace.script import InputEvent, Player, Script, World
+
+
+class Witness(Script):
+    """Writes what the world hears to a file, a line each.
+
+    Lines are numbered from the saved state. So a restore that replays an input repeats its number,
+    and an input that is applied twice gets a new one.
+    """
+
+    path: str
+    heard: int = 0
+
+    def on_join(self, world: World, player: Player) -> None:
+        self._note(kind="join", player=player.number, **dataclasses.asdict(player.viewport))
+
+    def on_resize(self, world: World, player: Player) -> None:
+        self._note(kind="resize", player=player.number, **dataclasses.asdict(player.viewport))
+
+    def on_leave(self, world: World, player: Player) -> None:
+        self._note(kind="leave", player=player.number)
+
+    def on_input(self, world: World, event: InputEvent) -> None:
+        self._note(**dataclasses.asdict(event))
+
+    def _note(self, **facts: object) -> None:
+        self.heard += 1
+        with Path(self.path).open("a") as file:
+            file.write(json.dumps({"number": self.heard, **facts}) + "\n")
+
+
+class Tripwire(Script):
+    """Raises at the first key."""
+
+    message: str
+
+    def on_input(self, world: World, event: InputEvent) -> None:
+        if event.kind == "key":
+            raise RuntimeError(self.message)

@@ -1,0 +1,170 @@
+"""The gateway's HTTP and WebSocket, with no browser."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from email.message import Message
+from http.client import HTTPConnection
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+import pytest
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.sync.client import ClientConnection, connect
+
+import tailrace
+from tailrace.testing import Cluster
+from tests.web.stage import PATIENCE_S, Stage, eventually
+
+
+class Answer(NamedTuple):
+    status: int
+    headers: Message
+    body: bytes
+
+
+def ask(cluster: Cluster, method: str, path: str, **headers: str) -> Answer:
+    connection = HTTPConnection(urlsplit(cluster.web_url).netloc, timeout=PATIENCE_S)
+    try:
+        connection.request(method, path, headers=headers)
+        response = connection.getresponse()
+        return Answer(response.status, response.headers, response.read())
+    finally:
+        connection.close()
+
+
+def open_socket(cluster: Cluster, origin: str | None = None) -> ClientConnection:
+    url = f"ws://{urlsplit(cluster.web_url).netloc}/api/stream"
+    return connect(
+        url, max_size=None, additional_headers={"Origin": origin or cluster.web_url}, proxy=None
+    )
+
+
+def next_of(socket: ClientConnection, word: str) -> dict[str, str]:
+    while not (message := str(socket.recv(PATIENCE_S))).startswith(word):
+        pass
+    return json.loads(message.removeprefix(word))
+
+
+def live_session(cluster: Cluster) -> str:
+    return json.loads(ask(cluster, "POST", "/api/live?scene=stage").body)["id"]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def gateway_knows_a_sim_server(web_cluster: Cluster) -> None:
+    """A page tries again by itself while it does not. These tests ask only once."""
+    eventually(lambda: ask(web_cluster, "GET", "/api/scenes").status, 200)
+
+
+@pytest.mark.parametrize(
+    ("host", "status"),
+    [
+        ("localhost", 200),
+        ("LocalHost:7451", 200),
+        ("127.0.0.2:80", 200),
+        ("[::1]:7451", 200),
+        ("rebound.example", 403),
+        ("localhost.example", 403),
+        ("127.0.0.1.example:7451", 403),
+        ("localhost:80@rebound.example", 403),
+        ("", 403),
+    ],
+)
+def test_only_known_host_names_are_answered(web_cluster: Cluster, host: str, status: int) -> None:
+    for path in ["/", "/healthz", "/api/sessions", "/static/favicon.svg"]:
+        assert ask(web_cluster, "GET", path, Host=host).status == status
+
+
+@pytest.mark.parametrize("origin", ["http://elsewhere.example", "http://127.0.0.1:1", "null"])
+def test_other_origins_can_neither_change_nor_join(
+    web_cluster: Cluster, stage: Stage, origin: str
+) -> None:
+    closing = f"/api/sessions/{stage.session.id}/close"
+
+    assert ask(web_cluster, "POST", closing, Origin=origin).status == 403
+    with pytest.raises(InvalidStatus, match="403"):
+        open_socket(web_cluster, origin)
+    assert ask(web_cluster, "POST", closing, Origin=web_cluster.web_url).status == 200
+
+
+def test_no_get_starts_a_session(
+    web_cluster: Cluster, web_client: tailrace.Client, stage: Stage
+) -> None:
+    stage.session.close()
+
+    for way in ["play", "live"]:
+        page = ask(web_cluster, "GET", f"/{way}/stage")
+        assert "script-src 'self';" in page.headers["content-security-policy"]
+        assert ask(web_cluster, "GET", f"/api/{way}?scene=stage").status == 405
+    assert web_client.sessions() == []
+
+
+def test_windows_opened_together_share_a_live_session(
+    web_cluster: Cluster, web_client: tailrace.Client, stage: Stage
+) -> None:
+    stage.session.close()
+
+    with ThreadPoolExecutor(8) as pool:
+        chosen = set(pool.map(live_session, [web_cluster] * 8))
+
+    assert [info.id for info in web_client.sessions()] == list(chosen)
+
+
+def test_live_means_the_newest_live_session_of_the_current_revision(
+    web_cluster: Cluster, web_client: tailrace.Client, stage: Stage
+) -> None:
+    newer = web_client.create_session(stage.scene)
+    web_client.create_session(stage.scene, mode="stepped")
+    assert live_session(web_cluster) == newer.id
+
+    revised = web_client.put_scene({"format": 1, "name": "stage"})
+    assert web_client.session(live_session(web_cluster)).info().scene == revised
+
+
+def test_a_failed_call_keeps_its_message(web_cluster: Cluster) -> None:
+    answer = ask(web_cluster, "POST", "/api/play?scene=nowhere")
+
+    assert answer.status == 404
+    assert "nowhere" in json.loads(answer.body)["message"]
+
+
+def test_a_recording_is_named_after_any_scene(
+    web_cluster: Cluster, web_client: tailrace.Client, tmp_path: Path
+) -> None:
+    stage = Stage(web_client, tmp_path, 'a"; b=水')
+
+    answer = ask(web_cluster, "GET", f"/api/sessions/{stage.session.id}/recording")
+
+    assert answer.headers["content-disposition"] == (
+        "attachment; filename=\"a___b__.trec\"; filename*=UTF-8''a%22%3B%20b%3D%E6%B0%B4.trec"
+    )
+
+
+@pytest.mark.parametrize(
+    "message", ["hello", b"join {}", "join [1]", "join " + "[" * 4000, 'watch {"colour": 1}']
+)
+def test_a_wrong_message_is_explained(web_cluster: Cluster, message: str | bytes) -> None:
+    with open_socket(web_cluster) as socket:
+        socket.send(message)
+
+        assert next_of(socket, "error")["code"] == "INVALID_ARGUMENT"
+
+
+def test_messages_are_bounded_and_never_inflated(web_cluster: Cluster) -> None:
+    with open_socket(web_cluster) as socket:
+        assert socket.protocol.extensions == []
+        socket.send("join " + " " * 5000)
+
+        with pytest.raises(ConnectionClosed, match="1009"):
+            next_of(socket, "error")
+
+
+def test_a_frame_of_several_chunks_arrives_whole(web_cluster: Cluster, stage: Stage) -> None:
+    view = {"viewport": {"width": 1000, "height": 600}}
+    start = {"sessionId": stage.session.id, "view": view, "encoding": "ENCODING_RAW"}
+    with open_socket(web_cluster) as socket:
+        socket.send(f"watch {json.dumps({'start': start})}")
+        while isinstance(frame := socket.recv(PATIENCE_S), str):
+            pass
+
+    assert len(frame) - 1000 * 600 * 4 == 41  # the header
