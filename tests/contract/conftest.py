@@ -1,0 +1,43 @@
+"""A test that takes `api` runs twice: at the session's own server, and through another."""
+
+import contextlib
+
+import pytest
+
+import tailrace.testing
+from tests.contract.stubs import Api
+
+_PAIR = pytest.StashKey[tailrace.testing.Cluster]()
+
+
+@pytest.fixture
+def pair(request, pytestconfig):
+    """A cluster of two sim servers, which ends with this folder's last test."""
+    # pytest has no scope for a folder that is not a package.
+    folder = request.node.getparent(pytest.Dir)
+    if _PAIR not in folder.stash:
+        cleanup = contextlib.ExitStack()
+        folder.addfinalizer(cleanup.close)
+        scripts = pytestconfig.getini("tailrace_scripts")
+        cluster = tailrace.testing.cluster(sims=2, gateways=0, scripts=scripts)
+        folder.stash[_PAIR] = cleanup.enter_context(cluster)
+        cleanup.callback(folder.stash.__delitem__, _PAIR)
+    return folder.stash[_PAIR]
+
+
+@pytest.fixture
+def direct(tailrace_address):
+    with contextlib.closing(Api(tailrace_address)) as api:
+        yield api
+
+
+@pytest.fixture
+def forwarded(pair):
+    owner, other = pair.sims
+    with contextlib.closing(Api(other.address, owner.address)) as api:
+        yield api
+
+
+@pytest.fixture(params=["direct", "forwarded"])
+def api(request):
+    return request.getfixturevalue(request.param)

@@ -1,0 +1,71 @@
+"""Promises that depend on how a server was started. This one has tight limits and no worker."""
+
+import contextlib
+
+import pytest
+
+import tailrace.testing
+from tailrace.v1 import cluster_pb2
+from tailrace.v1 import session_pb2 as pb
+from tests.contract.stubs import PATIENCE_S, Api, await_true, position, refused
+
+
+@pytest.fixture(scope="module")
+def cluster(pytestconfig):
+    env = {"TAILRACE_MAX_SESSIONS": "2", "TAILRACE_SEAT_HOLD": "0.1", "TAILRACE_HISTORY": "1"}
+    scripts = pytestconfig.getini("tailrace_scripts")
+    with tailrace.testing.cluster(workers=0, gateways=0, scripts=scripts, env=env) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def api(cluster):
+    with contextlib.closing(Api(cluster.address)) as api:
+        yield api
+
+
+def test_a_full_server_refuses_new_sessions_but_not_a_retry(api):
+    first = api.start()
+    second = api.create(scene="witness", request_id="second")
+    with refused("RESOURCE_EXHAUSTED", "2 sessions"):
+        api.start()
+    with refused("RESOURCE_EXHAUSTED", "2 sessions"):
+        api.fork(first)
+    assert api.create(scene="witness", request_id="second") == second
+    api.end(second.id)
+    assert api.fork(first).tick == 0
+
+
+def test_a_seat_is_freed_when_its_player_stays_away(api):
+    session = api.start()
+    api.join(session, viewer_id="mine").cut()
+    await_true(lambda: not api.describe(session).players)
+    assert position(api.step(session, 1), "door") == (1, 1)
+    assert not api.join(session, viewer_id="mine").welcome.resumed
+
+
+def test_a_fork_from_before_the_history_that_is_kept_is_out_of_range(api):
+    session = api.start()
+    api.step(session, 2500)
+    with refused("OUT_OF_RANGE"):
+        api.fork(session, tick=1)
+    assert api.fork(session, tick=2450).tick == 2450
+
+
+def test_with_no_worker_a_frame_is_refused_and_a_stream_waits_for_one(cluster, api):
+    session = api.start(pb.MODE_STEPPED)
+    feed = api.watch(session)
+    with refused("FAILED_PRECONDITION", "render worker"):
+        api.frame(session)
+    worker = cluster.add("render-worker")
+    assert feed.next().number == 1
+    cluster.stop(worker)
+
+
+def test_a_listener_hears_of_each_sim_server_that_comes_and_goes(cluster, api):
+    news = api.cluster.WatchCluster(cluster_pb2.WatchClusterRequest(), timeout=PATIENCE_S)
+    assert next(news).addresses == [api.address]
+    newcomer = cluster.add("sim-server")
+    assert set(next(news).addresses) == {api.address, newcomer.address}
+    cluster.stop(newcomer)
+    assert next(news).addresses == [api.address]
