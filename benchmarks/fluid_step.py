@@ -2,12 +2,13 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from statistics import median
 
 import numpy as np
 
+from benchmarks.figures import Figure
 from tailrace_scene.model.fluid import Emitter, Fluid
 from tailrace_sim.fluid import FluidGraph, Obstacles
 from tailrace_sim.graph import UpdateGraph
@@ -56,7 +57,7 @@ def balls(time_s: float, count: int = BALL_COUNT) -> Obstacles:
     return Obstacles(distance, velocity)
 
 
-def measure() -> dict[str, float]:
+def node_costs() -> dict[str, float]:
     """Median milliseconds of CPU time. `step` is the nodes plus placing the obstacles."""
     costs_ms: dict[str, list[float]] = defaultdict(list)
 
@@ -78,10 +79,8 @@ def measure() -> dict[str, float]:
     return {name: median(costs[WARM_UP_TICKS:]) for name, costs in costs_ms.items()}
 
 
-def main() -> None:
-    for name, cost_ms in measure().items():
-        print(f"{name:16}{cost_ms:7.3f} ms")
-
-
-if __name__ == "__main__":
-    main()
+def measure() -> Iterator[Figure]:
+    costs_ms = node_costs()
+    dearest = sorted(costs_ms, key=costs_ms.__getitem__, reverse=True)[1:5]
+    detail = ", ".join(f"{name} {costs_ms[name]:.1f}" for name in dearest)
+    yield Figure("Fluid step at 410x256, 50 moving balls", costs_ms["step"], "ms", detail=detail)

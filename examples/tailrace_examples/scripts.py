@@ -2,48 +2,54 @@
 
 import math
 
-from pydantic import Field
+from pydantic import PositiveFloat
 
 from tailrace.script import Script, World
 
 
-class Jet(Script):
-    """Squirts dye along its entity's +X axis, in pulses, while it swings from side to side."""
+class Swimmer(Script):
+    """Loops round its entity, stirring the water and leaving dye whose hue slowly sways."""
 
-    colors: list[str] = Field(min_length=1)
-    """Each pulse takes the next."""
-    speed: float = 1.5
-    radius: float = Field(default=0.07, gt=0)
-    swing_deg: float = 30
-    period_s: float = Field(default=5, gt=0)
+    reach: tuple[float, float] = (1.8, 1.05)
+    """How far it swims each way."""
+    periods_s: tuple[PositiveFloat, PositiveFloat] = (13, 8)
     phase: float = 0
-    """The share of its period that has passed at tick 0."""
+    """The share of a loop that has passed at tick 0."""
+    hue_deg: float = 200
+    sway_deg: float = 35
+    sway_period_s: PositiveFloat = 50
+    radius: PositiveFloat = 0.12
+    thrust: float = 0.9
+    """The speed at which it pushes water back, over its own."""
 
     def on_tick(self, world: World) -> None:
-        cycles = world.time / self.period_s + self.phase
-        pulse, progress = divmod(cycles, 1)
-        swing = math.radians(self.swing_deg) * math.sin(cycles * math.tau * 0.6)
-        x, y = self.entity.world_position
-        ahead_x, ahead_y = self.entity.to_world((math.cos(swing), math.sin(swing)))
-        speed = self.speed * (0.35 + 0.65 * math.sin(progress * math.pi))
+        (x0, y0), (x1, y1) = self._place(world.time - world.dt), self._place(world.time)
+        hue = self.hue_deg + self.sway_deg * math.sin(math.tau * world.time / self.sway_period_s)
         world.fluid().splat(
-            (x, y),
+            (x1, y1),
             self.radius,
-            velocity=((ahead_x - x) * speed, (ahead_y - y) * speed),
-            color=self.colors[int(pulse) % len(self.colors)] if progress < 0.8 else None,
+            velocity=(self.thrust * (x0 - x1) / world.dt, self.thrust * (y0 - y1) / world.dt),
+            color=f"hsl({hue:.0f} 100% 56% / 0.3)",
         )
+
+    def _place(self, time_s: float) -> tuple[float, float]:
+        x, y = (
+            reach * math.sin(math.tau * (time_s / period_s + self.phase))
+            for reach, period_s in zip(self.reach, self.periods_s, strict=True)
+        )
+        return self.entity.to_world((x, y))
 
 
 class Whirl(Script):
     """Starts the water round its entity turning, with two arms of dye."""
 
     colors: tuple[str, str]
-    radius: float = Field(default=0.5, gt=0)
+    radius: PositiveFloat = 0.5
     speed: float = 0.8
     """Counter-clockwise if positive."""
 
     def on_start(self, world: World) -> None:
-        steps, turn = 40, math.copysign(1, self.speed)
+        steps, turn = 120, math.copysign(1, self.speed)
         for arm, color in enumerate(self.colors):
             for step in range(steps):
                 share = (step + 1) / steps

@@ -18,8 +18,8 @@ fluids:
     cells: [410, 256]
     rect: [-2.05, -1.28, 2.05, 1.28]
     obstacles: obstacles
-    vorticity: 0.4
-    dye_fade: 0.22
+    vorticity: 0.3
+    dye_fade: 0.28
     draw: {color: "#071228"}
 
 entities:
@@ -31,19 +31,12 @@ entities:
       - {<<: *wall, position: [-2.55, 0], rotation_deg: 90}
 
   - name: currents
+    scripts:
+      - {use: Swimmer, params: {hue_deg: 185, periods_s: [13, 8.3], phase: 0.1}}
+      - {use: Swimmer, params: {hue_deg: 215, periods_s: [10.1, 12.7], phase: 0.6}}
+      - {use: Swimmer, params: {hue_deg: 295, periods_s: [15.3, 6.9], phase: 0.35}}
+      - {use: Swimmer, params: {hue_deg: 355, periods_s: [11.3, 9.7], phase: 0.82}}
     children:
-      - position: [-1.95, -0.55]
-        rotation_deg: 5
-        scripts: [{use: Jet, params: {colors: ["#00c8ff", "#2bf5c0", "#3d7bff"]}}]
-      - position: [1.95, 0.55]
-        rotation_deg: 185
-        scripts: [{use: Jet, params: {colors: ["#ff2e88", "#ff6a3d", "#c93dff"], period_s: 6.1, phase: 0.3}}]
-      - position: [0.75, -1.2]
-        rotation_deg: 70
-        scripts: [{use: Jet, params: {colors: ["#ffb81f", "#ff7a1a"], speed: 1.1, period_s: 7.3, phase: 0.5}}]
-      - position: [-0.75, 1.2]
-        rotation_deg: 250
-        scripts: [{use: Jet, params: {colors: ["#7c4dff", "#2a8cff"], speed: 1.1, period_s: 6.7, phase: 0.1}}]
       - position: [-1.1, 0]
         scripts: [{use: Whirl, params: {colors: ["#00c8ff", "#7c4dff"], radius: 0.85, speed: -0.8}}]
       - position: [1.1, 0]

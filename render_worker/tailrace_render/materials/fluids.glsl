@@ -11,6 +11,8 @@ out vec4 result;
 void main() {
     vec3 ink = texture(dye, uv).rgb;
     float opacity = max(ink.r, max(ink.g, ink.b));
-    result = vec4(ink, opacity) + (1.0 - opacity) * water;
+    // Thin dye shows more than its share, as real dye does. Full strength is left as it is.
+    vec4 shown = vec4(ink, opacity) * (2.0 - opacity);
+    result = shown + (1.0 - shown.a) * water;
 }
 #endif

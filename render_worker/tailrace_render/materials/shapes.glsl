@@ -21,9 +21,9 @@ void main() {
     gl_Position = vec4(to_clip * (centre + point), 0.0, 1.0);
     shape_axes = axes;
     shape_box = box;
-    // A shape thinner than a pixel covers less of it than its distance suggests.
-    vec2 across_px = 2.0 * box.xy / own_margin;
-    vec2 thinness = min(across_px / (0.5 + 0.5 * across_px), 1.0);
+    // Across a shape w < 1 pixels wide, the ramps of its two edges add up to ((1 + w) / 2)^2.
+    vec2 across_px = min(2.0 * box.xy / own_margin, 1.0);
+    vec2 thinness = 4.0 * across_px / ((1.0 + across_px) * (1.0 + across_px));
     premultiplied = vec4(color.rgb, 1.0) * color.a * thinness.x * thinness.y;
 }
 #else

@@ -65,7 +65,7 @@ class Replay:
             return
         try:
             world.restore(unseal_checkpoint(tick, self.history.checkpoints[tick]))
-        except (ValueError, LookupError, TooNew) as error:
+        except (ValueError, TooNew) as error:
             raise InvalidArgument(f"the checkpoint at tick {tick} is unusable: {error}") from None
 
     def _compare(self, world: World) -> None:

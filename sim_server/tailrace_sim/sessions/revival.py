@@ -105,7 +105,7 @@ class Revival:
         for tick in reversed(stored.checkpoint_ticks):
             try:
                 return await asyncio.to_thread(build, tick, await store.checkpoint(self._id, tick))
-            except (ValueError, LookupError, TypeError) as error:
+            except ValueError as error:
                 log.warning(
                     "session %s: the checkpoint at tick %d is unusable: %s", self._id, tick, error
                 )

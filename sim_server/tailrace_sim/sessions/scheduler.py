@@ -2,7 +2,7 @@
 
 import queue
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from typing import Protocol
 
 _IDLE_WAIT_S = 0.25  # a signal that lands on another thread is handled when this one wakes
@@ -20,7 +20,8 @@ class Scheduler:
     """`wake` and `stop` may be called from any thread."""
 
     def __init__(self) -> None:
-        self._woken: queue.SimpleQueue[Turns | None] = queue.SimpleQueue()
+        # Not SimpleQueue: on Python 3.11, its `get` can miss a very short timeout and never return.
+        self._woken: queue.Queue[Turns | None] = queue.Queue()
         self._due: dict[Turns, float] = {}
         self._current: Turns | None = None
 
@@ -33,7 +34,8 @@ class Scheduler:
     def running_hook(self) -> Hashable:
         return None if self._current is None else self._current.running_hook()
 
-    def run(self, clock: Callable[[], float] = time.monotonic) -> None:
+    def run(self) -> None:
+        clock = time.monotonic
         while self._wait(min(self._due.values(), default=clock() + _IDLE_WAIT_S) - clock()):
             now = clock()
             for runner in [runner for runner, due in self._due.items() if due <= now]:

@@ -29,6 +29,7 @@ class Watchdog:
 
     def __enter__(self) -> None:
         faulthandler.enable()
+        faulthandler.dump_traceback_later(self._hang_timeout_s, exit=True)
         signal.signal(signal.SIGALRM, self._on_alarm)
         signal.setitimer(signal.ITIMER_REAL, _ALARM_S, _ALARM_S)
 

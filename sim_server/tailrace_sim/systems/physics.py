@@ -18,7 +18,10 @@ from tailrace_sim.world.table import Ids
 
 _SLOP = 0.002  # units; at pymunk's 0.1, a ball of that radius sinks halfway into the floor
 _ITERATIONS = 10
-_COLD_ITERATIONS = 100  # a new space has no cached impulses, and a stack would sag without them
+# A new space has no cached impulses, so its first step must find them. A pyramid of 15 rows sags
+# by 0.024 units with 10 iterations, and by 0.016 with 100. The budget is some 20 ms of solving.
+_COLD_ITERATIONS_RANGE = 100, 1500
+_COLD_BODY_ITERATIONS = 200_000
 _READ = (
     batch.BodyFields.BODY_ID
     | batch.BodyFields.ANGLE
@@ -45,7 +48,8 @@ class Physics(System):
         self.space.gravity = self._settings.gravity
         self.space.damping = math.exp(-self._settings.damping)
         self.space.collision_slop = _SLOP
-        self.space.iterations = _COLD_ITERATIONS
+        affordable = _COLD_BODY_ITERATIONS // max(len(self._entities.bodies), 1)
+        self.space.iterations = int(np.clip(affordable, *_COLD_ITERATIONS_RANGE))
         self._bodies: dict[int, pymunk.Body] = {}
         self._shapes: dict[int, pymunk.Shape] = {}
         self._centres = np.zeros((len(self._entities.bodies), 2))  # of mass, in each body's space

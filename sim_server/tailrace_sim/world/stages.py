@@ -26,7 +26,7 @@ class Stages:
         shapes = ShapeGroups(entities)
         distances = DistanceFields(scene, shapes)
         fluids = Fluids(scene, entities, physics, shapes, distances)
-        handle = WorldHandle(scene.tick_hz, seed, entities, players, camera, fluids)
+        self.handle = handle = WorldHandle(scene.tick_hz, seed, entities, players, camera, fluids)
         self.scripts = scripts = Scripts(uses, registry, handle, players)
 
         self.in_order: tuple[System, ...] = (

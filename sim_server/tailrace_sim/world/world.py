@@ -65,11 +65,11 @@ class World:
             system.start()
 
     def restore(self, checkpoint: Checkpoint) -> None:
-        """Raises ValueError or LookupError if the checkpoint is not one of this scene."""
-        saved = unpack_arrays(checkpoint.state)
-        for system in self.stages.in_order:
-            system.load(part(system.name, saved))
-        self.tick = checkpoint.tick
+        """Raises ValueError if the checkpoint is not one of this scene."""
+        try:
+            self._load(checkpoint)
+        except (ArithmeticError, AssertionError, LookupError, TypeError, WorldError) as error:
+            raise ValueError(f"{type(error).__name__}: {error}") from None
 
     def step(self, inputs: Sequence[Input] = ()) -> Checkpoint | None:
         """Run one tick. At fixed ticks the world saves itself, and returns what it saved.
@@ -86,7 +86,7 @@ class World:
                 return None
             checkpoint = self._save()
             self._digest = self.tick, checkpoint.digest
-            self.restore(checkpoint)
+            self._load(checkpoint)
         except WorldError as error:
             raise WorldError(f"at tick {tick.number}, {error}") from error.__cause__
         return checkpoint
@@ -110,6 +110,12 @@ class World:
         if name not in owners:
             raise LookupError(unknown("field", name, owners))
         return owners[name].read_field(name)[::-1].copy()
+
+    def _load(self, checkpoint: Checkpoint) -> None:
+        saved = unpack_arrays(checkpoint.state)
+        for system in self.stages.in_order:
+            system.load(part(system.name, saved))
+        self.tick = checkpoint.tick
 
     def _save(self) -> Checkpoint:
         saved: Arrays = {"tick": np.array(self.tick)}

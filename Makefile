@@ -1,0 +1,38 @@
+# `make run` and `make test` set up whatever they need first.
+
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint bench generate lock setup setup-dev
+
+run: setup
+	@exec $(BIN)/tailrace up $(ARGS)
+
+test: setup-dev
+	$(BIN)/pytest $(ARGS)
+
+lint: setup-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/buf lint proto
+	$(BIN)/python tools/generate.py --check
+	npm run --silent check
+
+bench: setup-dev
+	$(BIN)/python -m benchmarks $(ARGS)
+
+generate: setup-dev
+	$(BIN)/python tools/generate.py
+
+lock: setup
+	$(BIN)/uv pip compile --quiet --universal --no-header --no-annotate pyproject.toml -o requirements.lock
+	$(BIN)/uv pip compile --quiet --universal --no-header --no-annotate pyproject.toml --extra dev \
+		--constraint requirements.lock -o requirements-dev.lock
+
+setup:
+	@PYTHON=$(PYTHON) tools/setup.sh run
+
+setup-dev:
+	@PYTHON=$(PYTHON) tools/setup.sh dev

@@ -1,0 +1,1 @@
+"""`make bench` runs these. `docs/performance.md` has their methods and figures."""

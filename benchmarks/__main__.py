@@ -1,0 +1,26 @@
+"""Usage: python -m benchmarks [NAME...]. With no name it runs all but the long ones."""
+
+import importlib
+import sys
+
+QUICK = ("ticks", "fluid_step", "streaming", "calls", "journal", "failover", "startup")
+LONG = ("fault_run",)
+
+
+def main() -> None:
+    names = sys.argv[1:] or QUICK
+    if unknown := set(names) - {*QUICK, *LONG}:
+        sys.exit(
+            f"no benchmark is named {', '.join(unknown)}; choose from {', '.join(QUICK + LONG)}"
+        )
+    for name in names:
+        for figure in importlib.import_module(f"benchmarks.{name}").measure():
+            verdict = "" if not figure.target else "met" if figure.is_met else "MISSED"
+            value = f"{figure.value:.3g} {figure.unit}"
+            print(
+                f"{figure.name:56}{value:>12}  {figure.target:8}{verdict:7}{figure.detail}",
+                flush=True,
+            )
+
+
+main()

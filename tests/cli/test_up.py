@@ -1,0 +1,108 @@
+"""`up`, and the commands that look after a running cluster."""
+
+import contextlib
+import json
+import os
+import signal
+import socket
+import subprocess
+import urllib.request
+
+import psutil
+import pytest
+
+import tailrace
+from tailrace_cli.sources import EXAMPLES
+from tests.served import VIEW, command, start, tailrace_cli, until
+
+
+@contextlib.contextmanager
+def up(data, *arguments, ending=signal.SIGINT, env=None):
+    line = command("up", "--port", 0, "--web-port", 0, "--data", data, "--json", *arguments)
+    with (data.parent / "log").open("w") as log:
+        process = subprocess.Popen(line, stdout=subprocess.PIPE, stderr=log, env=env)
+    with process:
+        try:
+            addresses = json.loads(process.stdout.readline())
+            children = psutil.Process(process.pid).children(recursive=True)
+            assert len(children) == 4
+            yield addresses, children
+        finally:
+            process.send_signal(ending)
+    assert process.returncode == (-ending if ending == signal.SIGKILL else 0)
+    until(lambda: all(not c.is_running() or c.status() == psutil.STATUS_ZOMBIE for c in children))
+    assert "Traceback" not in (data.parent / "log").read_text()
+
+
+def test_scenes_and_sessions_outlast_ctrl_c_and_a_kill_and_no_process_does(tmp_path):
+    with (
+        up(tmp_path / "data") as (addresses, children),
+        tailrace.connect(addresses["address"]) as client,
+    ):
+        assert [scene.name for scene in client.scenes()] == sorted(EXAMPLES)
+        assert addresses["play_url"] == addresses["web_url"] + "/live/tank"
+        assert urllib.request.urlopen(addresses["play_url"]).status == 200
+        listening = [
+            c.laddr.ip
+            for child in children
+            for c in child.net_connections()
+            if c.status == "LISTEN"
+        ]
+        assert {ip.removeprefix("::ffff:") for ip in listening} == {"127.0.0.1"}
+        assert "another Tailrace is using" in tailrace_cli("up", "--data", tmp_path / "data").stderr
+        session = client.create_session("stack", mode="stepped")
+        state = session.step(40)
+
+    for ending in signal.SIGKILL, signal.SIGTERM:
+        with (
+            up(tmp_path / "data", "tank", ending=ending) as (addresses, _),
+            tailrace.connect(addresses["address"]) as client,
+        ):
+            assert len(client.scenes()) == len(EXAMPLES)
+            assert client.session(session.id).state().digest == state.digest
+            state = client.session(session.id).step(7)
+
+
+def test_without_redis_it_serves_from_memory_and_says_so(tmp_path):
+    no_programs = {**os.environ, "PATH": str(tmp_path)}
+    with (
+        up(tmp_path / "data", "stack", env=no_programs) as (addresses, _),
+        tailrace.connect(addresses["address"]) as client,
+    ):
+        session = client.create_session("stack", mode="stepped")
+        viewer = session.join(VIEW)
+        assert session.step(1300).digest == session.fork().state().digest
+        assert viewer.frame().tick == 1300
+        session.close()
+        assert len(client.sessions()) == 1
+    assert "nothing will be kept" in (tmp_path / "log").read_text()
+
+
+def test_a_port_in_use_is_named_and_nothing_stays_running(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        done = tailrace_cli("up", "--port", 0, "--web-port", port, "--data", tmp_path)
+    assert done.returncode == 1
+    assert f"cannot listen on 127.0.0.1:{port}: Address already in use" in done.stderr
+
+
+def test_scenes_and_sessions_are_listed_shown_and_removed(client, tailrace_address, tmp_path):
+    def run(*arguments):
+        return tailrace_cli(*arguments, "--server", tailrace_address, check=True).stdout
+
+    run("scenes", "upload", "stack", "--name", "my stack")
+    assert "my stack" in run("scenes")
+    session = start(client, EXAMPLES["stack"])
+    session.step(3)
+    (listed,) = (
+        row for row in json.loads(run("sessions", "list", "--json")) if row["id"] == session.id
+    )
+    assert (listed["tick"], listed["scene"]["name"]) == (3, "stack")
+    assert ["mode", "stepped"] in map(str.split, run("sessions", "show", session.id).splitlines())
+    run("sessions", "save", session.id, "-o", tmp_path / "a.trec")
+    assert client.open_recording(tmp_path / "a.trec").info().tick == 3
+    run("sessions", "close", session.id)
+    run("scenes", "delete", "my stack")
+    for gone in session.info, lambda: client.scene("my stack"):
+        with pytest.raises(tailrace.NotFound):
+            gone()

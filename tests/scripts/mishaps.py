@@ -1,0 +1,69 @@
+"""Scripts that keep count, and scripts that go wrong."""
+
+import ctypes
+import os
+import time
+
+from tailrace.script import Script
+
+
+class Tally(Script):
+    """Counts key presses and joins into the position of the entity "tally"."""
+
+    presses: int = 0
+    joins: int = 0
+
+    def on_join(self, world, player):
+        self.joins += 1
+
+    def on_input(self, world, event):
+        self.presses += event.kind == "key" and event.down
+
+    def on_tick(self, world):
+        world.entity("tally").position = (self.presses, self.joins)
+
+
+class Mishap(Script):
+    how: str
+    at: int = 5
+
+    def on_start(self, world):
+        self.on_tick(world)
+
+    def on_tick(self, world):
+        if world.tick != self.at:
+            return
+        if self.how == "raise":
+            raise RuntimeError("the <b>pipe</b> has burst")
+        if self.how == "exit":
+            raise SystemExit(3)
+        if self.how == "crash":
+            os.kill(os.getpid(), 9)
+        if self.how == "hang":
+            ctypes.CDLL(None).system(b"exec sleep 8")  # native code that outlasts signals
+        while self.how == "loop":
+            try:  # noqa: SIM105
+                time.sleep(0.01)
+            except Exception:
+                pass
+
+
+class Dawdle(Script):
+    def on_tick(self, world):
+        time.sleep(0.05)
+
+
+class ReadsTheClock(Script):
+    stamp: int = 0
+
+    def on_tick(self, world):
+        if world.tick == 25:
+            self.stamp = time.time_ns()
+
+
+class LovesSets(Script):
+    seen: set[str] = set()  # noqa: RUF012
+
+    def on_tick(self, world):
+        self.seen.add(f"tick {world.tick % 20}")
+        world.camera.position = (len(next(iter(self.seen))), world.random.random())

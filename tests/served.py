@@ -1,0 +1,68 @@
+"""Scenes and waits for tests against real processes."""
+
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from tailrace import Viewport
+from tests.worlds import ball, floor
+
+SCRIPTS = [Path(__file__).with_name("scripts")]
+VIEW = Viewport(160, 120)
+
+# A little of every kind of state. Its checkpoints come every 1200 ticks.
+GRID = {"cells": [16, 16], "rect": [-4, 0, 4, 8]}
+POND = {
+    "format": 1,
+    "name": "pond",
+    "camera": {"position": [0, 3], "height": 8},
+    "scripts": [{"use": "Grab"}, {"use": "Stir"}, {"use": "Tally"}, {"use": "LovesSets"}],
+    "entities": [floor(elasticity=1), {"name": "tally"}]
+    + [ball(f"ball{n}", (0.1 * n, 1 + n), collider={"elasticity": 0.9}) for n in range(4)],
+    "fields": {"solid": {**GRID, "distance": {"layers": ["default"]}}},
+    "fluids": {"water": {**GRID, "obstacles": "solid"}},
+}
+
+
+def mishap(how, at=5):
+    return {
+        "format": 1,
+        "name": how,
+        "scripts": [{"use": "Mishap", "params": {"how": how, "at": at}}],
+    }
+
+
+def start(client, scene=POND, mode="stepped", seed=7):
+    return client.create_session(client.put_scene(scene), mode=mode, seed=seed)
+
+
+def act(viewer, turn):
+    """The same inputs for the same turn."""
+    viewer.key_down("KeyA")
+    viewer.pointer_down(20 + turn * 7 % 120, 100)
+    viewer.pointer_move(80, 30 + turn % 50)
+    viewer.key_up("KeyA")
+    if turn % 2:
+        viewer.pointer_up()
+
+
+def until(condition, timeout_s=60):
+    gives_up_at = time.monotonic() + timeout_s
+    while not (result := condition()):
+        if time.monotonic() > gives_up_at:
+            pytest.fail("the condition never held")
+        time.sleep(0.02)
+    return result
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "tailrace_cli", *map(str, arguments)]
+
+
+def tailrace_cli(*arguments, **options):
+    return subprocess.run(
+        command(*arguments), capture_output=True, text=True, timeout=300, **options
+    )

@@ -1,0 +1,155 @@
+"""A checkpoint and the inputs after it give the world that ran straight through."""
+
+import random
+
+import numpy as np
+import pytest
+
+from tailrace import Viewport
+from tailrace.script import KeyEvent, PointerEvent, Script
+from tailrace_cli.sources import EXAMPLES
+from tailrace_runtime.arrays import pack_arrays, unpack_arrays
+from tailrace_sim.history.retention import retained
+from tailrace_sim.world.inputs import Seated
+from tailrace_sim.world.world import Checkpoint
+from tests.worlds import ball, box, example_world, floor, handle, make_world, run
+
+PERIOD, TICKS = 12, 50
+
+
+def play(world):
+    """Seeded inputs for each tick, which grab bodies, stir and hold keys."""
+    rng, bodies = random.Random(1), world.stages.entities.hierarchy.body_rows
+    inputs = {1: [Seated(1, Viewport(800, 600)), KeyEvent(1, "ArrowRight", True)]}
+    for tick in range(2, TICKS + 1):
+        x, y = world.stages.entities.transforms.position[rng.choice(bodies)].tolist()
+        action = {2: "down", 9: "up"}.get(tick % 10, "move")
+        inputs[tick] = [PointerEvent(1, action, (x + rng.choice([0, 0.3]), y), rng.randrange(2))]
+    return inputs
+
+
+def check_restores(make):
+    straight = make()
+    straight.start()
+    inputs, digests, checkpoints = play(straight), {}, []
+    for tick in range(1, TICKS + 1):
+        checkpoints += filter(None, [straight.step(inputs[tick])])
+        digests[tick] = straight.digest()
+    assert len(set(digests.values())) == TICKS
+    assert len(checkpoints) == TICKS // PERIOD
+    for checkpoint in checkpoints:
+        restored = make()
+        restored.restore(checkpoint)
+        assert restored.digest() == digests[checkpoint.tick]
+        # Reading a world must not change it, so this one is only read near the end.
+        for tick in range(checkpoint.tick + 1, TICKS + 1):
+            restored.step(inputs[tick])
+        assert restored.digest() == digests[TICKS]
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_every_example_restores_to_the_bit(name):
+    check_restores(lambda: example_world(name, 7, PERIOD))
+
+
+class Meddler(Script):
+    total: float = 0
+
+    def on_tick(self, world):
+        self.total += world.random.gauss(0, 1) + sum(len(p.keys) for p in world.players.values())
+        world.entity("floor").rotation_deg = self.total / 20
+        world.entity("ball").color = f"rgb({world.random.randrange(255)} 0 0)"
+        world.camera.position = (self.total, 0)
+
+
+def meddled(seed=0):
+    balls = [ball(at=(0, 0.5)), ball("other", (0.2, 1.5))]
+    return make_world(
+        floor(), *balls, using=[Meddler], scripts=[{"use": "Meddler"}], period=PERIOD, seed=seed
+    )
+
+
+def test_all_that_a_script_can_change_is_restored():
+    check_restores(meddled)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda world: world.random.random(),
+        lambda world: setattr(world.camera, "height", 3),
+        lambda world: setattr(world.entity("ball"), "color", "red"),
+        lambda world: setattr(world.entity("ball"), "angular_velocity_deg", 1e-9),
+        lambda world: setattr(world.entity("floor"), "scale", (1, 2)),
+        lambda world: world.fluid().splat((0, 0), 1, color="red"),
+    ],
+)
+def test_the_digest_covers_each_kind_of_state(change):
+    fluids = {"w": {"cells": [8, 8], "rect": [-1, -1, 1, 1]}}
+    one, other = (make_world(floor(), ball(), fluids=fluids) for _ in range(2))
+    change(handle(other))
+    assert one.digest() != other.digest()
+
+
+def test_a_resting_stack_does_not_visibly_move_at_a_checkpoint():
+    bricks = [
+        {
+            "position": [(column + row / 2) * 0.52, 0.25 + row * 0.5],
+            "shape": box(0.5, 0.5),
+            "collider": {},
+            "body": {},
+        }
+        for row in range(15)
+        for column in range(15 - row)
+    ]
+    world = run(make_world(floor(), *bricks, period=600), 599)
+    before = world.stages.entities.transforms.position.copy()
+    for _ in range(30):
+        world.step()
+        # The pile is 7.5 units high, so at 720 pixels this is a fifth of one.
+        assert np.abs(world.stages.entities.transforms.position - before).max() < 0.002
+
+
+def test_a_changed_script_keeps_the_fields_that_still_fit():
+    checkpoint = run(meddled(), PERIOD - 1).step()
+
+    class Meddler(Script):
+        total: float = 0
+        added: str = "new"
+
+        def on_tick(self, world):
+            world.camera.position = (self.total, len(self.added))
+
+    world = make_world(
+        floor(), ball(), ball("other"), using=[Meddler], scripts=[{"use": "Meddler"}]
+    )
+    world.restore(checkpoint)
+    total = handle(world).camera.position[0]
+    assert total != 0
+    assert handle(run(world, 1)).camera.position == (total, 3)
+
+
+def test_a_forged_checkpoint_is_refused_or_harmless():
+    arrays, rng = unpack_arrays(run(meddled(), PERIOD - 1).step().state), random.Random(3)
+    refused = 0
+    for name, array in arrays.items():
+        for forged in (
+            array[1:] if array.ndim else array[None],
+            array.astype(np.int32),
+            np.full_like(array, rng.choice([2, 99])),
+        ):
+            try:
+                meddled().restore(Checkpoint(PERIOD, pack_arrays({**arrays, name: forged})))
+            except ValueError:
+                refused += 1
+    assert refused > len(arrays)
+
+
+def test_history_is_bounded_and_always_covers_its_window():
+    ticks, first = set(), 0
+    for newest in range(60, 20_000, 60):
+        ticks, first = retained(ticks | {newest}, first, window_ticks=3000)
+        assert len(ticks) <= 9
+        assert first == 0 or (first in ticks and 3000 <= newest - first <= 3600)
+        assert {newest, max(newest - 60, 60)} <= ticks
+    assert first > 0

@@ -1,0 +1,115 @@
+"""Redis that goes away, fills up or holds something damaged, and what is kept in it."""
+
+import pytest
+
+import tailrace
+from tests.served import POND, VIEW, act, start, until
+
+
+def damage(database, key, field):
+    sealed = bytearray(database.hget(key, field))
+    sealed[len(sealed) // 2] ^= 1
+    database.hset(key, field, bytes(sealed))
+
+
+def test_sessions_pause_and_say_so_while_redis_is_away_and_then_resume(cluster, client):
+    live, stepped = start(client, mode="live"), start(client)
+    expected, viewer = stepped.fork().step(9).digest, live.join(VIEW)
+    until(lambda: viewer.status == "running")
+    cluster.kill(cluster.redis)
+    act(viewer, 0)
+    until(lambda: viewer.status == "stalled")
+    with (
+        cluster.connect(retry_s=0) as impatient,
+        pytest.raises(tailrace.Unavailable, match="Redis"),
+    ):
+        impatient.scenes()
+    cluster.restart(cluster.redis)
+    until(lambda: viewer.status == "running")
+    until(lambda: live.state().entities["tally"].position == (1, 1))
+    assert stepped.step(9).digest == expected
+
+
+def test_a_redis_that_lost_its_last_writes_rewinds_the_session_whole(client, database):
+    session = start(client)
+    earlier = session.step(10)
+    keys = database.keys(f"tailrace:*:{session.id}")
+    backup = {key: database.dump(key) for key in keys}
+    session.step(10)
+    with database.pipeline() as atomically:
+        for key, dump in backup.items():
+            atomically.restore(key, 0, dump, replace=True)
+        atomically.execute()
+    state = session.step(0)
+    assert (state.tick, state.digest) == (10, earlier.digest)
+
+
+@pytest.mark.parametrize("damaged", [[2400], [1200, 2400]])
+def test_a_corrupt_checkpoint_falls_back_to_the_one_before(cluster, client, database, damaged):
+    session = start(client)
+    act(session.join(VIEW), 0)
+    session.step(2410)
+    expected = session.fork().step(5).digest
+    for tick in damaged:
+        damage(database, f"tailrace:checkpoints:{session.id}", tick)
+    cluster.stop(cluster.owner_of(session))
+    assert session.step(5).digest == expected
+    assert f"session {session.id}: the checkpoint at tick 2400 is unusable" in cluster.log()
+
+
+def test_a_damaged_journal_sets_the_session_aside_rather_than_guess(cluster, client, database):
+    session = start(client)
+    session.step(5)
+    database.zadd(f"tailrace:journal:{session.id}", {b"TRJ\x01 not what was written": 3})
+    cluster.stop(cluster.owner_of(session))
+    with pytest.raises(tailrace.SessionFailed, match="history is damaged"):
+        session.step()
+
+
+def test_a_full_redis_refuses_clearly_and_loses_nothing(client, database):
+    session = start(client)
+    expected = session.fork().step(4).digest
+    try:
+        database.config_set("maxmemory", int(database.info("memory")["used_memory"] * 1.1))
+        with pytest.raises(tailrace.ResourceExhausted, match="Redis is full"):
+            client.create_session("pond")
+        session.step(1)  # the headroom is for this
+        database.config_set("maxmemory", 1)
+        with pytest.raises(tailrace.ResourceExhausted, match="Redis is full"):
+            session.step(1)
+    finally:
+        database.config_set("maxmemory", 0)
+    assert session.step(3).digest == expected
+
+
+def test_a_long_session_keeps_a_window_of_history(client, database, tmp_path):
+    session = start(client)
+    viewer = session.join(VIEW)
+    digests = {}
+    for turn in range(8):
+        act(viewer, turn)
+        state = session.step(1000)
+        digests[state.tick] = state.digest
+    assert session.fork(tick=5000).state().digest == digests[5000]
+    with pytest.raises(tailrace.OutOfRange, match="runs from tick 3600 to 8000"):
+        session.fork(tick=3000)
+    assert database.zrange(f"tailrace:journal:{session.id}", 0, 0, withscores=True)[0][1] == 3600
+    assert database.hlen(f"tailrace:checkpoints:{session.id}") == 4
+    session.save(tmp_path / "late.trec")
+    assert (
+        client.open_recording(tmp_path / "late.trec", mode="stepped").state().digest
+        == digests[8000]
+    )
+
+
+def test_what_nothing_names_is_removed_or_set_to_expire(client, database):
+    scene = client.put_scene({**POND, "name": "brief"})
+    asset = f"tailrace:asset:{scene.revision}"
+    session = client.create_session(scene, mode="stepped")
+    session.step(1300)
+    client.delete_scene("brief")
+    assert database.ttl(asset) == -1
+    session.close()
+    assert 0 < database.ttl(asset) <= 3600
+    assert database.keys(f"*{session.id}*") == []
+    assert database.zcard("tailrace:sessions") == database.zcard("tailrace:leases") == 0

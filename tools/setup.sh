@@ -1,0 +1,67 @@
+#!/usr/bin/env bash
+# Installs what is missing to run Tailrace ("run"), or also to test it ("dev").
+set -euo pipefail
+cd "$(dirname "$0")/.."
+purpose=$1
+python=${PYTHON:-python3}
+
+has() { command -v "$1" >/dev/null; }
+has_library() { PATH=$PATH:/sbin:/usr/sbin ldconfig -p | grep "$1" >/dev/null; }
+
+packages=()
+"$python" -c 'import ensurepip' 2>/dev/null || packages+=(python3 python3-venv)
+has redis-server || has valkey-server || packages+=(redis-server)
+has_library libEGL.so.1 || packages+=(libegl1 libegl-mesa0 libgl1-mesa-dri)
+has_library libGL.so.1 || packages+=(libgl1)
+if [ "$purpose" = dev ]; then
+  has git || packages+=(git)
+  has npm || packages+=(nodejs npm)
+  has chromium || has chromium-browser || packages+=(chromium)
+fi
+if [ ${#packages[@]} -gt 0 ]; then
+  if ! has apt-get; then
+    echo "Install your system's equivalents of these, and try again: ${packages[*]}" >&2
+    exit 1
+  fi
+  echo "Installing ${packages[*]}" >&2
+  sudo=$([ "$(id -u)" = 0 ] || echo sudo)
+  $sudo apt-get update -qq
+  $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${packages[@]}"
+fi
+
+if [ ! -x .venv/bin/uv ]; then
+  "$python" -m venv .venv
+  .venv/bin/python -m pip install --quiet uv
+fi
+# Some distributions' own Python is too old. uv finds or fetches one that is not.
+if ! .venv/bin/python -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
+  uv=$(mktemp) && cp .venv/bin/uv "$uv" && chmod +x "$uv"
+  "$uv" venv --quiet --clear --python 3.12 .venv
+  mv "$uv" .venv/bin/uv
+fi
+
+# Runs a command unless it has already succeeded with these files as they are.
+once() {
+  local stamp=.venv/.done-$1 sum
+  # shellcheck disable=SC2086
+  sum=$(cat $2 | cksum)
+  shift 2
+  [ "$(cat "$stamp" 2>/dev/null)" = "$sum" ] || { "$@" && echo "$sum" >"$stamp"; }
+}
+
+lock=$([ "$purpose" = dev ] && echo requirements-dev.lock || echo requirements.lock)
+once "$purpose" "$lock pyproject.toml" \
+  .venv/bin/uv pip install --quiet --compile-bytecode --python .venv/bin/python -r "$lock" -e .
+
+if [ "$purpose" = dev ]; then
+  for manifest in $(git ls-files '*package.json'); do
+    folder=$(dirname "$manifest")
+    [ "$folder/node_modules" -nt "$manifest" ] ||
+      (cd "$folder" && npm install --silent --no-audit --no-fund --no-package-lock && touch node_modules)
+  done
+  # Only the manual's grpcurl example needs this, and Debian does not package it.
+  if ! has grpcurl && [ ! -x .venv/bin/grpcurl ] && has micromamba; then
+    micromamba create --quiet --yes --prefix "$PWD/.venv/grpcurl" --channel conda-forge grpcurl
+    ln -sf ../grpcurl/bin/grpcurl .venv/bin/grpcurl
+  fi
+fi
