@@ -1,17 +1,24 @@
 """The failures that calls can end in. Servers raise these same classes."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import grpc
 from google.rpc import error_details_pb2, status_pb2
 
 from tailrace_scene.problems import Problem, SceneError
 
+if TYPE_CHECKING:
+    from tailrace_scene.readers.scene_file import SceneFile
+
 _DETAILS_KEY = "grpc-status-details-bin"
 # A status travels in headers, which gRPC clients start to refuse at 8 KiB. Percent-encoding may
-# triple the message, and base64 adds a third to the details.
+# triple the message. The details say it twice more, and base64 adds a third to that.
 _MESSAGE_BYTES_MAX = 1300
-_DETAILS_BYTES_MAX = 2800
+_PART_BYTES_MAX = 600  # of a problem's key or message, so that the first always fits
+_MORE_PROBLEMS = "... and more, which `tailrace check` lists"
+# What grpc.aio puts in place of a stream's status when a write finds that the stream has ended.
+_STATUS_LOST = grpc.StatusCode.INTERNAL, "Internal error from Core"
 
 Metadata = tuple[tuple[str, str | bytes], ...]
 
@@ -93,31 +100,42 @@ def wrong_scene(error: SceneError) -> InvalidArgument:
     return InvalidArgument(str(error), error.problems)
 
 
-def scene_problems(error: Error) -> Sequence[Problem]:
-    """The keys and messages behind a refused scene, if that is what the error is."""
-    return error._problems
+def located(error: InvalidArgument, file: "SceneFile") -> InvalidArgument:
+    """A server's refusal of a scene, with the lines of the file that it was read from."""
+    if not error._problems:
+        return error
+    found = file.locate(SceneError(error._problems))
+    ending = f"\n{_MORE_PROBLEMS}" if str(error).endswith(_MORE_PROBLEMS) else ""
+    return InvalidArgument(f"{found}{ending}", found.problems)
 
 
 def to_status(error: Error) -> tuple[str, Metadata]:
     """The message and trailing metadata that carry an error over gRPC."""
-    whole = str(error).encode(errors="replace")
-    message = whole[:_MESSAGE_BYTES_MAX].decode(errors="ignore")
-    if len(whole) > _MESSAGE_BYTES_MAX:
-        message += " ..."
     if not error._problems:
-        return message, ()
+        return _shortened(str(error), _MESSAGE_BYTES_MAX), ()
     request = error_details_pb2.BadRequest()
+    lines: list[str] = []
     for problem in error._problems:
-        request.field_violations.add(field=problem.key, description=problem.message)
-        if request.ByteSize() + len(message.encode()) > _DETAILS_BYTES_MAX:
-            del request.field_violations[-1]
+        key, text = (_shortened(part, _PART_BYTES_MAX) for part in (problem.key, problem.message))
+        line = f"{key}: {text}" if key else text
+        if len("\n".join([*lines, line, _MORE_PROBLEMS]).encode()) > _MESSAGE_BYTES_MAX:
+            lines.append(_MORE_PROBLEMS)
             break
-    status = status_pb2.Status(code=error.code.value[0], message=message)
+        lines.append(line)
+        request.field_violations.add(field=key, description=text)
+    status = status_pb2.Status(code=error.code.value[0], message="\n".join(lines))
     status.details.add().Pack(request)
-    return message, ((_DETAILS_KEY, status.SerializeToString()),)
+    return status.message, ((_DETAILS_KEY, status.SerializeToString()),)
+
+
+def _shortened(text: str, bytes_max: int) -> str:
+    whole = text.encode(errors="replace")
+    return whole[:bytes_max].decode(errors="ignore") + (" ..." if len(whole) > bytes_max else "")
 
 
 def from_status(failure: grpc.aio.AioRpcError) -> Error:
+    if (failure.code(), failure.details()) == _STATUS_LOST:
+        return Unavailable("the stream ended during a write; try again to learn why")
     request = error_details_pb2.BadRequest()
     if details := (failure.trailing_metadata() or grpc.aio.Metadata()).get(_DETAILS_KEY):
         for detail in status_pb2.Status.FromString(details).details:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING
@@ -72,5 +73,6 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
         return (yield)
     from tailrace.testing._recordings import keeping_recordings
 
-    with keeping_recordings(client, lambda text: item.add_report_section("call", "tailrace", text)):
+    report = functools.partial(item.add_report_section, "call", "tailrace")
+    with keeping_recordings(client, item.config.getini("tailrace_scripts"), report):
         return (yield)

@@ -7,7 +7,7 @@ from collections.abc import Generator, Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
-from tailrace._errors import Error, InvalidArgument, ResourceExhausted, scene_problems, wrong_scene
+from tailrace._errors import Error, InvalidArgument, ResourceExhausted, located, wrong_scene
 from tailrace._values import MODES, Mode, Scene, SessionInfo
 from tailrace._wire import chunks
 from tailrace.aio._connection import Connection
@@ -87,9 +87,7 @@ class Client:
             response = await self._connection.call(lambda server: server.scenes.PutScene(request))
         except InvalidArgument as error:
             # Only the server knows its scripts, and only this end has the file's lines.
-            if file is None or not scene_problems(error):
-                raise
-            raise wrong_scene(file.locate(SceneError(scene_problems(error)))) from None
+            raise (error if file is None else located(error, file)) from None
         return Scene._from_wire(response.scene)
 
     async def scene(self, name: str) -> Scene:
@@ -118,6 +116,10 @@ class Client:
         self, scene: Scene | str, *, mode: Mode = "live", seed: int = 0
     ) -> Session:
         """Start a session of a stored scene, given as such or by name."""
+        if not isinstance(scene, Scene | str):
+            raise InvalidArgument(
+                "a session needs a stored scene; give this one to put_scene first"
+            )
         if not 0 <= seed < 2**64:
             raise InvalidArgument(f"a seed is a whole number from 0 to 2**64 - 1, not {seed}")
         source = scene.revision if isinstance(scene, Scene) else scene

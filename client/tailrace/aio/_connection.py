@@ -93,8 +93,17 @@ class Connection:
             server = self.server()
             try:
                 return await attempt(server)
+            except asyncio.CancelledError:
+                if self.has_cut_short():
+                    raise FailedPrecondition("the client is closed") from None
+                raise
             except grpc.aio.AioRpcError as failure:
                 await self.recover(server, failure, backoff)
+
+    def has_cut_short(self) -> bool:
+        """Whether a CancelledError is gRPC's word for `close`, and not this task's cancellation."""
+        task = asyncio.current_task()
+        return self._closed and task is not None and not task.cancelling()
 
     async def recover(
         self, server: Server, failure: grpc.aio.AioRpcError, backoff: Backoff

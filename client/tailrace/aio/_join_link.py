@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import grpc
 
-from tailrace._errors import Error, FailedPrecondition, Unavailable
+from tailrace._errors import Error, FailedPrecondition, ResourceExhausted, Unavailable
 from tailrace.aio._connection import Backoff, Connection
 from tailrace.v1 import input_pb2, session_pb2
 
@@ -25,9 +25,9 @@ class JoinLink:
         self.player = 0
         self.acknowledged = 0
         self.session = session_pb2.Session()
+        self.is_leaving = False
         self._connection = connection
         self._unacknowledged: deque[input_pb2.Input] = deque()
-        self._leaving = False
         self._error: Error | None = None
         self._changed = asyncio.Event()
         self._task = asyncio.create_task(self._run())
@@ -62,7 +62,7 @@ class JoinLink:
 
     async def close(self) -> None:
         """Leave, after delivering what is left. If no server answers, the seat times out."""
-        self._leaving = True
+        self.is_leaving = True
         self._notify()
         await asyncio.wait([self._task], timeout=_LEAVE_TIMEOUT_S)
         self._task.cancel()
@@ -90,8 +90,19 @@ class JoinLink:
                 except grpc.aio.AioRpcError as failure:
                     await self._connection.recover(server, failure, backoff)
         except Error as error:
+            if isinstance(error, ResourceExhausted) and self.session.id:
+                await self._give_up_seat()
             self._error = error
             self._notify()
+
+    async def _give_up_seat(self) -> None:
+        """The server would hold it, and the keys that are down, for a resume that never comes."""
+        hello, leave = session_pb2.JoinRequest(hello=self.hello), session_pb2.Leave()
+        requests = [hello, session_pb2.JoinRequest(leave=leave)]
+        with contextlib.suppress(Error, grpc.aio.AioRpcError):
+            sessions = self._connection.server().sessions
+            async for _ in sessions.Join(iter(requests), timeout=_LEAVE_TIMEOUT_S):
+                pass
 
     async def _converse(self, call: _Call, backoff: Backoff) -> None:
         writer = asyncio.create_task(self._write(call, welcomed := asyncio.Event()))
@@ -117,15 +128,18 @@ class JoinLink:
             await call.write(session_pb2.JoinRequest(hello=self.hello))
             await welcomed.wait()
             written = self.acknowledged
+            # The first to be sent again goes alone. If it is what ended the last stream, a write
+            # after it could hide the cause once more.
+            alone = written + 1 if self._unacknowledged else 0
             while True:
                 place = written - self.acknowledged
-                if place < len(self._unacknowledged):
+                if place < len(self._unacknowledged) and not (place and written == alone):
                     written += 1
                     item = session_pb2.SequencedInput(
                         sequence=written, input=self._unacknowledged[place]
                     )
                     await call.write(session_pb2.JoinRequest(input=item))
-                elif self._leaving and not self._unacknowledged:
+                elif self.is_leaving and not self._unacknowledged:
                     await call.write(session_pb2.JoinRequest(leave=session_pb2.Leave()))
                     return
                 else:

@@ -13,6 +13,6 @@ class Roster:
 
     viewers: list["Viewer"] = field(default_factory=list)
     made: dict[str, None] = field(default_factory=dict)
-    """The IDs of the sessions that it created or forked."""
-    unwound: dict[str, bytes] | None = None
-    """If the test kit sets this: recordings of sessions whose `with` block ended in an error."""
+    """The IDs of the sessions that it created or forked, and has not closed."""
+    recordings: dict[str, bytes] | None = None
+    """If the test kit sets this, those that it closes are recorded here first."""

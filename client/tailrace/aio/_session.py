@@ -44,10 +44,7 @@ class Session:
     async def __aenter__(self) -> Self:
         return self
 
-    async def __aexit__(self, error_type: object, *details: object) -> None:
-        if error_type is not None and self._roster.unwound is not None:
-            with contextlib.suppress(Error):
-                self._roster.unwound[self.id] = await self._recording()
+    async def __aexit__(self, *exception: object) -> None:
         await self.close()
 
     async def join(
@@ -134,12 +131,14 @@ class Session:
 
     async def close(self) -> None:
         """End the session for everyone. Closing it twice does no harm."""
+        if (recordings := self._roster.recordings) is not None and self.id in self._roster.made:
+            with contextlib.suppress(Error):
+                recordings[self.id] = await self._recording()
         request = session_pb2.CloseSessionRequest(session_id=self.id)
         with contextlib.suppress(NotFound):
             await self._connection.call(lambda server: server.sessions.CloseSession(request))
         await asyncio.gather(*(viewer.close() for viewer in self._own_viewers()))
-        if self.id not in (self._roster.unwound or ()):
-            self._roster.made.pop(self.id, None)
+        self._roster.made.pop(self.id, None)
 
     async def _recording(self) -> bytes:
         request = session_pb2.SaveRecordingRequest(session_id=self.id)

@@ -120,8 +120,14 @@ class Viewer:
                             call, session_pb2.WatchRequest(acknowledged=response.frame.number)
                         )
                 return
+            except asyncio.CancelledError:
+                if self._connection.has_cut_short():
+                    return
+                raise
             except grpc.aio.AioRpcError as failure:
                 await self._connection.recover(server, failure, backoff)
+                if self._link.is_leaving:
+                    return
             finally:
                 call.cancel()
 

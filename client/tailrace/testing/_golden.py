@@ -29,6 +29,10 @@ def assert_matches_golden(
     """
     __tracebackhide__ = True
     actual, path = picture.pixels if isinstance(picture, Frame) else picture, Path(golden)
+    if actual.dtype != np.uint8 or actual.shape[2:] != (4,):
+        raise ValueError(
+            f"a picture is (height, width, 4) of uint8, not {actual.shape} of {actual.dtype}"
+        )
     expected = np.array(Image.open(path).convert("RGBA")) if path.exists() else None
     wrong = None
     if expected is None:

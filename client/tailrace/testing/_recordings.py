@@ -1,7 +1,10 @@
 """Saving the sessions of a test that fails."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+import os
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 
 import pytest
 
@@ -11,25 +14,31 @@ from tailrace.testing._failures import failures_folder
 
 
 @contextlib.contextmanager
-def keeping_recordings(client: Client, report: Callable[[str], None]) -> Iterator[None]:
+def keeping_recordings(
+    client: Client, scripts: Sequence[Path], report: Callable[[str], None]
+) -> Iterator[None]:
     """If the block fails, write a recording of each session that the client made."""
     roster = client._inner._roster
-    roster.unwound = {}
+    closed: dict[str, bytes] = {}
+    roster.recordings = closed
     try:
         yield
     except (Exception, pytest.fail.Exception):
+        options = [text for path in scripts for text in ("--scripts", os.path.relpath(path))]
         lines = []
-        for session_id in roster.made:
+        for session_id in [*closed, *roster.made]:
             path = failures_folder() / f"{session_id}.trec"
             try:
-                if session_id in roster.unwound:
-                    path.write_bytes(roster.unwound[session_id])
+                if session_id in closed:
+                    path.write_bytes(closed[session_id])
                 else:
                     client.session(session_id).save(path)
-                lines.append(f"tailrace replay {path}")
+                lines.append(shlex.join(["tailrace", "replay", str(path), *options]))
             except NotFound:
-                pass  # the test closed it itself
+                pass  # another client closed it
             except Error as error:
                 lines.append(f"session {session_id} could not be saved: {error}")
         report("\n".join(lines))
         raise
+    finally:
+        roster.recordings = None
