@@ -21,7 +21,13 @@ def pair(request, pytestconfig):
         scripts = pytestconfig.getini("tailrace_scripts")
         cluster = tailrace.testing.cluster(sims=2, gateways=0, scripts=scripts)
         folder.stash[_PAIR] = cleanup.enter_context(cluster)
-        cleanup.callback(folder.stash.__delitem__, _PAIR)
+
+        @cleanup.callback
+        def find_no_fault_logged():
+            log = folder.stash[_PAIR].log()
+            del folder.stash[_PAIR]
+            assert "Traceback" not in log, log
+
     return folder.stash[_PAIR]
 
 

@@ -30,6 +30,7 @@ class Api:
 
     def __init__(self, address, owner_address=None):
         self.address, self.owner_address = address, owner_address or address
+        self.is_forwarded = self.address != self.owner_address
         self._cleanup = contextlib.ExitStack()
         self.channel, to_owner = (
             self._cleanup.enter_context(grpc.insecure_channel(target))

@@ -188,6 +188,18 @@ def test_a_stream_may_not_pile_up_more_inputs_than_one_tick_takes(direct):
     assert position(direct.step(session, 1), "tape") == (111112, 4096)
 
 
+def test_a_refusal_in_the_midst_of_a_burst_is_told_or_may_be_retried(api):
+    hello = pb.Hello(session_id=api.start(), viewport=VIEWPORT, viewer_id="mine")
+    gap = pb.JoinRequest(input=pb.SequencedInput(sequence=2, input=move(1)))
+    # A server that forwards can lose the cause in a write of its own.
+    allowed = {Code.INVALID_ARGUMENT} | ({Code.UNAVAILABLE} if api.is_forwarded else set())
+    for _ in range(10):
+        requests = itertools.chain([pb.JoinRequest(hello=hello)], itertools.repeat(gap))
+        with pytest.raises(grpc.RpcError) as caught:
+            list(api.sessions.Join(requests, timeout=PATIENCE_S))
+        assert caught.value.code() in allowed
+
+
 def test_a_flood_of_inputs_ends_a_live_viewers_stream(direct):
     hello = pb.Hello(session_id=direct.start(pb.MODE_LIVE), viewport=VIEWPORT)
     repeat = pb.JoinRequest(input=pb.SequencedInput(sequence=1, input=move(1)))

@@ -1,0 +1,132 @@
+"""Tailrace, installed as its users install it, and run far from the checkout."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import urllib.parse
+import urllib.request
+from pathlib import Path
+
+import pytest
+from PIL import Image
+from uv import find_uv_bin
+
+import tailrace
+
+CHECKOUT = Path(__file__).parents[2]
+ENVIRONMENT = {
+    key: value
+    for key, value in os.environ.items()
+    if not key.startswith(("TAILRACE_", "GIT_", "PYTHON", "VIRTUAL_ENV"))
+}
+DISC = "format: 1\nentities: [{color: '#ff8800', shape: {kind: circle, radius: 1}}]\n"
+
+
+def run(*command, cwd, env=ENVIRONMENT):
+    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def clone(tmp_path_factory):
+    """A repository of the checkout's files as they are now, committed or not."""
+    folder = tmp_path_factory.mktemp("clone")
+    listed = run("git", "ls-files", "-z", "-co", "--exclude-standard", cwd=CHECKOUT)
+    for name in listed.split("\0"):
+        if (CHECKOUT / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(CHECKOUT / name, folder / name)
+    author = "-c", "user.name=Test", "-c", "user.email=test@localhost"
+    run("git", "init", cwd=folder)
+    run("git", "add", ".", cwd=folder)
+    run("git", *author, "commit", "--no-gpg-sign", "--no-verify", "-m", "All", cwd=folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def venv(tmp_path_factory):
+    """It gets only the dependencies that the package declares. Both installs share them."""
+    folder = tmp_path_factory.mktemp("venv")
+    run(find_uv_bin(), "venv", "--python", sys.executable, folder, cwd=folder.parent)
+    return folder
+
+
+@pytest.fixture(scope="module", params=["wheel", "git URL"])
+def installed(request, clone, venv, tmp_path_factory):
+    """The path of the `tailrace` command."""
+    uv, folder = find_uv_bin(), tmp_path_factory.mktemp("build")
+    source = f"git+{clone.as_uri()}"
+    if request.param == "wheel":
+        run(uv, "build", "--wheel", "--out-dir", folder, cwd=clone)
+        (source,) = folder.glob("*.whl")
+    python, lock = venv / "bin" / "python", clone / "requirements.lock"
+    run(uv, "pip", "install", "--python", python, "--constraint", lock, source, cwd=folder)
+    where = run(python, "-c", "import tailrace; print(tailrace.__file__)", cwd=folder)
+    assert Path(where).is_relative_to(venv)
+    yield venv / "bin" / "tailrace"
+    run(uv, "pip", "uninstall", "--python", python, "tailrace", cwd=folder)
+
+
+@pytest.fixture(scope="module")
+def env(venv, tmp_path_factory):
+    """Variables that give an install a cache of its own, with the checkout's kernels in it.
+
+    Numba files kernels under a hash of their folder's path, so it would compile them all again.
+    """
+    from numba.core.caching import UserProvidedCacheLocator
+
+    from tailrace_sim.jit import cache_folder
+
+    filed_under = UserProvidedCacheLocator.get_suitable_cache_subpath
+    cache, sources = tmp_path_factory.mktemp("cache"), CHECKOUT / "sim_server"
+    (packages,) = venv.glob("lib/python*/site-packages")
+    if ours := cache_folder():
+        theirs = cache / "tailrace" / "kernels" / ours.name
+        for module in sources.rglob("__init__.py"):
+            if (kernels := ours / filed_under(module)).is_dir():
+                shutil.copytree(
+                    kernels, theirs / filed_under(packages / module.relative_to(sources))
+                )
+    return {**ENVIRONMENT, "XDG_CACHE_HOME": str(cache)}
+
+
+def fetch(url):
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url) as response:
+        return response.read()
+
+
+def test_render_draws_a_scene(installed, env, tmp_path):
+    (tmp_path / "disc.yaml").write_text(DISC)
+    run(
+        installed, "render", "disc.yaml", "--size", "64x48", "-o", "disc.png", cwd=tmp_path, env=env
+    )
+    picture = Image.open(tmp_path / "disc.png").convert("RGB")
+    assert (picture.size, picture.getpixel((32, 24))) == ((64, 48), (255, 136, 0))
+
+
+def test_up_serves_the_start_page_and_frames_of_every_example(installed, env, clone, tmp_path):
+    examples = {path.stem for path in (clone / "examples").glob("*/*.yaml")}
+    command = [installed, "up", "--port", "0", "--web-port", "0", "--data", "data", "--json"]
+    with subprocess.Popen(command, cwd=tmp_path, env=env, stdout=subprocess.PIPE) as up:
+        try:
+            ready = json.loads(up.stdout.readline())
+            page = fetch(ready["web_url"]).decode()
+            links = re.findall(r'(?:src|href)="([^"]+\.(?:js|css|svg))"', page)
+            assert {Path(link).suffix for link in links} >= {".js", ".css"}
+            for link in links:
+                assert fetch(urllib.parse.urljoin(ready["web_url"], link))
+
+            with tailrace.connect(ready["address"]) as client:
+                assert {scene.name for scene in client.scenes()} == examples != set()
+                for name in examples:
+                    session = client.create_session(name, mode="stepped")
+                    frame = session.watch(tailrace.Viewport(160, 100)).frame()
+                    assert len(Image.fromarray(frame.pixels).getcolors(160 * 100)) > 2, name
+        finally:
+            up.send_signal(signal.SIGINT)
+    assert up.returncode == 0
