@@ -20,17 +20,19 @@ def _bare_pile() -> pymunk.Space:
     for position, size in _WALLS:
         body = pymunk.Body(body_type=pymunk.Body.STATIC)
         body.position = position
+        space.add(body)
         shapes.append(pymunk.Poly.create_box(body, size))
     for index, position in enumerate(_PLACES):
         body = pymunk.Body()
         body.position = position
+        space.add(body)
         shapes.append(
             pymunk.Circle(body, 0.2) if index % 2 else pymunk.Poly.create_box(body, (0.4, 0.4))
         )
         shapes[-1].density = 1
     for shape in shapes:
         shape.friction = 0.6
-        space.add(shape.body, shape)
+        space.add(shape)
     return space
 
 

@@ -1,4 +1,4 @@
-"""Writes the files that are made from other files: the gRPC stubs and the scene schema.
+"""Writes the files that are made from other files: gRPC stubs, scene schema and reference.
 
 With --check it writes nothing, and fails if a committed one is out of date.
 """
@@ -9,6 +9,8 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+from scene_reference import scene_reference
 
 from tailrace_scene.model.scene import Scene
 
@@ -36,7 +38,10 @@ def stubs() -> dict[Path, str]:
 def schema() -> dict[Path, str]:
     document = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     document |= Scene.model_json_schema()
-    return {ROOT / "docs" / "scene.schema.json": json.dumps(document, indent=2) + "\n"}
+    return {
+        ROOT / "docs/scene.schema.json": json.dumps(document, indent=2) + "\n",
+        ROOT / "docs/scene-reference.md": scene_reference(document),
+    }
 
 
 def main() -> None:

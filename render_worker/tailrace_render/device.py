@@ -1,6 +1,7 @@
 """Finding an OpenGL device through EGL, with no display."""
 
 import itertools
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -69,6 +70,9 @@ def _may_have_more(error: DeviceError, index: int) -> bool:
 
 
 def _open(index: int) -> tuple[moderngl.Context, Device]:
+    if len(os.sched_getaffinity(0)) <= 2:
+        # llvmpipe's threads cost a fifth more CPU in all, and here the sim server needs that core.
+        os.environ.setdefault("LP_NUM_THREADS", "0")
     # With the libraries named, glcontext does not start ldconfig to look for them.
     settings = {
         "backend": "egl",

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tailrace_render.gl import Blend, Gl
 from tailrace_runtime.arrays import Array
 
 
@@ -17,9 +18,10 @@ class Items:
     sort_orders: Array
     ties: Array
     """Decides within a sort order: an entity's ID, or 0 for what lies under every entity."""
+    blend: Blend = "premultiplied"
 
 
-def draw_in_order(groups: Sequence[Items]) -> None:
+def draw_in_order(gl: Gl, groups: Sequence[Items]) -> None:
     groups = [group for group in groups if len(group.instances)]
     if not groups:
         return
@@ -29,4 +31,5 @@ def draw_in_order(groups: Sequence[Items]) -> None:
     order = np.lexsort((ties, np.concatenate([group.sort_orders for group in groups])))
     for batch in np.split(order, np.flatnonzero(np.diff(materials[order])) + 1):
         group = groups[materials[batch[0]]]
+        gl.blend(group.blend)
         group.draw(group.instances[rows[batch]])

@@ -4,12 +4,14 @@ import re
 from collections import OrderedDict
 from collections.abc import Hashable
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import moderngl
 import numpy as np
 
 from tailrace_runtime.arrays import Array
+
+Blend = Literal["none", "premultiplied", "min"]
 
 _TEXTURE_BYTES_KEPT_MAX = 160 * 1024 * 1024
 _INCLUDE = re.compile(r'^#include "(.+)"$', re.MULTILINE)
@@ -103,6 +105,12 @@ class Gl:
             self._surfaces[key] = Surface(self.context, size, channels, dtype)
         self._surfaces.move_to_end(key)
         return self._surfaces[key]
+
+    def blend(self, blend: Blend) -> None:
+        self.context.enable_only(0 if blend == "none" else moderngl.BLEND)
+        equation = moderngl.MIN if blend == "min" else moderngl.FUNC_ADD
+        self.context.blend_equation = equation, equation
+        self.context.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
 
     def trim(self) -> None:
         """Call between frames."""

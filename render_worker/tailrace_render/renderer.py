@@ -1,6 +1,5 @@
 """From a snapshot and a viewport to pixels."""
 
-import moderngl
 import numpy as np
 
 from tailrace_render.canvas import Canvas
@@ -8,13 +7,14 @@ from tailrace_render.device import open_device
 from tailrace_render.gl import Gl
 from tailrace_render.passes.color import COLOR, color_passes
 from tailrace_render.passes.distance import distance_passes
+from tailrace_render.passes.dye import dye_passes
 from tailrace_render.projection import Projection
 from tailrace_runtime.arrays import Array
 from tailrace_runtime.sections import CameraSection
 from tailrace_runtime.snapshot import Snapshot
 from tailrace_scene.view import Viewport, solve_layout
 
-_PASSES = (distance_passes, color_passes)
+_PASSES = (distance_passes, dye_passes, color_passes)
 
 
 class Renderer:
@@ -22,7 +22,6 @@ class Renderer:
 
     def __init__(self, device_index: int | None = None, *, require_gpu: bool = False) -> None:
         context, self.device = open_device(device_index, require_gpu=require_gpu)
-        context.enable(moderngl.BLEND)
         self._gl = Gl(context)
 
     def draw(

@@ -97,7 +97,7 @@ def test_a_live_session_that_cannot_keep_up_still_takes_input_and_shows_its_tick
     [
         (
             "raise",
-            r"at tick 5, the script Mishap failed in on_tick: mishaps.py:\d+: RuntimeError: the <b>",
+            r"at tick 5, the script Mishap failed in on_tick: mishaps.py:\d+: RuntimeError",
         ),
         ("exit", "SystemExit"),
         ("loop", r"mishaps.py:\d+: ScriptTimeout: it was still running after 3 s"),

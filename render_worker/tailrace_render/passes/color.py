@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import moderngl
-
 from tailrace_render.canvas import Canvas
 from tailrace_render.draw_list import draw_in_order
 from tailrace_render.gl import Surface
@@ -12,7 +10,7 @@ from tailrace_render.materials.fluids import fluid_items
 from tailrace_render.materials.grid_quad import premultiplied
 from tailrace_render.materials.shapes import shape_items
 from tailrace_render.passes import Pass
-from tailrace_runtime.sections import CameraSection, FieldStyleSection
+from tailrace_runtime.sections import CameraSection, FieldStyleSection, FluidSection
 from tailrace_runtime.snapshot import Snapshot
 
 COLOR = "color"
@@ -21,11 +19,13 @@ _SOURCES = (field_items, fluid_items, shape_items)
 
 
 def color_passes(snapshot: Snapshot) -> Iterator[Pass]:
-    yield Pass(tuple(f"field/{name}" for name in snapshot.all(FieldStyleSection)), COLOR, _draw)
+    fields = [f"field/{name}" for name in snapshot.all(FieldStyleSection)]
+    fluids = [f"fluid/{name}" for name in snapshot.all(FluidSection)]
+    yield Pass((*fields, *fluids), COLOR, _draw)
 
 
 def _draw(canvas: Canvas) -> Surface:
-    view, context = canvas.view, canvas.gl.context
+    view = canvas.view
     assert view is not None
     red, green, blue, alpha = premultiplied(canvas.snapshot.one(CameraSection).background).tolist()
     # Bytes of premultiplied colour lose too much when they are divided by a small alpha.
@@ -34,7 +34,5 @@ def _draw(canvas: Canvas) -> Surface:
     groups = [items for source in _SOURCES for items in source(canvas, view)]
     surface.framebuffer.use()
     surface.framebuffer.clear(red, green, blue, alpha if translucent else 1)
-    context.blend_equation = moderngl.FUNC_ADD, moderngl.FUNC_ADD
-    context.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
-    draw_in_order(groups)
+    draw_in_order(canvas.gl, groups)
     return surface

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from functools import partial
 
-import moderngl
-
 from tailrace_render.canvas import Canvas
 from tailrace_render.gl import Surface
 from tailrace_render.materials.shapes import distance_items
@@ -30,7 +28,7 @@ def _draw(name: str, canvas: Canvas) -> Surface:
         surface.content = content
         surface.framebuffer.use()
         surface.framebuffer.clear(float(field.far))
-        canvas.gl.context.blend_equation = moderngl.MIN, moderngl.MIN
+        canvas.gl.blend("min")
         grid = Projection.of_grid((columns, rows), field.rect.tolist())
         for items in distance_items(canvas, grid, int(field.layer_mask), float(field.reach)):
             items.draw(items.instances)

@@ -33,9 +33,11 @@ class Scene(Part):
     name: Name = "scene"
     """By default the file's stem."""
     tick_hz: Annotated[int, Field(ge=1, le=limits.TICK_HZ_MAX)] = 60
+    """Ticks in a second of game time."""
     players: Annotated[int, Field(ge=0, le=limits.PLAYERS_MAX)] = 2
     """The number of seats."""
     background: Color = "#0b1620"
+    """A CSS colour, which may be transparent."""
     layers: dict[Name, LayerNumber] = Field(default_factory=dict)
     """Names for layers 1 to 15. Layer 0 is "default"."""
     physics: Physics = Physics()

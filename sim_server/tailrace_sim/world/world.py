@@ -45,7 +45,7 @@ def checkpoint_period(scene: Scene) -> int:
     for grids, cell_s in (scene.fields, _FIELD_CELL_S), (scene.fluids, _FLUID_CELL_S):
         tick_s += cell_s * sum(grid.cells[0] * grid.cells[1] for grid in grids.values())
     ticks = min(max(_REPLAY_S / tick_s, _PERIOD_MIN_TICKS), _PERIOD_MAX_TICKS)
-    return round(ticks / _PERIOD_MIN_TICKS) * _PERIOD_MIN_TICKS
+    return int(ticks // _PERIOD_MIN_TICKS) * _PERIOD_MIN_TICKS
 
 
 class World:

@@ -1,0 +1,23 @@
+// Dye over clear water, a cell to a pixel. Dye is premultiplied, and as opaque as its strongest
+// channel.
+
+#ifdef VERTEX
+#include "../materials/grid_quad.glsl"
+#else
+uniform sampler2D dye;  // one channel, three texels to a cell: such a texture uploads as a copy
+uniform vec4 water;     // premultiplied
+out vec4 result;
+
+void main() {
+    ivec2 first = ivec2(gl_FragCoord.xy) * ivec2(3, 1);
+    vec3 ink = vec3(
+        texelFetch(dye, first, 0).r,
+        texelFetch(dye, first + ivec2(1, 0), 0).r,
+        texelFetch(dye, first + ivec2(2, 0), 0).r
+    );
+    float opacity = min(max(ink.r, max(ink.g, ink.b)), 1.0);
+    // Thin dye shows more than its share, as real dye does. Full strength is left as it is.
+    vec4 shown = vec4(ink, opacity) * (2.0 - opacity);
+    result = shown + (1.0 - shown.a) * water;
+}
+#endif

@@ -1,0 +1,56 @@
+"""The scene's JSON Schema as a page of tables."""
+
+import json
+
+_OPENING = """\
+# Scene reference
+
+Every key of a scene, generated from the model by `make generate`. [Scenes](scenes.md) explains how
+they work together. A key with no default is required.
+"""
+
+
+def scene_reference(schema: dict) -> str:
+    """Sections come in the order in which a reader first meets them."""
+    definitions = {"Scene": schema, **schema["$defs"]}
+    names, lines = ["Scene"], [_OPENING]
+    for name in names:
+        model = definitions[name]
+        lines += [f"## {name}\n", f"{model['description']}\n"]
+        lines += ["| Key | Type | Default | Meaning |", "|---|---|---|---|"]
+        for key, value in model["properties"].items():
+            default = "" if key in model.get("required", ()) else _default(value)
+            meaning = " ".join(value.get("description", "").split())
+            lines.append(f"| `{key}` | {_type(value, names)} | {default} | {meaning} |")
+        lines.append("")
+    return "\n".join(lines)
+
+
+def _default(value: dict) -> str:
+    default = value.get("default")
+    if isinstance(default, dict):
+        return "its defaults"
+    if isinstance(default, float):
+        return f"`{default:.4g}`"
+    return "none" if default in (None, []) else f"`{json.dumps(default)}`"
+
+
+def _type(value: dict, names: list[str]) -> str:
+    if "$ref" in value:
+        name = value["$ref"].rpartition("/")[2]
+        if name == "JsonValue":
+            return "anything"
+        names += [name] * (name not in names)
+        return f"[{name}](#{name.lower()})"
+    if options := value.get("anyOf") or value.get("oneOf"):
+        return " or ".join(_type(option, names) for option in options if option != {"type": "null"})
+    if "enum" in value or "const" in value:
+        return " or ".join(f"`{word}`" for word in value.get("enum") or [value["const"]])
+    if "prefixItems" in value:
+        return f"{len(value['prefixItems'])} {_type(value['prefixItems'][0], names)}s"
+    if value.get("type") == "array":
+        return f"list of {_type(value['items'], names)}"
+    if value.get("type") == "object":
+        return f"names to {_type(value['additionalProperties'], names)}"
+    words = {"string": "text", "integer": "whole number", "boolean": "true or false"}
+    return words.get(value["type"], value["type"])
