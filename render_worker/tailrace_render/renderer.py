@@ -8,13 +8,14 @@ from tailrace_render.gl import Gl
 from tailrace_render.passes.color import COLOR, color_passes
 from tailrace_render.passes.distance import distance_passes
 from tailrace_render.passes.dye import dye_passes
+from tailrace_render.passes.values import values_passes
 from tailrace_render.projection import Projection
 from tailrace_runtime.arrays import Array
 from tailrace_runtime.sections import CameraSection
 from tailrace_runtime.snapshot import Snapshot
 from tailrace_scene.view import Viewport, solve_layout
 
-_PASSES = (distance_passes, dye_passes, color_passes)
+_PASSES = (distance_passes, values_passes, dye_passes, color_passes)
 
 
 class Renderer:

@@ -29,20 +29,23 @@ class Section:
 
 @dataclass(frozen=True, eq=False)
 class CameraSection(Section):
-    framing: Array  # x, y, height, aspect
+    framing: Array  # x, y, height, aspect, and then its bounds if it has any
     modes: Array  # the indices of its fit and its turn
     background: Array  # straight RGBA, 0 to 1
 
     @classmethod
     def of(cls, lens: Lens, background: tuple[float, ...]) -> Self:
         modes = get_args(Fit).index(lens.fit), get_args(Turn).index(lens.turn)
-        framing = np.array([*lens.position, lens.height, lens.aspect], np.float64)
+        framing = np.array(
+            [*lens.position, lens.height, lens.aspect, *(lens.bounds or ())], np.float64
+        )
         return cls(framing, np.array(modes), np.array(background))
 
     def lens(self) -> Lens:
-        x, y, height, aspect = self.framing.tolist()
+        x, y, height, aspect, *bounds = self.framing.tolist()
         fit, turn = self.modes.tolist()
-        return Lens((x, y), height, aspect, get_args(Fit)[fit], get_args(Turn)[turn])
+        modes = get_args(Fit)[fit], get_args(Turn)[turn]
+        return Lens((x, y), height, aspect, *modes, tuple(bounds) or None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,9 +84,17 @@ class DistanceSection(Section):
 
 
 @dataclass(frozen=True, eq=False)
+class ValuesSection(Section):
+    """A painted field."""
+
+    values: Array  # (rows, columns) float16
+
+
+@dataclass(frozen=True, eq=False)
 class FieldStyleSection(Section):
     """How to show the field of the same name."""
 
+    rect: Array
     sort_order: Array
     value_range: Array
     colors: Array  # (stops, 4): straight RGBA, 0 to 1

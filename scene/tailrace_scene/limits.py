@@ -7,6 +7,7 @@ SCENE_BYTES_MAX = 64 * MIB
 SCENE_VALUES_MAX = 8_000_000  # after YAML aliases are expanded; an entity takes about 20
 ALIAS_VALUES_MAX = 4_000_000  # the share of those that aliases may add
 NESTING_MAX = 140  # lists and mappings; each level of children takes two
+DEPTH_MAX = 68  # entities within entities
 PROBLEMS_SHOWN_MAX = 100
 NAME_LENGTH_MAX = 128
 
@@ -20,6 +21,11 @@ SIZE_MIN = 1e-6
 FIELD_SIDE_MAX = 4096
 FIELD_CELLS_MAX = 4096 * 4096  # over all the fields and fluids of a scene
 FIELDS_MAX = 64
+
+# Running worlds
+EVENT_BYTES_MAX = 4096  # of an event's data, as JSON
+EVENTS_KEPT = 256  # and as many contact events
+TIMERS_MAX = 100_000  # and as many tweens
 
 # Frames
 FRAME_SIDE_MAX_PX = 8192

@@ -67,6 +67,8 @@ class Lens:
     aspect: float
     fit: Fit
     turn: Turn
+    bounds: tuple[float, float, float, float] | None = None
+    """A world rectangle that the view stays inside, as far as it fits."""
 
 
 @dataclass(frozen=True)
@@ -126,6 +128,16 @@ def solve_layout(lens: Lens, viewport: Viewport) -> Layout:
     # Upright, +X is right and +Y is up the screen. Turned, +X is down and +Y is right.
     a, b, c, d = (0.0, scale, scale, 0.0) if turned else (scale, 0.0, 0.0, -scale)
     look_x, look_y = lens.position
+    if lens.bounds is not None:
+        x0, y0, x1, y1 = lens.bounds
+        look_x = _kept_inside(look_x, room_along_x / scale / 2, x0, x1)
+        look_y = _kept_inside(look_y, room_along_y / scale / 2, y0, y1)
     e = x + width / 2 - (a * look_x + c * look_y)
     f = y + height / 2 - (b * look_x + d * look_y)
     return Layout(viewport, game_area, Affine(a, b, c, d, e, f))
+
+
+def _kept_inside(centre: float, half_span: float, low: float, high: float) -> float:
+    if high - low < 2 * half_span:
+        return (low + high) / 2
+    return min(max(centre, low + half_span), high - half_span)

@@ -63,7 +63,7 @@ def render(
         values = renderer.draw(world.snapshot(), viewport)
         save_picture(values, output)
     else:
-        is_distance = field in model.fields
+        is_distance = field in model.fields and model.fields[field].distance is not None
         values = (
             renderer.distance_field(world.snapshot(), field) if is_distance else world.field(field)
         )

@@ -1,8 +1,11 @@
-"""What players do, as scripts see it."""
+"""What happens, as scripts hear of it."""
 
 from dataclasses import dataclass
 from typing import Literal
 
+from pydantic import JsonValue
+
+from tailrace.script._entity import Entity
 from tailrace_scene.view import Point
 
 
@@ -29,3 +32,38 @@ class KeyEvent:
 
 
 InputEvent = PointerEvent | KeyEvent
+
+
+@dataclass(frozen=True)
+class ClientEvent:
+    """Whatever a player's client chose to send. Trust it no more than a key press."""
+
+    player: int
+    name: str
+    data: JsonValue = None
+    kind: Literal["event"] = "event"
+
+
+@dataclass(frozen=True)
+class Contact:
+    """Two colliders began or ceased to touch. An end repeats its beginning's point and normal."""
+
+    began: bool
+    entity: Entity
+    """For a script on an entity, this is that entity or one below it."""
+    other: Entity
+    point: Point
+    normal: Point
+    """From `entity` toward `other`."""
+    impulse: float
+    """What it took to stop them. It is 0 for a sensor, and at an end."""
+
+
+@dataclass(frozen=True)
+class Hit:
+    """Where a ray met a collider."""
+
+    entity: Entity
+    point: Point
+    normal: Point
+    distance: float

@@ -2,8 +2,9 @@
 
 from pydantic import BaseModel, ConfigDict, PrivateAttr
 
-from tailrace.script._events import InputEvent
-from tailrace.script._world import Entity, Player, World
+from tailrace.script._entity import Entity
+from tailrace.script._events import ClientEvent, Contact, InputEvent
+from tailrace.script._world import Player, World
 
 
 class Script(BaseModel):
@@ -16,6 +17,7 @@ class Script(BaseModel):
     model_config = ConfigDict(ser_json_inf_nan="constants", validate_by_name=True)
 
     _entity: Entity | None = PrivateAttr(default=None)
+    _number: int = PrivateAttr(default=0)
 
     @property
     def entity(self) -> Entity:
@@ -25,7 +27,7 @@ class Script(BaseModel):
         return self._entity
 
     def on_start(self, world: World) -> None:
-        """Runs once, at tick 0."""
+        """Runs once: at tick 0, or when its entity is spawned."""
 
     def on_join(self, world: World, player: Player) -> None:
         """A player took a seat."""
@@ -41,3 +43,18 @@ class Script(BaseModel):
 
     def on_tick(self, world: World) -> None:
         """Runs every tick from 1, before physics."""
+
+    def on_event(self, world: World, event: ClientEvent) -> None:
+        """A player's client sent an event. It comes in order among the inputs."""
+
+    def on_contact(self, world: World, contact: Contact) -> None:
+        """Runs after physics. On an entity, it hears of that entity and those below it."""
+
+    def on_enter_worldspace(self, world: World, name: str) -> None:
+        """It has just been loaded, and its own scripts have started."""
+
+    def on_enter_room(self, world: World, name: str) -> None:
+        """The game's room changed to this one."""
+
+    def on_leave_room(self, world: World, name: str) -> None:
+        """Comes before `on_enter_room`, and before the room's worldspace is unloaded."""

@@ -1,49 +1,19 @@
 """The world, as scripts see it."""
 
 import random
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from typing import Literal, Protocol
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pydantic import JsonValue
+
+from tailrace.script._entity import Entity, Group
+from tailrace.script._events import Hit
 from tailrace_scene.view import Point, Viewport
 
-
-class Entity(Protocol):
-    """A handle on an entity. To remember one in a script's field, keep its `id`."""
-
-    position: Point
-    """In the parent's space. A body lives in world space, whatever its parent does."""
-    rotation_deg: float
-    scale: Point
-    color: str
-    """A CSS colour. It reads back as #rrggbbaa."""
-    velocity: Point
-    """Units per second. Only a body's can be set."""
-    angular_velocity_deg: float
-
-    @property
-    def id(self) -> int:
-        """Never reused within a session."""
-
-    @property
-    def name(self) -> str | None: ...
-
-    @property
-    def path(self) -> str: ...
-
-    @property
-    def parent(self) -> "Entity | None": ...
-
-    @property
-    def body_kind(self) -> Literal["dynamic", "kinematic"] | None: ...
-
-    @property
-    def world_position(self) -> Point: ...
-
-    def to_world(self, point: Point) -> Point:
-        """From the entity's own space."""
-
-    def to_local(self, point: Point) -> Point:
-        """From the world into the entity's own space."""
+Ease = Literal["linear", "in", "out", "in_out"]
+Keys = Mapping[str, object]
 
 
 class Player(Protocol):
@@ -86,6 +56,36 @@ class Fluid(Protocol):
         """Units per second, and zero outside the fluid."""
 
 
+class Field(Protocol):
+    """A grid of numbers over a rectangle of the world."""
+
+    @property
+    def values(self) -> NDArray[np.float32]:
+        """A copy, with row 0 at the top. Assign to it to replace a painted field."""
+
+    @values.setter
+    def values(self, values: ArrayLike) -> None: ...
+
+    def sample(self, points: ArrayLike) -> NDArray[np.float64]:
+        """At one world point or at (n, 2) of them, interpolated. The edge cells extend outward."""
+
+    def paint(self, position: Point, radius: float, value: float, *, add: bool = False) -> None:
+        """Set or add to the cells of a painted field whose centres lie in a disc."""
+
+
+class Game(Protocol):
+    """Where the game is."""
+
+    worldspace: str | None
+    """Setting it loads that worldspace afresh at the start of the next tick."""
+    room: str | None
+    """Setting it sends the game to that room of the worldspace, at the start of the next tick."""
+
+    @property
+    def initialised(self) -> bool:
+        """False from when `worldspace` is set until it has loaded."""
+
+
 class World(Protocol):
     """What a hook is given. Unknown names raise LookupError, and wrong values ValueError."""
 
@@ -108,6 +108,9 @@ class World(Protocol):
     def camera(self) -> Camera: ...
 
     @property
+    def game(self) -> Game: ...
+
+    @property
     def players(self) -> Mapping[int, Player]:
         """By seat. It may be empty, as it is in a preview."""
 
@@ -119,3 +122,75 @@ class World(Protocol):
 
     def fluid(self, name: str | None = None) -> Fluid:
         """By name. A scene's only fluid needs none."""
+
+    def field(self, name: str) -> Field:
+        """One of the scene's fields, or a fluid's, such as "water.dye"."""
+
+    def find(
+        self, *, prefab: str | None = None, layer: str | None = None, under: Entity | None = None
+    ) -> Group:
+        """The entities that match all that is given."""
+
+    def spawn(
+        self, prefab: str | None = None, /, *, parent: Entity | None = None, **keys: object
+    ) -> Entity:
+        """Add an entity from a scene's keys, over a prefab's if one is named. Its scripts start now.
+
+        With no parent it belongs to the worldspace, if there is one.
+        """
+
+    def spawn_many(
+        self, prefab: str | Keys, positions: ArrayLike, *, parent: Entity | None = None
+    ) -> Group:
+        """One at each of (n, 2) positions. This is far faster than a loop."""
+
+    def raycast(
+        self,
+        start: Point,
+        end: Point,
+        *,
+        layers: Sequence[str] | None = None,
+        sensors: bool = False,
+    ) -> Hit | None:
+        """The first collider on the way. Those that hold `start` are passed over."""
+
+    def colliders_at(
+        self, point: Point, *, layers: Sequence[str] | None = None, sensors: bool = False
+    ) -> Group:
+        """The entities whose colliders hold a point."""
+
+    def colliders_in(
+        self,
+        shape: Keys,
+        position: Point,
+        *,
+        rotation_deg: float = 0,
+        layers: Sequence[str] | None = None,
+        sensors: bool = False,
+    ) -> Group:
+        """The entities whose colliders overlap a shape, such as {"kind": "circle", "radius": 2}."""
+
+    def after(self, ticks: int, method: Callable[..., None], *arguments: JsonValue) -> int:
+        """Call one of a script's own methods with the world and the arguments. Returns an ID."""
+
+    def every(self, ticks: int, method: Callable[..., None], *arguments: JsonValue) -> int:
+        """As `after`, again and again."""
+
+    def tween(
+        self,
+        entity: Entity,
+        ticks: int,
+        *,
+        position: Point | None = None,
+        rotation_deg: float | None = None,
+        scale: Point | None = None,
+        color: str | None = None,
+        ease: Ease = "in_out",
+    ) -> int:
+        """Change an entity smoothly. A kinematic body is driven, so it carries what is on it."""
+
+    def cancel(self, timer_or_tween: int) -> None:
+        """One that is over is let be."""
+
+    def emit(self, name: str, data: JsonValue = None, *, player: int | None = None) -> None:
+        """Send an event to every viewer, or to one player. Tests read it from the state."""

@@ -9,7 +9,7 @@ from tailrace_render.canvas import Canvas
 from tailrace_render.draw_list import Items
 from tailrace_render.materials.grid_quad import grid_item, premultiplied
 from tailrace_render.projection import Projection
-from tailrace_runtime.sections import DistanceSection, FieldStyleSection
+from tailrace_runtime.sections import FieldStyleSection
 
 _SOURCE = Path(__file__).with_suffix(".glsl")
 _STOPS_MAX = 8
@@ -22,7 +22,7 @@ def field_items(canvas: Canvas, view: Projection) -> Iterator[Items]:
             view,
             _SOURCE,
             canvas.surfaces[f"field/{name}"],
-            canvas.snapshot.one(DistanceSection, name).rect,
+            style.rect,
             style.sort_order,
             value_range=tuple(style.value_range),
             stops=list(map(tuple, np.resize(premultiplied(style.colors), (_STOPS_MAX, 4)))),

@@ -17,3 +17,5 @@ class Camera(Part):
     """height spans the view's height; contain shows the rectangle whole; cover crops it to fill."""
     turn: Turn = "none"
     """portrait turns the picture a quarter clockwise in a view that is taller than wide."""
+    follow: str | None = None
+    """An entity to look at, by name or path. The room that it is in becomes the game's room."""

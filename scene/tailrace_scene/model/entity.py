@@ -1,12 +1,14 @@
 """The entity tree."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, model_validator
+from pydantic import AfterValidator, JsonValue, model_validator
 
-from tailrace_scene.model.physics import Body, Collider
+from tailrace_scene.model.joints import Chain, Joint
+from tailrace_scene.model.physics import Body, Character, Collider
 from tailrace_scene.model.references import LayerName
 from tailrace_scene.model.scripts import ScriptUse
 from tailrace_scene.model.shapes import Shape
@@ -41,11 +43,30 @@ class Entity(Part):
     shape: Shape | None = None
     collider: Collider | None = None
     body: Body | None = None
+    character: Character | None = None
+    joints: tuple[Joint, ...] = ()
+    """They need a body on this entity."""
+    chain: Chain | None = None
+    prefab: str | None = None
+    """Makes this an instance of a prefab: a file, or a name under the scene's prefabs. The
+    entity's other keys then override those of the prefab's root, and its children are added."""
+    overrides: dict[str, dict[str, JsonValue]] | None = None
+    """For an instance: the keys to change in its prefab's children, by their paths."""
+    instance_of: str | None = None
+    """Set on an instance as it is read, for scripts to see."""
     scripts: tuple[ScriptUse, ...] = ()
     children: "Annotated[tuple[Entity, ...], AfterValidator(_distinct_names)]" = ()
 
     @model_validator(mode="after")
-    def _collider_has_shape(self) -> Self:
+    def _parts_agree(self) -> Self:
+        if self.overrides is not None or self.prefab is not None:
+            raise ValueError("overrides need a prefab to override")
+        if self.joints and self.body is None:
+            raise ValueError("a joint needs a body on the same entity")
+        if self.character is not None and (self.collider is None or self.body is not None):
+            raise ValueError("a character needs a shape and a collider, and no body")
+        if self.chain and any(re.fullmatch(r"link\d+", item.name or "") for item in self.children):
+            raise ValueError("a chain's children are named link1 and so on, so others cannot be")
         if self.collider is not None and self.shape is None:
             raise ValueError("a collider needs a shape on the same entity")
         return self

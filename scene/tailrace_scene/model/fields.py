@@ -58,9 +58,12 @@ class FieldDraw(Part):
         return self
 
 
-class DistanceField(Grid):
-    """A field that is redrawn from shapes each tick."""
+class ScalarField(Grid):
+    """A number for each cell: a distance, or else whatever scripts paint."""
 
-    distance: Distance
+    distance: Distance | None = None
+    """Redraws the field from shapes each tick."""
+    initial: Number = 0
+    """The value that a painted field starts with."""
     draw: FieldDraw | None = None
     """Without this key the field is not drawn."""

@@ -1,8 +1,8 @@
 """Colliders, bodies and the scene's physics settings."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from tailrace_scene.model.references import FluidName, LayerName
 from tailrace_scene.model.values import NonNegative, Number, Part, Positive, Share, Vector
@@ -15,6 +15,8 @@ class Physics(Part):
     """In units per second squared."""
     damping: NonNegative = 0
     """Drag on every dynamic body, per second: speed falls by a factor of exp(-damping * t)."""
+    sleep_after: Positive | None = None
+    """Seconds of rest after which a group of bodies costs nothing until it is touched."""
 
 
 class Collider(Part):
@@ -26,6 +28,10 @@ class Collider(Part):
     """1 bounces without loss. Two colliders' values multiply."""
     mask: tuple[LayerName, ...] | None = None
     """The layers that it collides with; by default all. Both sides must accept."""
+    sensor: bool = False
+    """Reports contacts, but stops nothing."""
+    one_way: bool = False
+    """Holds only what comes from its own +Y side."""
 
 
 class Body(Part):
@@ -41,6 +47,8 @@ class Body(Part):
     """In units per second."""
     angular_velocity_deg: Number = 0
     """In degrees per second, counter-clockwise."""
+    fixed_rotation: bool = False
+    """Collisions and joints do not turn it."""
     carried_by: FluidName | None = None
     """A fluid that the body drifts with."""
 
@@ -49,3 +57,14 @@ class Body(Part):
         if self.mass is not None and self.density is not None:
             raise ValueError("give mass or density, not both")
         return self
+
+
+class Character(Part):
+    """Walks the entity's collider at its velocity, under gravity, with +Y as up. It needs no body."""
+
+    max_slope_deg: Annotated[Number, Field(ge=0, le=89)] = 50
+    """It stands on slopes up to this, and slides off steeper ones."""
+    step_height: NonNegative = 0.3
+    """It walks up steps of this height, and keeps to the ground down them."""
+    mass: NonNegative = 1
+    """With which it pushes dynamic bodies, and weighs on them."""

@@ -31,7 +31,8 @@ class Declared:
             return [str(key) for key in mapping] if isinstance(mapping, Mapping) else []
 
         layers = [DEFAULT_LAYER, *keys("layers")]
-        return cls({"layer": layers, "field": keys("fields"), "fluid": keys("fluids")}, scripts)
+        kinds = "field", "fluid", "worldspace"
+        return cls({"layer": layers, **{kind: keys(f"{kind}s") for kind in kinds}}, scripts)
 
 
 def _reference(kind: str) -> AfterValidator:
@@ -45,4 +46,5 @@ def _reference(kind: str) -> AfterValidator:
 
 LayerName = Annotated[str, _reference("layer")]
 FieldName = Annotated[str, _reference("field")]
+WorldspaceName = Annotated[str, _reference("worldspace")]
 FluidName = Annotated[str, _reference("fluid")]

@@ -1,24 +1,35 @@
 """The top level of a scene."""
 
+from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, ValidationInfo, field_validator
+from pydantic import AfterValidator, Field, GetJsonSchemaHandler, ValidationInfo, field_validator
+from pydantic_core import CoreSchema
 
 from tailrace_scene import limits
 from tailrace_scene.model.camera import Camera
-from tailrace_scene.model.entity import Entities
-from tailrace_scene.model.fields import DistanceField
+from tailrace_scene.model.entity import Entities, Entity, walk
+from tailrace_scene.model.fields import ScalarField
 from tailrace_scene.model.fluid import Fluid
 from tailrace_scene.model.physics import Physics
-from tailrace_scene.model.references import DEFAULT_LAYER
+from tailrace_scene.model.references import DEFAULT_LAYER, WorldspaceName
 from tailrace_scene.model.scripts import ScriptUse
 from tailrace_scene.model.values import Color, Name, Part
+from tailrace_scene.model.worldspaces import Worldspace
 
 
 def _undotted(name: str) -> str:
     if "." in name:
         raise ValueError("must have no dot, which is kept for names such as water.dye")
     return name
+
+
+class _OrFile:
+    """For editors: a reader replaces a path by what the file holds, before validation."""
+
+    @staticmethod
+    def __get_pydantic_json_schema__(schema: CoreSchema, describe: GetJsonSchemaHandler) -> object:
+        return {"anyOf": [{"type": "string"}, describe(schema)]}
 
 
 GridName = Annotated[Name, AfterValidator(_undotted)]
@@ -44,10 +55,24 @@ class Scene(Part):
     camera: Camera = Camera()
     scripts: tuple[ScriptUse, ...] = ()
     entities: Entities = ()
-    fields: dict[GridName, DistanceField] = Field(
-        default_factory=dict, max_length=limits.FIELDS_MAX
-    )
+    """These last for the whole game, whichever worldspace is loaded."""
+    prefabs: dict[Name, Annotated[Entity, _OrFile]] = Field(default_factory=dict)
+    """What scripts may spawn, each as a file's path or as an entity's keys."""
+    worldspaces: dict[Name, Worldspace] = Field(default_factory=dict)
+    worldspace: WorldspaceName | None = None
+    """The one that the game starts in. By default the first."""
+    fields: dict[GridName, ScalarField] = Field(default_factory=dict, max_length=limits.FIELDS_MAX)
     fluids: dict[GridName, Fluid] = Field(default_factory=dict, max_length=limits.FIELDS_MAX)
+
+    def all_entities(self) -> Iterator[Entity]:
+        """Those of every worldspace and prefab too."""
+        spaces = (space.entities for space in self.worldspaces.values())
+        for roots in (self.entities, tuple(self.prefabs.values()), *spaces):
+            yield from walk(roots)
+
+    def all_scripts(self) -> Iterator[ScriptUse]:
+        for holder in (self, *self.worldspaces.values(), *self.all_entities()):
+            yield from holder.scripts  # type: ignore[attr-defined]
 
     def layer_number(self, name: str) -> int:
         return 0 if name == DEFAULT_LAYER else self.layers[name]
@@ -66,11 +91,21 @@ class Scene(Part):
                 raise ValueError(f'"{names[number]}" and "{name}" are both layer {number}')
         return layers
 
+    @field_validator("worldspaces")
+    @classmethod
+    def _named_apart(
+        cls, spaces: dict[str, Worldspace], info: ValidationInfo
+    ) -> dict[str, Worldspace]:
+        for entity in info.data.get("entities", ()):
+            if entity.name in spaces:
+                raise ValueError(f'"{entity.name}" is also the name of a top-level entity')
+        return spaces
+
     @field_validator("fields", "fluids")
     @classmethod
     def _cells_within_limit(
-        cls, grids: dict[str, DistanceField | Fluid], info: ValidationInfo
-    ) -> dict[str, DistanceField | Fluid]:
+        cls, grids: dict[str, ScalarField | Fluid], info: ValidationInfo
+    ) -> dict[str, ScalarField | Fluid]:
         so_far = [*info.data.get("fields", {}).values(), *grids.values()]
         cells = sum(grid.cells[0] * grid.cells[1] for grid in so_far)
         if cells > limits.FIELD_CELLS_MAX:
@@ -87,6 +122,8 @@ class Scene(Part):
     ) -> dict[str, Fluid]:
         for name, fluid in fluids.items():
             field = info.data.get("fields", {}).get(fluid.obstacles)
+            if field is not None and field.distance is None:
+                raise ValueError(f'the obstacles of "{name}" must be a distance field')
             if field is not None and (field.cells, field.rect) != (fluid.cells, fluid.rect):
                 raise ValueError(
                     f'"{name}" and its obstacles, "{fluid.obstacles}", need the same cells and rect'

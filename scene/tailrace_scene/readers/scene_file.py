@@ -1,7 +1,7 @@
 """A scene file, of any of the kinds that people give."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tailrace_scene import limits
@@ -20,6 +20,9 @@ class SceneFile:
 
     path: Path
     content: bytes
+    root: Path | None = None
+    opened: list[Path] = field(default_factory=list, compare=False)
+    """The other files that reading it has tried to open."""
 
     @classmethod
     def open(cls, path: Path, root: Path | None = None) -> "SceneFile":
@@ -36,22 +39,21 @@ class SceneFile:
         if len(content) > limits.SCENE_BYTES_MAX:
             message = f"is larger than the limit of {limits.SCENE_BYTES_MAX // limits.MIB} MiB"
             raise SceneError([Problem("", message)], str(path))
-        return cls(path, content)
+        return cls(path, content, root)
 
     def scene(self, scripts: ScriptClasses | None = None) -> Scene:
-        try:
-            document = self._document()
-        except SceneError as error:
-            raise SceneError(error.problems, str(self.path)) from None
+        document = self.document()
         if isinstance(document, Mapping) and "name" not in document:
             document = {**document, "name": self.path.stem.lstrip("#")[: limits.NAME_LENGTH_MAX]}
         try:
-            return validate_scene(document, scripts)
+            return validate_scene(document, scripts, self)
         except SceneError as error:
             raise self.locate(error) from None
 
     def locate(self, error: SceneError) -> SceneError:
         """Add this file's name and lines to problems that have only keys."""
+        if error.source:  # they are in another file
+            return error
         lines = key_lines(self.content)
 
         def line_of(key: str) -> int | None:
@@ -62,7 +64,21 @@ class SceneFile:
 
         return error.located(str(self.path), line_of)
 
-    def _document(self) -> object:
+    @property
+    def identity(self) -> str:
+        return str(self.path.resolve())
+
+    def open_beside(self, name: str) -> "SceneFile":
+        self.opened.append(path := self.path.parent / name.replace("\\", "/"))
+        return replace(SceneFile.open(path, self.root), opened=self.opened)
+
+    def document(self) -> object:
+        try:
+            return self._parse()
+        except SceneError as error:
+            raise SceneError(error.problems, str(self.path)) from None
+
+    def _parse(self) -> object:
         suffix = self.path.suffix.lower()
         if suffix == BUNDLE_SUFFIX:
             return read_json(document_in_bundle(self.content))

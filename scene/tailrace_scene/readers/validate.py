@@ -7,9 +7,14 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from tailrace_scene import limits
+from tailrace_scene.model.entity import Entity
 from tailrace_scene.model.references import Declared, ScriptClasses
 from tailrace_scene.model.scene import Scene
 from tailrace_scene.problems import Problem, SceneError, join_key, unknown
+from tailrace_scene.readers.links import link_problems
+from tailrace_scene.readers.prefabs import Resolver, Source
+
+Model = typing.TypeVar("Model", bound=BaseModel)
 
 _EXPECTED = {
     "bool_parsing": "true or false",
@@ -27,45 +32,63 @@ _EXPECTED = {
 }
 
 
-def validate_scene(document: object, scripts: ScriptClasses | None = None) -> Scene:
-    """Check a document. With `scripts`, check its scripts' names and parameters too."""
+def validate_scene(
+    document: object, scripts: ScriptClasses | None = None, source: Source | None = None
+) -> Scene:
+    """With `scripts`, check their names and parameters too. Only with a `source` are files read."""
     if not isinstance(document, Mapping):
         message = 'a scene is a mapping of keys that starts with "format: 1"'
         raise SceneError([Problem("", "is empty; " + message if document is None else message)])
-    _check_tree_size(document.get("entities"))
+    declared = Declared.of(document, scripts)
+
+    def check_prefab(entity: Mapping[str, object]) -> None:
+        validate_part(Entity, entity, declared)
+
+    scene = validate_part(Scene, Resolver(document, source, check_prefab).scene(), declared)
+    if problems := list(link_problems(scene)):
+        raise SceneError(problems)
+    return scene
+
+
+def validate_part(model: type[Model], data: Mapping[str, object], declared: Declared) -> Model:
+    """A scene or a part of one, whose prefabs are resolved."""
+    _check_tree_size(data)
     try:
-        return Scene.model_validate(document, context=Declared.of(document, scripts))
+        return model.model_validate(data, context=declared)
     except ValidationError as error:
-        problems = [_problem(item, document) for item in error.errors(include_url=False)]
+        problems = [_problem(item, data, model) for item in error.errors(include_url=False)]
         raise SceneError(list(dict.fromkeys(problems))) from None
 
 
-def _check_tree_size(entities: object) -> None:
-    """Count the entities before a model is made for any of them."""
-    level, count = [entities], 0
-    for _ in range(limits.NESTING_MAX // 2):
-        lists = [siblings for siblings in level if isinstance(siblings, list | tuple)]
-        count += sum(map(len, lists))
-        if count > limits.ENTITIES_MAX:
-            message = f"more than the limit of {limits.ENTITIES_MAX:,} entities"
-            raise SceneError([Problem("entities", message)])
-        level = [
-            entity["children"]
-            for siblings in lists
-            for entity in siblings
-            if isinstance(entity, Mapping) and "children" in entity
-        ]
+def _check_tree_size(data: Mapping[str, object]) -> None:
+    """Count entities before a model is made for any, since nested prefabs multiply."""
+    level, count = [data], 0
+    for section in data.get("prefabs"), data.get("worldspaces"):
+        level += section.values() if isinstance(section, Mapping) else ()
+    for _ in range(limits.DEPTH_MAX + 2):
+        holders = [item for item in level if isinstance(item, Mapping)]
+        level = []
+        for holder in holders:
+            below, chain = holder.get("children", holder.get("entities")), holder.get("chain")
+            links = chain.get("links", 10) if isinstance(chain, Mapping) else 0
+            count += min(abs(links), 256) if isinstance(links, int) else 0
+            if isinstance(below, list | tuple):
+                count += len(below)
+                level += below
+            if count > limits.ENTITIES_MAX:
+                message = f"more than the limit of {limits.ENTITIES_MAX:,} entities"
+                raise SceneError([Problem("entities", message)])
         if not level:
             return
-    message = f"nested deeper than the limit of {limits.NESTING_MAX // 2} levels of children"
+    message = f"nested deeper than the limit of {limits.DEPTH_MAX} levels of children"
     raise SceneError([Problem("entities", message)])
 
 
-def _problem(error: ErrorDetails, document: object) -> Problem:
+def _problem(error: ErrorDetails, document: object, model: type[BaseModel]) -> Problem:
     location, kind = error["loc"], error["type"]
     if kind == "extra_forbidden":
         name = str(location[-1])
-        message = unknown("key", name, _keys_at(location[:-1]))
+        message = unknown("key", name, _keys_at(location[:-1], model))
         return Problem(_key(location[:-1], document), message, unknown_key=name)
     if kind == "missing":
         missing = location[-1]
@@ -126,9 +149,9 @@ def _key(location: Sequence[str | int], document: object) -> str:
     return key
 
 
-def _keys_at(location: Sequence[str | int]) -> list[str]:
+def _keys_at(location: Sequence[str | int], model: type[BaseModel]) -> list[str]:
     """The keys that the model allows at a location."""
-    models: list[type[BaseModel]] = [Scene]
+    models = [model]
     is_name = False  # the step after a dict-valued key is a name of the author's choice
     for part in location:
         if is_name or isinstance(part, int):

@@ -1,7 +1,12 @@
 """Values from scripts, checked where they are given so that the traceback shows the culprit."""
 
+import json
 from collections.abc import Iterable
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tailrace_runtime.arrays import Array
 from tailrace_scene import limits
 from tailrace_scene.view import Point
 
@@ -21,3 +26,27 @@ def check_size(name: str, value: float) -> float:
 def check_point(name: str, point: Iterable[float]) -> Point:
     x, y = point
     return check_number(name, x), check_number(name, y)
+
+
+def check_points(name: str, points: ArrayLike) -> Array:
+    """One point, or (n, 2) of them."""
+    array = np.asarray(points, np.float64)
+    if not array.size:
+        return array.reshape(0, 2)
+    if array.shape[-1:] != (2,) or array.ndim > 2:
+        raise ValueError(f"{name} must have the shape (n, 2), not {array.shape}")
+    check_number(name, float(np.abs(array).max()))
+    return array
+
+
+def check_ticks(ticks: int) -> int:
+    if not 1 <= ticks < 2**53 or ticks != int(ticks):
+        raise ValueError(f"a number of ticks is whole and at least 1, not {ticks}")
+    return int(ticks)
+
+
+def check_json(name: str, value: object) -> str:
+    try:
+        return json.dumps(value, allow_nan=False)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be plain data: {error}") from None

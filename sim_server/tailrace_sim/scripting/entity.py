@@ -1,40 +1,93 @@
 """The handle that scripts hold on an entity."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Literal
 
+import numpy as np
+import pymunk
+
+from tailrace.script import Entity
 from tailrace_scene.color import rgba_bytes
 from tailrace_scene.view import Affine, Point
 from tailrace_sim.scripting.checks import check_number, check_point, check_size
+from tailrace_sim.scripting.reach import Reach
 from tailrace_sim.world.components import NO_ENTITY
-from tailrace_sim.world.entities import Entities
+from tailrace_sim.world.rows import layer_name
 from tailrace_sim.world.table import Table
 
 
-@dataclass(slots=True, unsafe_hash=True, repr=False)
 class EntityHandle:
     """Implements `tailrace.script.Entity`. It holds no state, so it outlives a checkpoint."""
 
-    _entities: Entities
-    id: int
+    __slots__ = ("_entities", "_last_path", "_reach", "id")  # so that a misspelt name raises
+
+    def __init__(self, reach: Reach, entity_id: int, last_path: str | None = None) -> None:
+        self.id = entity_id
+        self._reach, self._entities, self._last_path = reach, reach.entities, last_path
 
     def __repr__(self) -> str:
-        return f"<Entity {self.path}>"
+        return f"<Entity {self.path if self.exists else self.id}>"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, EntityHandle) and other.id == self.id
+
+    def __hash__(self) -> int:
+        return self.id
+
+    @property
+    def exists(self) -> bool:
+        return self._entities.tree.row(self.id) is not None
 
     @property
     def name(self) -> str | None:
-        name: str = self._entities.tree.name[self._row]
+        name = self.path.rpartition("/")[2]
         return None if name.startswith("#") else name
 
     @property
     def path(self) -> str:
-        return self._entities.paths.path(self.id)
+        if self._last_path is not None and not self.exists:
+            return self._last_path
+        return self._entities.paths.path(int(self._entities.tree.ids[self._row]))
+
+    @property
+    def prefab(self) -> str | None:
+        return self._entities.tree.prefab[self._row] or None if self.exists else None
+
+    @property
+    def layer(self) -> str:
+        return layer_name(self._reach.scene, self._entities.tree.layer[self._row])
 
     @property
     def parent(self) -> "EntityHandle | None":
         parent = int(self._entities.tree.parent[self._row])
-        return None if parent == NO_ENTITY else EntityHandle(self._entities, parent)
+        return None if parent == NO_ENTITY else EntityHandle(self._reach, parent)
+
+    @property
+    def children(self) -> list["EntityHandle"]:
+        tree = self._entities.tree
+        return [EntityHandle(self._reach, i) for i in tree.ids[tree.parent == self.id].tolist()]
+
+    def child(self, path: str) -> "EntityHandle":
+        found = self._entities.paths.child(self.id, path)
+        if found is None:
+            raise LookupError(f'{self.path} has no child "{path}"')
+        return EntityHandle(self._reach, found)
+
+    def get(self) -> Mapping[str, object]:
+        return self._reach.editor.describe(int(self._entities.tree.ids[self._row]))
+
+    def set(self, **keys: object) -> None:
+        self._reach.editor.change(self.id, self._reach.keys.changed(self.get(), keys), keys)
+
+    def reparent(self, parent: Entity | None) -> None:
+        for entity in self, parent:
+            if entity is not None and not entity.exists:
+                raise LookupError(f"the entity {entity.id} has been destroyed")
+        self._reach.editor.reparent(self.id, NO_ENTITY if parent is None else parent.id)
+
+    def destroy(self) -> None:
+        self._reach.editor.destroy(np.array([self.id]))
 
     @property
     def position(self) -> Point:
@@ -44,7 +97,7 @@ class EntityHandle:
     @position.setter
     def position(self, position: Point) -> None:
         self._entities.transforms.position[self._row] = check_point("position", position)
-        self._entities.moved(self._row)
+        self._entities.moved(self.id)
 
     @property
     def rotation_deg(self) -> float:
@@ -54,7 +107,7 @@ class EntityHandle:
     def rotation_deg(self, degrees: float) -> None:
         radians = math.radians(check_number("rotation_deg", degrees))
         self._entities.transforms.rotation[self._row] = radians
-        self._entities.moved(self._row)
+        self._entities.moved(self.id)
 
     @property
     def scale(self) -> Point:
@@ -66,7 +119,7 @@ class EntityHandle:
         x, y = check_point("scale", scale)
         check_size("the size of a scale", min(abs(x), abs(y)))
         self._entities.transforms.stretch[self._row] = x, 0, 0, y
-        self._entities.moved(self._row, rescaled=True)
+        self._entities.moved(self.id, rescaled=True)
 
     @property
     def color(self) -> str:
@@ -81,7 +134,9 @@ class EntityHandle:
         shapes.version += 1
 
     @property
-    def body_kind(self) -> Literal["dynamic", "kinematic"] | None:
+    def body_kind(self) -> Literal["dynamic", "kinematic", "character"] | None:
+        if self._entities.characters.row(self.id) is not None:
+            return "character"
         row = self._entities.bodies.row(self.id)
         if row is None:
             return None
@@ -108,6 +163,41 @@ class EntityHandle:
         self._entities.motion.spin[self._pushed_row()] = radians
 
     @property
+    def mass(self) -> float:
+        return self._dynamic_body().mass
+
+    @property
+    def sleeping(self) -> bool:
+        return self.body_kind == "dynamic" and self._dynamic_body().is_sleeping
+
+    def apply_impulse(self, impulse: Point, at: Point | None = None) -> None:
+        body, push = self._dynamic_body(), pymunk.Vec2d(*check_point("impulse", impulse))
+        self.velocity = push / body.mass + self.velocity
+        if at is not None:
+            arm = check_point("at", at) - body.local_to_world(body.center_of_gravity)
+            self.angular_velocity_deg += math.degrees(arm.cross(push) / body.moment)
+
+    def apply_force(self, force: Point, at: Point | None = None) -> None:
+        (x, y), tick_hz = force, self._reach.scene.tick_hz
+        self.apply_impulse((x / tick_hz, y / tick_hz), at)
+
+    def apply_torque(self, torque: float) -> None:
+        turn = torque / self._reach.scene.tick_hz / self._dynamic_body().moment
+        self.angular_velocity_deg += math.degrees(turn)
+
+    @property
+    def ground(self) -> "EntityHandle | None":
+        characters = self._entities.characters
+        ground = EntityHandle(
+            self._reach, int(characters.ground[self._row_in(characters, "character")])
+        )
+        return ground if ground.exists else None
+
+    def drop_through(self) -> None:
+        characters = self._entities.characters
+        characters.dropping[self._row_in(characters, "character")] = True
+
+    @property
     def world_position(self) -> Point:
         return self.to_world((0, 0))
 
@@ -121,7 +211,7 @@ class EntityHandle:
     def _row(self) -> int:
         row = self._entities.tree.row(self.id)
         if row is None:
-            raise LookupError(f"no entity has the ID {self.id}")
+            raise LookupError(f"the entity {self._last_path or self.id} has been destroyed")
         return row
 
     def _row_in(self, table: Table, component: str) -> int:
@@ -135,6 +225,12 @@ class EntityHandle:
         self._entities.motion.version += 1
         self._entities.pushed.add(self.id)
         return row
+
+    def _dynamic_body(self) -> pymunk.Body:
+        if self.body_kind != "dynamic":
+            raise LookupError(f"{self.path} has no dynamic body")
+        self._reach.physics.space.sync()
+        return self._reach.physics.space.bodies[self.id]
 
     def _matrix(self) -> Affine:
         return Affine(*self._entities.hierarchy.matrices[self._row].tolist())

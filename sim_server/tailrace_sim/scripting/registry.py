@@ -7,16 +7,17 @@ import sys
 import traceback
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from importlib import metadata
 from pathlib import Path
 from types import ModuleType
 
 from pydantic import ValidationError
 
 from tailrace.script import Script
-from tailrace_scene.model.entity import walk
 from tailrace_scene.model.scene import Scene
-from tailrace_scene.model.scripts import ScriptUse
 from tailrace_sim.scripting import stock
+
+ENTRY_POINT_GROUP = "tailrace.scripts"
 
 
 class ScriptsError(Exception):
@@ -35,6 +36,16 @@ def load_registry(paths: Sequence[Path] = (), shipped: Sequence[ModuleType] = ()
     registry = Registry({}, {})
     for module in (stock, *shipped):
         _register(registry, [module])
+    for entry in sorted(
+        metadata.entry_points(group=ENTRY_POINT_GROUP), key=lambda entry: entry.name
+    ):
+        _own_modules.add(entry.module)
+        try:
+            _register(registry, [importlib.import_module(entry.module)])
+        except Exception as error:
+            raise ScriptsError(
+                f"the installed scripts {entry.module}: {describe_failure(error)}"
+            ) from None
     own: dict[str, type[Script]] = {}
     for path in paths:
         modules = [_import(file) for file in _files(path)]
@@ -46,15 +57,9 @@ def load_registry(paths: Sequence[Path] = (), shipped: Sequence[ModuleType] = ()
     return registry
 
 
-def scripts_used(scene: Scene) -> Iterator[ScriptUse]:
-    yield from scene.scripts
-    for entity in walk(scene.entities):
-        yield from entity.scripts
-
-
 def check_scripts(scene: Scene, registry: Registry) -> None:
     """Raise ScriptsError unless a stored scene can run. A parameter that has gone is let pass."""
-    for use in scripts_used(scene):
+    for use in scene.all_scripts():
         if use.use not in registry.classes:
             raise ScriptsError(f'the script "{use.use}" is not registered; add it with --scripts')
         try:

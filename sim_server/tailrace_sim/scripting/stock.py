@@ -64,7 +64,12 @@ class Grab(Script):
             self._pull(world, hold)
 
     def _pull(self, world: World, hold: _Hold) -> None:
-        entity = world.entity(hold.entity)
+        try:
+            entity = world.entity(hold.entity)
+        except LookupError:
+            return  # it was destroyed in the player's hand
+        if entity.body_kind != "dynamic":
+            return
         x, y = entity.to_world(hold.grip)
         rate = min(_FOLLOW_RATE, 1 / world.dt)
         wanted = (hold.target[0] - x) * rate, (hold.target[1] - y) * rate

@@ -1,85 +1,70 @@
 """The handle that scripts hold on their world."""
 
+import math
 import random
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from types import MappingProxyType
+from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import JsonValue
 
-from tailrace_scene.color import rgba
+from tailrace.script import Entity, Hit
+from tailrace.script._world import Ease
+from tailrace_scene.outline import outlines
 from tailrace_scene.problems import unknown
 from tailrace_scene.view import Point
-from tailrace_sim.fluid import FluidGraph
-from tailrace_sim.scripting.checks import check_point, check_size
+from tailrace_sim.physics.queries import Query
+from tailrace_sim.scripting.checks import check_number, check_point, check_points
 from tailrace_sim.scripting.entity import EntityHandle
+from tailrace_sim.scripting.field import FieldHandle, FluidHandle
+from tailrace_sim.scripting.group import GroupHandle
+from tailrace_sim.scripting.keys import Keys
+from tailrace_sim.scripting.reach import Reach
 from tailrace_sim.systems.camera import Camera
-from tailrace_sim.systems.fluids import Fluids
-from tailrace_sim.systems.players import Player, Players
+from tailrace_sim.systems.game import Game
+from tailrace_sim.systems.players import Player
 from tailrace_sim.world.distance import distances_from
-from tailrace_sim.world.entities import Entities
 
+if TYPE_CHECKING:
+    from tailrace_sim.world.stages import Stages
 
-class FluidHandle:
-    """Implements `tailrace.script.Fluid`."""
-
-    def __init__(self, graph: FluidGraph) -> None:
-        self._graph = graph
-
-    def splat(
-        self,
-        position: Point,
-        radius: float,
-        *,
-        to: Point | None = None,
-        velocity: Point | None = None,
-        color: str | None = None,
-    ) -> None:
-        self._graph.splat(
-            check_point("position", position),
-            check_point("to", position if to is None else to),
-            check_size("radius", radius),
-            None if velocity is None else check_point("velocity", velocity),
-            None if color is None else rgba(color),
-        )
-
-    def velocity_at(self, point: Point) -> Point:
-        x, y = self._graph.velocity_at(np.array([check_point("point", point)]))[0].tolist()
-        return x, y
+Layers = Sequence[str] | None
 
 
 class WorldHandle:
-    """Implements `tailrace.script.World`."""
+    """Implements `tailrace.script.World`, by passing each call to the system that it is for."""
 
-    def __init__(
-        self,
-        tick_hz: int,
-        seed: int,
-        entities: Entities,
-        players: Players,
-        camera: Camera,
-        fluids: Fluids,
-    ) -> None:
+    def __init__(self, reach: Reach, stages: "Stages", seed: int) -> None:
         self.tick = 0
-        self.dt = 1 / tick_hz
+        self.dt = 1 / reach.scene.tick_hz
         self.random = random.Random(seed)
-        self.camera = camera
-        self._tick_hz = tick_hz
-        self._entities, self._players, self._fluids = entities, players, fluids
+        self._reach, self._entities, self._stages = reach, reach.entities, stages
+
+    @property
+    def camera(self) -> Camera:
+        return self._stages.camera
+
+    @property
+    def game(self) -> Game:
+        return self._stages.game
 
     @property
     def time(self) -> float:
-        return self.tick / self._tick_hz
+        return self.tick / self._reach.scene.tick_hz
 
     @property
     def players(self) -> Mapping[int, Player]:
-        return MappingProxyType(self._players.seated)
+        return MappingProxyType(self._stages.players.seated)
 
     def entity(self, key: str | int) -> EntityHandle:
         if isinstance(key, str):
-            return EntityHandle(self._entities, self._entities.paths.find(key))
+            return EntityHandle(self._reach, self._entities.paths.find(key))
         if self._entities.tree.row(key) is None:
             raise LookupError(f"no entity has the ID {key}")
-        return EntityHandle(self._entities, key)
+        return EntityHandle(self._reach, int(key))
 
     def entity_at(self, point: Point, *, within: float = 0) -> EntityHandle | None:
         entities = self._entities
@@ -90,10 +75,10 @@ class WorldHandle:
             return None
         ids = entities.shapes.ids[near]
         sort_orders = entities.hierarchy.sort_orders[entities.tree.rows(ids)]
-        return EntityHandle(entities, int(ids[np.lexsort((ids, sort_orders, -gaps[near]))[-1]]))
+        return EntityHandle(self._reach, int(ids[np.lexsort((ids, sort_orders, -gaps[near]))[-1]]))
 
     def fluid(self, name: str | None = None) -> FluidHandle:
-        graphs = self._fluids.graphs
+        graphs = self._stages.fluids.graphs
         if name is None:
             if len(graphs) != 1:
                 raise LookupError(
@@ -103,3 +88,113 @@ class WorldHandle:
         if name not in graphs:
             raise LookupError(unknown("fluid", name, graphs))
         return FluidHandle(graphs[name])
+
+    def field(self, name: str) -> FieldHandle:
+        scene, system = self._reach.scene, self._stages.field_owner(name)
+        grid = scene.fields.get(name) or scene.fluids[name.partition(".")[0]]
+        return FieldHandle(
+            grid, partial(system.read_field, name), partial(self._stages.painted.edit, name)
+        )
+
+    def find(
+        self, *, prefab: str | None = None, layer: str | None = None, under: Entity | None = None
+    ) -> GroupHandle:
+        tree = self._entities.tree
+        wanted = (
+            self._reach.keys.layer_mask(None if layer is None else [layer])
+            >> tree.layer.astype(np.int64)
+            & 1
+            == 1
+        )
+        if prefab is not None:
+            wanted &= tree.prefab == prefab
+        if under is not None:
+            rows = tree.rows(np.array([self.entity(under.id).id]))
+            wanted &= self._entities.hierarchy.below(rows) & (tree.ids != under.id)
+        return GroupHandle(self._reach, tree.ids[wanted])
+
+    def spawn(
+        self, prefab: str | None = None, /, *, parent: Entity | None = None, **keys: object
+    ) -> EntityHandle:
+        (made,) = self._reach.editor.spawn(
+            [self._reach.keys.entity(prefab, keys)], self._home(parent)
+        )
+        return EntityHandle(self._reach, made)
+
+    def spawn_many(
+        self, prefab: str | Keys, positions: ArrayLike, *, parent: Entity | None = None
+    ) -> GroupHandle:
+        keys = self._reach.keys
+        model = keys.entity(prefab, {}) if isinstance(prefab, str) else keys.entity(None, prefab)
+        places = check_points("positions", positions).reshape(-1, 2).tolist()
+        roots = [model.model_copy(update={"position": (x, y)}) for x, y in places]
+        return GroupHandle(self._reach, self._reach.editor.spawn(roots, self._home(parent)))
+
+    def raycast(
+        self, start: Point, end: Point, *, layers: Layers = None, sensors: bool = False
+    ) -> Hit | None:
+        found = self._query(layers, sensors).ray(
+            check_point("start", start), check_point("end", end)
+        )
+        if found is None:
+            return None
+        entity_id, ((_, (x, y), (normal_x, normal_y), share)) = found
+        return Hit(
+            self.entity(entity_id), (x, y), (normal_x, normal_y), share * math.dist(start, end)
+        )
+
+    def colliders_at(
+        self, point: Point, *, layers: Layers = None, sensors: bool = False
+    ) -> GroupHandle:
+        return GroupHandle(
+            self._reach, self._query(layers, sensors).point(check_point("point", point))
+        )
+
+    def colliders_in(
+        self,
+        shape: Keys,
+        position: Point,
+        *,
+        rotation_deg: float = 0,
+        layers: Layers = None,
+        sensors: bool = False,
+    ) -> GroupHandle:
+        model = self._reach.keys.entity(None, {"shape": shape}).shape
+        assert model is not None
+        angle = math.radians(check_number("rotation_deg", rotation_deg))
+        cos, sin = math.cos(angle), math.sin(angle)
+        matrix = np.array([[cos, sin, -sin, cos, *check_point("position", position)]])
+        outline = outlines(matrix, np.array([model.rounded_box()], float))[0].tolist()
+        return GroupHandle(self._reach, self._query(layers, sensors).outline(outline))
+
+    def after(self, ticks: int, method: Callable[..., None], *arguments: JsonValue) -> int:
+        return self._stages.timers.call_later(ticks, method, arguments, repeats=False)
+
+    def every(self, ticks: int, method: Callable[..., None], *arguments: JsonValue) -> int:
+        return self._stages.timers.call_later(ticks, method, arguments, repeats=True)
+
+    def tween(
+        self,
+        entity: Entity,
+        ticks: int,
+        *,
+        position: Point | None = None,
+        rotation_deg: float | None = None,
+        scale: Point | None = None,
+        color: str | None = None,
+        ease: Ease = "in_out",
+    ) -> int:
+        ends = {"position": position, "rotation_deg": rotation_deg, "scale": scale, "color": color}
+        return self._stages.timers.tween(self.entity(entity.id), ticks, ends, ease)
+
+    def cancel(self, timer_or_tween: int) -> None:
+        self._stages.timers.cancel(timer_or_tween)
+
+    def emit(self, name: str, data: JsonValue = None, *, player: int | None = None) -> None:
+        self._stages.news.emit(self.tick, name, data, player)
+
+    def _home(self, parent: Entity | None) -> int:
+        return self._stages.game.root if parent is None else self.entity(parent.id).id
+
+    def _query(self, layers: Layers, sensors: bool) -> Query:
+        return Query(self._reach.physics.space, self._reach.keys.layer_mask(layers), sensors)

@@ -99,6 +99,8 @@ class Revival:
             world = World(scene, meta.seed, self._workshop.registry, meta.period)
             if tick:
                 world.restore(unseal_checkpoint(tick, sealed or b""))
+            else:
+                world.stages.populate()
             return world
 
         stored = await store.read(self._id, after_tick=None)

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from tailrace_runtime.arrays import Array, Arrays
-from tailrace_runtime.sections import DistanceSection, FieldStyleSection, Section
-from tailrace_scene.color import rgba
-from tailrace_scene.model.fields import DistanceField
+from tailrace_runtime.sections import DistanceSection, Section
+from tailrace_scene.model.fields import Distance, ScalarField
 from tailrace_scene.model.scene import Scene
 from tailrace_scene.outline import outlines
+from tailrace_sim.systems.painted_fields import style_sections
 from tailrace_sim.systems.shapes import ShapeGroup, ShapeGroups
 from tailrace_sim.world.distance import draw_distances
 from tailrace_sim.world.system import System, Tick
@@ -18,13 +18,13 @@ from tailrace_sim.world.system import System, Tick
 class DrawnField:
     """One field. Still shapes are kept in a picture of their own, under the moving ones."""
 
-    def __init__(self, spec: DistanceField, layer_mask: int) -> None:
+    def __init__(self, spec: ScalarField, distance: Distance, layer_mask: int) -> None:
         columns, rows = spec.cells
         self.rect = np.array(spec.rect, np.float64)
         self.layer_mask = layer_mask
-        self.values = np.full((rows, columns), spec.distance.far, np.float32)
-        self._far = spec.distance.far
-        self._reach = min(spec.distance.reach or self._far, self._far)
+        self.values = np.full((rows, columns), distance.far, np.float32)
+        self._far = distance.far
+        self._reach = min(distance.reach or self._far, self._far)
         self._still_values = self.values.copy()
         self._still_versions = (0, 0)
         self._moving_outlines: Array | None = None
@@ -51,16 +51,10 @@ class DrawnField:
         counts = self.on_layers(group)
         return outlines(group.poses.matrices[counts], group.shapes.boxes[counts])
 
-    def _sections(self, spec: DistanceField) -> Iterator[Section]:
+    def _sections(self, spec: ScalarField) -> Iterator[Section]:
         numbers = spec.cells, self.layer_mask, float(self._far), float(self._reach)
         yield DistanceSection(self.rect, *map(np.array, numbers))
-        if draw := spec.draw:
-            yield FieldStyleSection(
-                np.array(draw.sort_order),
-                np.array(draw.range, np.float64),
-                np.array([rgba(color) for color in draw.colors]),
-                np.array(draw.contours or 0.0),
-            )
+        yield from style_sections(spec)
 
 
 class DistanceFields(System):
@@ -69,8 +63,9 @@ class DistanceFields(System):
     def __init__(self, scene: Scene, shapes: ShapeGroups) -> None:
         self._shapes = shapes
         self.drawn = {
-            name: DrawnField(spec, scene.layer_mask(spec.distance.layers))
+            name: DrawnField(spec, spec.distance, scene.layer_mask(spec.distance.layers))
             for name, spec in scene.fields.items()
+            if spec.distance is not None
         }
 
     def start(self) -> None:
@@ -90,4 +85,5 @@ class DistanceFields(System):
         return list(self.drawn)
 
     def read_field(self, name: str) -> Array:
+        self.drawn[name].redraw(*self._shapes.current())  # a script may have just moved a shape
         return self.drawn[name].values

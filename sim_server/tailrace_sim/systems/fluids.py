@@ -12,8 +12,8 @@ from tailrace_scene.color import rgba
 from tailrace_scene.model.scene import Scene
 from tailrace_scene.outline import CENTRE, outlines
 from tailrace_sim.fluid import FluidGraph, Obstacles
+from tailrace_sim.physics.system import Physics
 from tailrace_sim.systems.distance_fields import DistanceFields, DrawnField
-from tailrace_sim.systems.physics import Physics
 from tailrace_sim.systems.shapes import ShapeGroups
 from tailrace_sim.world.distance import draw_velocities
 from tailrace_sim.world.entities import Entities

@@ -6,11 +6,11 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
-from tailrace.script import InputEvent, KeyEvent, PointerEvent
+from tailrace.script import ClientEvent, InputEvent, KeyEvent, PointerEvent
 from tailrace_runtime.arrays import Arrays, bytes_array
 from tailrace_scene import limits
 from tailrace_scene.view import Point, Viewport
-from tailrace_sim.world.inputs import Input, Left, Seated
+from tailrace_sim.world.inputs import Edit, Left, PlayerInput, Seated
 from tailrace_sim.world.system import System, Tick
 
 
@@ -40,18 +40,19 @@ class Players(System):
 
     def __init__(self) -> None:
         self.seated: dict[int, Player] = {}
-        self._waiting: list[Input] = []
+        self._waiting: list[PlayerInput] = []
 
     def step(self, tick: Tick) -> None:
+        played = [item for item in tick.inputs if not isinstance(item, Edit)]
         # Each player's stream is ordered, but two streams race. Seat order settles that.
-        self._waiting = sorted(tick.inputs, key=lambda item: item.player)
+        self._waiting = sorted(played, key=lambda item: item.player)
 
-    def happenings(self) -> Iterator[SeatChange | InputEvent]:
+    def happenings(self) -> Iterator[SeatChange | InputEvent | ClientEvent]:
         """Apply the tick's inputs one at a time, so that a hook sees the state as of its event."""
         for item in self._waiting:
             yield from self._apply(item)
 
-    def _apply(self, item: Input) -> Iterator[SeatChange | InputEvent]:
+    def _apply(self, item: PlayerInput) -> Iterator[SeatChange | InputEvent | ClientEvent]:
         player = self.seated.get(item.player)
         if isinstance(item, Seated):
             if player is None:
@@ -63,6 +64,8 @@ class Players(System):
                 yield SeatChange("on_resize", player)
         elif player is None:
             return
+        elif isinstance(item, ClientEvent):
+            yield item
         elif isinstance(item, Left):
             for pointer, position in list(player.pointers.items()):
                 yield from self._apply(PointerEvent(item.player, "cancel", position, pointer))

@@ -7,6 +7,7 @@ from tailrace_sim.world.table import Table, column
 
 NO_ENTITY = 0  # IDs count from 1
 NO_FLUID = -1
+JOINT_KINDS = ("pivot", "pin", "slide", "spring", "motor")
 
 
 class Tree(Table):
@@ -16,6 +17,7 @@ class Tree(Table):
     name: Array = column(object)  # "#" and its index among its siblings, if it has none
     layer: Array = column(np.uint8)
     sort_order: Array = column(np.int64)  # its own share
+    prefab: Array = column(object)  # "" unless it is an instance
 
 
 class Transforms(Table):
@@ -38,6 +40,8 @@ class Colliders(Table):
     friction: Array = column(np.float64)
     elasticity: Array = column(np.float64)
     mask: Array = column(np.int64)
+    sensor: Array = column(np.bool_)
+    one_way: Array = column(np.bool_)
 
 
 class Bodies(Table):
@@ -45,6 +49,7 @@ class Bodies(Table):
     density: Array = column(np.float64)
     mass: Array = column(np.float64)  # 0 where density decides
     carried_by: Array = column(np.int64)  # an index into the scene's fluids, or NO_FLUID
+    fixed_rotation: Array = column(np.bool_)
 
 
 class Motion(Table):
@@ -52,3 +57,25 @@ class Motion(Table):
 
     velocity: Array = column(np.float64, 2)
     spin: Array = column(np.float64)  # radians per second
+
+
+class Characters(Table):
+    """Each also has a kinematic body, whose velocity is the character's."""
+
+    max_slope: Array = column(np.float64)  # radians
+    step_height: Array = column(np.float64)
+    mass: Array = column(np.float64)
+    ground: Array = column(np.int64)
+    dropping: Array = column(np.bool_)
+
+
+class Joints(Table):
+    """A joint takes an ID from the entities' counter. Its row never changes."""
+
+    body: Array = column(np.int64)
+    other: Array = column(np.int64)  # NO_ENTITY for the world
+    kind: Array = column(np.uint8)  # an index into JOINT_KINDS
+    anchors: Array = column(np.float64, 4)  # in each body's space, unscaled
+    # pin: length; slide: min, max; spring: length, stiffness, damping; motor: speed, torque or 0
+    numbers: Array = column(np.float64, 3)
+    collide: Array = column(np.bool_)

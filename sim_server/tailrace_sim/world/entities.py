@@ -4,7 +4,16 @@ import numpy as np
 
 from tailrace_runtime.arrays import Array, Arrays
 from tailrace_scene.outline import outlines
-from tailrace_sim.world.components import Bodies, Colliders, Motion, Shapes, Transforms, Tree
+from tailrace_sim.world.components import (
+    Bodies,
+    Characters,
+    Colliders,
+    Joints,
+    Motion,
+    Shapes,
+    Transforms,
+    Tree,
+)
 from tailrace_sim.world.hierarchy import Hierarchy
 from tailrace_sim.world.paths import Paths
 from tailrace_sim.world.system import System, part, prefixed
@@ -21,6 +30,8 @@ class Entities(System):
         self.colliders = Colliders()
         self.bodies = Bodies()
         self.motion = Motion()
+        self.characters = Characters()
+        self.joints = Joints()
         self.tables: dict[str, Table] = {
             name: table for name, table in vars(self).items() if isinstance(table, Table)
         }
@@ -36,7 +47,7 @@ class Entities(System):
 
         self._restless: set[int] = set()
         self._hierarchy: tuple[tuple[int, ...], Hierarchy] | None = None
-        self._paths: Paths | None = None
+        self.paths = Paths(self.tree)
 
     @property
     def hierarchy(self) -> Hierarchy:
@@ -46,26 +57,38 @@ class Entities(System):
             self._hierarchy = key, Hierarchy(self.tree, self.transforms, self.bodies, restless)
         return self._hierarchy[1]
 
-    @property
-    def paths(self) -> Paths:
-        if self._paths is None or self._paths.version != self.tree.version:
-            self._paths = Paths(self.tree)
-        return self._paths
-
     def outlines(self, shape_rows: Ids) -> Array:
         """Where some shapes stand in the world."""
         rows = self.tree.rows(self.shapes.ids[shape_rows])
         return outlines(self.hierarchy.matrices[rows], self.shapes.box[shape_rows])
 
-    def moved(self, row: int, *, rescaled: bool = False) -> None:
-        """Call after writing to one row of the transforms."""
+    def moved(self, entity_id: int, *, rescaled: bool = False) -> None:
+        """Call after writing to its row of the transforms."""
         self.transforms.version += 1
-        entity_id = int(self.tree.ids[row])
         if self.bodies.row(entity_id) is not None and not rescaled:
             self.teleported.add(entity_id)
             return
         self._restless.add(entity_id)
         self.reshaped.add(entity_id)
+
+    def forget_edits(self) -> None:
+        for edits in self.reshaped, self.pushed, self.teleported:
+            edits.clear()
+
+    def remove(self, ids: Ids) -> None:
+        """These, all that is below them, and their joints."""
+        rows = self.tree.rows(ids)
+        ids = self.tree.ids[self.hierarchy.below(rows[rows >= 0])]
+        self.cut_joints(ids)
+        self.paths.remove(gone := ids.tolist())
+        for table in self.tables.values():
+            table.remove(ids)
+        self.reshaped.update(gone)
+        self._restless.difference_update(gone)
+
+    def cut_joints(self, body_ids: Ids) -> None:
+        joints = self.joints
+        joints.remove(joints.ids[np.isin(joints.body, body_ids) | np.isin(joints.other, body_ids)])
 
     def save(self) -> Arrays:
         saved = {"next_id": np.array(self.next_id)}
@@ -78,7 +101,13 @@ class Entities(System):
         for name, table in self.tables.items():
             table.load(part(name, saved))
         twins = (self.tree, self.transforms), (self.bodies, self.motion)
-        parts = (self.shapes, self.tree), (self.colliders, self.shapes)
+        self.paths = Paths(self.tree)
+        parts = (
+            (self.shapes, self.tree),
+            (self.colliders, self.shapes),
+            (self.characters, self.colliders),
+            (self.characters, self.bodies),
+        )
         if any(not np.array_equal(one.ids, other.ids) for one, other in twins) or any(
             (whole.rows(some.ids) < 0).any() for some, whole in parts
         ):

@@ -23,7 +23,7 @@ class Hierarchy:
         self.body_rows = tree.rows(bodies.ids)
         if ((self.parents < 0) != (tree.parent == NO_ENTITY)).any() or (self.body_rows < 0).any():
             raise ValueError("a table names an entity that does not exist")
-        depths = _depths(self.parents)
+        self.depths = depths = _depths(self.parents)
         if (depths < 0).any():
             raise ValueError("the entity tree has a cycle")
         self._top_down = np.argsort(depths, kind="stable")
@@ -61,6 +61,13 @@ class Hierarchy:
         marked = np.zeros(len(self.parents), np.bool_)
         marked[rows] = True
         _spread(self._top_down, self._anchors, marked)
+        return marked
+
+    def below(self, rows: Ids) -> Array:
+        """Which entities are in the subtrees of some rows."""
+        marked = np.zeros(len(self.parents), np.bool_)
+        marked[rows] = True
+        _spread(self._top_down, self.parents, marked)
         return marked
 
     def matrices_in_bodies(self, rows: Ids) -> Array:

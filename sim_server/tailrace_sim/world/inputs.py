@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
-from tailrace.script import KeyEvent, PointerEvent
+from tailrace.script import ClientEvent, KeyEvent, PointerEvent
 from tailrace_scene.view import Viewport
 
 
@@ -24,4 +24,15 @@ class Left:
     kind: Literal["left"] = "left"
 
 
-Input = Annotated[PointerEvent | KeyEvent | Seated | Left, Field(discriminator="kind")]
+@dataclass(frozen=True)
+class Edit:
+    """A test's change to the world. For a spawn, `target` is the parent, or empty."""
+
+    action: Literal["spawn", "set", "destroy"]
+    target: str
+    keys: dict[str, JsonValue]
+    kind: Literal["edit"] = "edit"
+
+
+PlayerInput = PointerEvent | KeyEvent | ClientEvent | Seated | Left
+Input = Annotated[PlayerInput | Edit, Field(discriminator="kind")]

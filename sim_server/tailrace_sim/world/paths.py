@@ -1,48 +1,97 @@
 """Finding entities by path or by name."""
 
-from collections import defaultdict
-from functools import cached_property
+from collections.abc import Iterable
 
 from tailrace_scene.problems import unknown
+from tailrace_scene.readers.links import nearest
 from tailrace_sim.world.components import NO_ENTITY, Tree
 
 
 class Paths:
-    """An index of one version of the tree."""
+    """An index of the tree. Whoever changes a name or a parent there does so here too."""
 
     def __init__(self, tree: Tree) -> None:
-        self.version = tree.version
-        ids = tree.ids.tolist()
-        self._names: dict[int, str] = dict(zip(ids, tree.name, strict=True))
-        self._parents: dict[int, int] = dict(zip(ids, tree.parent.tolist(), strict=True))
-        self._by_name: dict[str, list[int]] = defaultdict(list)
+        self._places: dict[int, tuple[int, str]] = {}
         self._by_place: dict[tuple[int, str], int] = {}
-        for entity_id, name in self._names.items():
-            self._by_place[self._parents[entity_id], name] = entity_id
-            if not name.startswith("#"):
-                self._by_name[name].append(entity_id)
+        self._by_name: dict[str, dict[int, None]] = {}
+        self._named: dict[int, str] | None = None
+        self.add(zip(tree.ids.tolist(), tree.parent.tolist(), tree.name, strict=True))
 
-    @cached_property
+    def add(self, entities: Iterable[tuple[int, int, str]]) -> None:
+        """Each is an ID, its parent's ID and its name."""
+        self._named = None
+        for entity_id, parent, name in entities:
+            self._places[entity_id] = parent, name
+            self._by_place[parent, name] = entity_id
+            if not name.startswith("#"):
+                self._by_name.setdefault(name, {})[entity_id] = None
+
+    def remove(self, ids: Iterable[int]) -> None:
+        self._named = None
+        for entity_id in ids:
+            _, name = place = self._places.pop(entity_id)
+            del self._by_place[place]
+            if name in self._by_name:
+                del self._by_name[name][entity_id]
+                if not self._by_name[name]:
+                    del self._by_name[name]
+
+    @property
     def named(self) -> dict[int, str]:
         """The path of each entity that has a name, in order of ID."""
-        return {i: self.path(i) for i, name in self._names.items() if not name.startswith("#")}
+        if self._named is None:
+            ids = sorted(entity_id for ids in self._by_name.values() for entity_id in ids)
+            self._named = {entity_id: self.path(entity_id) for entity_id in ids}
+        return self._named
+
+    def has_name(self, entity_id: int) -> bool:
+        return not self._places[entity_id][1].startswith("#")
 
     def path(self, entity_id: int) -> str:
-        parent, name = self._parents[entity_id], self._names[entity_id]
+        parent, name = self._places[entity_id]
         return name if parent == NO_ENTITY else f"{self.path(parent)}/{name}"
 
-    def find(self, key: str) -> int:
-        """Raises LookupError, with the nearest names."""
-        found: int | None = NO_ENTITY
-        for name in key.split("/"):
+    def ancestry(self, entity_id: int) -> list[int]:
+        """The entity and those above it. It is empty for one that is gone."""
+        chain = []
+        while entity_id in self._places:
+            chain.append(entity_id)
+            entity_id = self._places[entity_id][0]
+        return chain
+
+    def child(self, parent: int, path: str) -> int | None:
+        found: int | None = parent
+        for name in path.split("/"):
             found = None if found is None else self._by_place.get((found, name))
-        if found is not None:
+        return found
+
+    def find(self, key: str) -> int:
+        """By a whole path, or by the end of only one. Raises LookupError, with the nearest names."""
+        if (found := self.child(NO_ENTITY, key)) is not None:
             return found
-        namesakes = self._by_name.get(key, [])
-        if len(namesakes) == 1:
-            return namesakes[0]
-        if namesakes:
-            paths = ", ".join(map(self.path, namesakes[:8]))
-            raise LookupError(f'"{key}" could be any of {paths}; give its path')
-        known = self.named.values() if "/" in key else self._by_name
-        raise LookupError(unknown("entity", key, known))
+        matches = {
+            path: i for path, i in self._namesakes(key).items() if f"/{path}".endswith(f"/{key}")
+        }
+        if len(matches) == 1:
+            return matches.popitem()[1]
+        if matches:
+            raise LookupError(
+                f'"{key}" could be any of {", ".join(sorted(matches)[:8])}; give its path'
+            )
+        raise LookupError(
+            unknown("entity", key, self.named.values() if "/" in key else sorted(self._by_name))
+        )
+
+    def find_near(self, key: str, origin: int) -> int:
+        """As a joint's `to` does."""
+        for scope in origin, self._places[origin][0]:  # the usual cases, without a search
+            if (found := self.child(scope, key)) is not None and found != origin:
+                return found
+        candidates = {tuple(path.split("/")): i for path, i in self._namesakes(key).items()}
+        try:
+            return candidates[nearest(key, tuple(self.path(origin).split("/")), list(candidates))]
+        except LookupError:
+            raise LookupError(unknown("body", key, sorted(self._by_name))) from None
+
+    def _namesakes(self, key: str) -> dict[str, int]:
+        return {self.path(i): i for i in self._by_name.get(key.rpartition("/")[2], ())}

@@ -1,41 +1,93 @@
 """The systems of a world, and their order in a tick."""
 
 from tailrace_scene.model.scene import Scene
+from tailrace_scene.problems import unknown
+from tailrace_sim.physics.system import Physics
+from tailrace_sim.scripting.keys import KeyReader
+from tailrace_sim.scripting.reach import Reach
 from tailrace_sim.scripting.registry import Registry
 from tailrace_sim.scripting.world import WorldHandle
 from tailrace_sim.systems.camera import Camera
 from tailrace_sim.systems.distance_fields import DistanceFields
+from tailrace_sim.systems.edits import Edits
 from tailrace_sim.systems.fluids import Fluids
-from tailrace_sim.systems.physics import Physics
+from tailrace_sim.systems.game import Game
+from tailrace_sim.systems.news import News
+from tailrace_sim.systems.painted_fields import PaintedFields
 from tailrace_sim.systems.players import Players
-from tailrace_sim.systems.scripts import Scripts
+from tailrace_sim.systems.scripts import Scripts, has_hook
 from tailrace_sim.systems.shapes import ShapeGroups
+from tailrace_sim.systems.timers import Timers
 from tailrace_sim.world.components import NO_ENTITY
+from tailrace_sim.world.editor import Editor
 from tailrace_sim.world.entities import Entities
-from tailrace_sim.world.spawn import spawn
-from tailrace_sim.world.system import System
+from tailrace_sim.world.system import System, WorldError
 
 
 class Stages:
+    """It is empty until `start`, or until its systems load a checkpoint."""
+
     def __init__(self, scene: Scene, seed: int, registry: Registry) -> None:
+        used = (registry.classes[use.use] for use in scene.all_scripts())
+        self._scene, self._is_populated = scene, False
         self.entities = entities = Entities()
-        uses = [(NO_ENTITY, use) for use in scene.scripts] + spawn(entities, scene, scene.entities)
-        self.players = players = Players()
-        self.camera = camera = Camera(scene)
-        self.physics = physics = Physics(scene, entities)
+        self.physics = Physics(
+            scene, entities, any(has_hook(script, "on_contact") for script in used)
+        )
+        self._editor = Editor(entities, scene)
+        reach = Reach(
+            scene, entities, self._editor, KeyReader(scene, registry.classes), self.physics
+        )
+        self.handle = WorldHandle(reach, self, seed)
+        self.players = Players()
+        self.scripts = Scripts(registry, self.handle, self.players)
+        self._editor.on_scripts = self.scripts.change
+        self.game = Game(reach, self.scripts.call_all)
+        self.edits = Edits(reach, self.handle)
+        self.timers = Timers(self.handle, self.scripts)
+        self.news = News(reach, self.scripts, self.game)
+        self.painted = PaintedFields(scene)
         shapes = ShapeGroups(entities)
         distances = DistanceFields(scene, shapes)
-        fluids = Fluids(scene, entities, physics, shapes, distances)
-        self.handle = handle = WorldHandle(scene.tick_hz, seed, entities, players, camera, fluids)
-        self.scripts = scripts = Scripts(uses, registry, handle, players)
+        self.fluids = Fluids(scene, entities, self.physics, shapes, distances)
+        self.camera = Camera(scene, self.game)
 
         self.in_order: tuple[System, ...] = (
             entities,
-            players,
-            scripts,
-            physics,
+            self.game,
+            self.edits,
+            self.players,
+            self.scripts,
+            self.timers,
+            self.physics,
+            self.news,
             shapes,
+            self.painted,
             distances,
-            fluids,
-            camera,
+            self.fluids,
+            self.camera,
         )
+
+    def populate(self) -> None:
+        """Make the scene's entities. No author's code runs yet, so any thread may do this."""
+        self._is_populated = True
+        self.scripts.change([(NO_ENTITY, use) for use in self._scene.scripts], ())
+        try:
+            self._editor.spawn(self._scene.entities, NO_ENTITY, as_in_file=True)
+        except (LookupError, ValueError) as error:
+            raise WorldError(str(error)) from None
+        self.game.load_worldspace()
+        self.physics.space.sync()
+
+    def start(self) -> None:
+        if not self._is_populated:
+            self.populate()
+        # Scripts hear of the first room only once they have started.
+        for system in (self.scripts, *(item for item in self.in_order if item is not self.scripts)):
+            system.start()
+
+    def field_owner(self, name: str) -> System:
+        owners = {field: system for system in self.in_order for field in system.fields()}
+        if name not in owners:
+            raise LookupError(unknown("field", name, owners))
+        return owners[name]

@@ -45,6 +45,12 @@ class Table:
         rows = np.minimum(self.ids.searchsorted(entity_ids), len(self.ids) - 1)
         return np.where(self.ids[rows] == entity_ids, rows, -1)
 
+    def values(self, entity_id: int) -> list[Any]:
+        """An entity's columns as Python values, or an empty list if it has no row."""
+        if (row := self.row(entity_id)) is None:
+            return []
+        return [self._column(name)[row : row + 1].tolist()[0] for name in list(self._columns)[1:]]
+
     def insert(self, records: Sequence[tuple[Any, ...]]) -> None:
         """Add rows of (ID, then each column as declared), in order of ID."""
         if not records:

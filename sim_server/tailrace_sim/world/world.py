@@ -8,9 +8,7 @@ import numpy as np
 
 from tailrace_runtime.arrays import Array, Arrays, pack_arrays, unpack_arrays
 from tailrace_runtime.snapshot import Snapshot
-from tailrace_scene.model.entity import walk
 from tailrace_scene.model.scene import Scene
-from tailrace_scene.problems import unknown
 from tailrace_sim.scripting.registry import Registry
 from tailrace_sim.world.inputs import Input
 from tailrace_sim.world.stages import Stages
@@ -20,6 +18,7 @@ from tailrace_sim.world.system import Tick, WorldError, part, prefixed
 _TICK_S = 100e-6
 _BODY_S = 3e-6
 _SCRIPT_S = 50e-6
+_CHARACTER_S = 500e-6
 _FIELD_CELL_S = 3e-9
 _FLUID_CELL_S = 60e-9
 _REPLAY_S = 0.7  # with the lease's 1.5 s, a takeover stays within 3 s
@@ -40,8 +39,13 @@ class Checkpoint:
 def checkpoint_period(scene: Scene) -> int:
     """Ticks between checkpoints: as many as replay in well under a second."""
     tick_s = _TICK_S + _SCRIPT_S * len(scene.scripts)
-    for entity in walk(scene.entities):
-        tick_s += _BODY_S * (entity.body is not None) + _SCRIPT_S * len(entity.scripts)
+    for entity in scene.all_entities():
+        bodies = (entity.body is not None) + (entity.chain.links if entity.chain else 0)
+        tick_s += (
+            _BODY_S * bodies
+            + _SCRIPT_S * len(entity.scripts)
+            + _CHARACTER_S * bool(entity.character)
+        )
     for grids, cell_s in (scene.fields, _FIELD_CELL_S), (scene.fluids, _FLUID_CELL_S):
         tick_s += cell_s * sum(grid.cells[0] * grid.cells[1] for grid in grids.values())
     ticks = min(max(_REPLAY_S / tick_s, _PERIOD_MIN_TICKS), _PERIOD_MAX_TICKS)
@@ -61,8 +65,7 @@ class World:
         self._digest = -1, ""
 
     def start(self) -> None:
-        for system in self.stages.in_order:
-            system.start()
+        self.stages.start()
 
     def restore(self, checkpoint: Checkpoint) -> None:
         """Raises ValueError if the checkpoint is not one of this scene."""
@@ -78,6 +81,7 @@ class World:
         keeps caches that cannot be saved, so the two would otherwise drift apart at once.
         """
         tick = Tick(self.tick + 1, inputs)
+        self.stages.handle.tick = tick.number
         try:
             for system in self.stages.in_order:
                 system.step(tick)
@@ -106,16 +110,13 @@ class World:
 
     def field(self, name: str) -> Array:
         """A copy of a field, with row 0 at the top. Raises LookupError."""
-        owners = {field: system for system in self.stages.in_order for field in system.fields()}
-        if name not in owners:
-            raise LookupError(unknown("field", name, owners))
-        return owners[name].read_field(name)[::-1].copy()
+        return self.stages.field_owner(name).read_field(name)[::-1].copy()
 
     def _load(self, checkpoint: Checkpoint) -> None:
         saved = unpack_arrays(checkpoint.state)
         for system in self.stages.in_order:
             system.load(part(system.name, saved))
-        self.tick = checkpoint.tick
+        self.tick = self.stages.handle.tick = checkpoint.tick
 
     def _save(self) -> Checkpoint:
         saved: Arrays = {"tick": np.array(self.tick)}

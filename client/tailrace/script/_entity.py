@@ -1,0 +1,133 @@
+"""Entities, as scripts see them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tailrace_scene.view import Point
+
+
+class Entity(Protocol):
+    """A handle on an entity. To remember one in a script's field, keep its `id`."""
+
+    position: Point
+    """In the parent's space. A body lives in world space, whatever its parent does."""
+    rotation_deg: float
+    scale: Point
+    color: str
+    """A CSS colour. It reads back as #rrggbbaa."""
+    velocity: Point
+    """Units per second. Only a body's or a character's can be set."""
+    angular_velocity_deg: float
+
+    @property
+    def id(self) -> int:
+        """Never reused within a session."""
+
+    @property
+    def exists(self) -> bool:
+        """False once it is destroyed. One in a contact then still has its `name` and `path`."""
+
+    @property
+    def name(self) -> str | None: ...
+
+    @property
+    def path(self) -> str: ...
+
+    @property
+    def prefab(self) -> str | None:
+        """The prefab that it is an instance of."""
+
+    @property
+    def layer(self) -> str: ...
+
+    @property
+    def parent(self) -> "Entity | None": ...
+
+    @property
+    def children(self) -> Sequence["Entity"]: ...
+
+    @property
+    def body_kind(self) -> Literal["dynamic", "kinematic", "character"] | None: ...
+
+    @property
+    def mass(self) -> float:
+        """Of a dynamic body."""
+
+    @property
+    def sleeping(self) -> bool: ...
+
+    @property
+    def ground(self) -> "Entity | None":
+        """What a character stands on. It is None in the air."""
+
+    @property
+    def world_position(self) -> Point: ...
+
+    def to_world(self, point: Point) -> Point:
+        """From the entity's own space."""
+
+    def to_local(self, point: Point) -> Point:
+        """From the world into the entity's own space."""
+
+    def child(self, path: str) -> "Entity":
+        """By its path from this entity."""
+
+    def get(self) -> Mapping[str, object]:
+        """Its keys as a scene would give them, less its joints, scripts and children."""
+
+    def set(self, **keys: object) -> None:
+        """Change any of a scene's keys but children: `set(collider={"friction": 0}, body=None)`.
+
+        A mapping changes only the keys that it has, None removes, and a list replaces.
+        """
+
+    def reparent(self, parent: "Entity | None") -> None:
+        """It keeps its place in the world. With no parent, it outlasts its worldspace."""
+
+    def destroy(self) -> None:
+        """At once, with its children, scripts and joints. Doing it twice does no harm."""
+
+    def apply_impulse(self, impulse: Point, at: Point | None = None) -> None:
+        """To a dynamic body: at a world point, or else at its centre of mass."""
+
+    def apply_force(self, force: Point, at: Point | None = None) -> None:
+        """As `apply_impulse`, for the length of this tick."""
+
+    def apply_torque(self, torque: float) -> None:
+        """For the length of this tick."""
+
+    def drop_through(self) -> None:
+        """Lets a character fall through the one-way collider that it stands on."""
+
+
+class Group(Protocol):
+    """Many entities at once, as arrays in order of ID. Those since destroyed drop out."""
+
+    @property
+    def ids(self) -> NDArray[np.int64]: ...
+
+    @property
+    def positions(self) -> NDArray[np.float64]:
+        """A copy, of shape (n, 2). Assign to it to move them."""
+
+    @positions.setter
+    def positions(self, positions: ArrayLike) -> None: ...
+
+    @property
+    def velocities(self) -> NDArray[np.float64]:
+        """Likewise. All must have bodies."""
+
+    @velocities.setter
+    def velocities(self, velocities: ArrayLike) -> None: ...
+
+    def __len__(self) -> int: ...
+
+    def __iter__(self) -> Iterator[Entity]: ...
+
+    def __getitem__(self, which: ArrayLike) -> "Group":
+        """A part, by a mask or by indices: `group[group.positions[:, 1] < 0]`."""
+
+    def destroy(self) -> None: ...

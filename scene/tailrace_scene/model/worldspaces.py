@@ -1,0 +1,26 @@
+"""Worldspaces: the parts of a game that are loaded one at a time."""
+
+from pydantic import Field
+
+from tailrace_scene.model.entity import Entities
+from tailrace_scene.model.scripts import ScriptUse
+from tailrace_scene.model.values import Color, Name, Part, Rect, Vector
+
+
+class Room(Part):
+    """A part of a worldspace. While it is the game's room, the camera shows nothing outside it."""
+
+    rect: Rect
+    start: Vector | None = None
+    """Where the entity that the camera follows is put, when the game is sent to this room."""
+
+
+class Worldspace(Part):
+    """Rooms that are loaded together, under one entity that has the worldspace's name."""
+
+    rooms: dict[Name, Room] = Field(default_factory=dict)
+    """The game enters at the first."""
+    background: Color | None = None
+    """By default the scene's."""
+    scripts: tuple[ScriptUse, ...] = ()
+    entities: Entities = ()

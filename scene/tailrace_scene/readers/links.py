@@ -1,0 +1,93 @@
+"""Checks the keys that name entities, which needs the whole tree."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from tailrace_scene.model.entity import Entity
+from tailrace_scene.model.scene import Scene
+from tailrace_scene.problems import Problem, join_key, unknown
+
+_Branch = tuple[str, ...]  # names from the root down
+
+
+def nearest(key: str, origin: _Branch, candidates: Sequence[_Branch]) -> _Branch:
+    """Of the paths that end in a name or path, the one that shares most ancestors with `origin`."""
+    ending = tuple(key.split("/"))
+
+    def shared(path: _Branch) -> int:
+        return next(
+            (n for n, (a, b) in enumerate(zip(path, origin, strict=False)) if a != b),
+            min(len(path), len(origin)),
+        )
+
+    ranked = sorted(
+        ((-shared(path), len(path)), path)
+        for path in candidates
+        if path[-len(ending) :] == ending and path != origin
+    )
+    if not ranked:
+        raise LookupError(key)
+    if len(ranked) > 1 and ranked[0][0] == ranked[1][0]:
+        raise ValueError(
+            f'"{key}" could be {"/".join(ranked[0][1])} or {"/".join(ranked[1][1])}; give its path'
+        )
+    return ranked[0][1]
+
+
+def link_problems(scene: Scene) -> Iterator[Problem]:
+    """A prefab's joints are checked in its instances, and when a script spawns it."""
+    if not scene.camera.follow and not any(e.joints or e.chain for e in scene.all_entities()):
+        return
+    lasting = list(_placed(scene.entities, "entities", ()))
+    yield from _joint_problems(lasting, lasting)
+    for name, space in scene.worldspaces.items():
+        own = list(_placed(space.entities, f"worldspaces.{name}.entities", (name,)))
+        yield from _joint_problems(own, lasting + own)
+    names = {entity.name for entity in scene.all_entities() if entity.name}
+    follow = scene.camera.follow
+    if follow and follow.rpartition("/")[2] not in names and not scene.prefabs:
+        yield Problem("camera.follow", unknown("entity", follow, sorted(names)))
+
+
+_Placed = tuple[str, _Branch, Entity]
+
+
+def _placed(entities: Sequence[Entity], key: str, above: _Branch) -> Iterator[_Placed]:
+    for index, entity in enumerate(entities):
+        path = (*above, entity.name or f"#{index}")
+        yield join_key(key, index), path, entity
+        yield from _placed(entity.children, f"{key}[{index}].children", path)
+
+
+def _joint_problems(holders: Sequence[_Placed], in_reach: Sequence[_Placed]) -> Iterator[Problem]:
+    by_name: dict[str, dict[_Branch, bool]] = defaultdict(dict)
+    for _, path, entity in in_reach:
+        by_name[path[-1]][path] = entity.body is not None
+        for link in range(entity.chain.links if entity.chain else 0):
+            by_name[f"link{link + 1}"][*path, f"link{link + 1}"] = True
+    for key, path, entity in holders:
+        targets = {f"joints[{index}].to": joint.to for index, joint in enumerate(entity.joints)}
+        if entity.chain:
+            targets |= {
+                "chain.start_on": entity.chain.start_on,
+                "chain.end_on": entity.chain.end_on,
+            }
+        for place, target in targets.items():
+            if target is None:
+                continue
+            namesakes = by_name.get(target.rpartition("/")[2], {})
+            try:
+                origin = (*path, "") if place.startswith("chain") else path
+                if not namesakes[nearest(target, origin, list(namesakes))]:
+                    raise ValueError(
+                        f'"{target}" has no body; to join to the world, leave this key out'
+                    )
+            except LookupError:
+                bodies = [
+                    name
+                    for name, paths in by_name.items()
+                    if any(paths.values()) and name[0] != "#"
+                ]
+                yield Problem(f"{key}.{place}", unknown("body", target, bodies))
+            except ValueError as error:
+                yield Problem(f"{key}.{place}", str(error))

@@ -1,0 +1,200 @@
+"""Replaces each prefab instance in a document by the entity that it stands for."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+from tailrace_scene import limits
+from tailrace_scene.problems import Problem, SceneError, join_key, unknown
+
+Data = Mapping[str, object]
+
+_OWN_KEYS = ("prefab", "overrides", "children")  # an instance's keys that override nothing
+
+
+class Source(Protocol):
+    """The file that a document came from."""
+
+    @property
+    def identity(self) -> str:
+        """The same for the same file, however it was named."""
+
+    def open_beside(self, name: str) -> "Source": ...
+
+    def document(self) -> object: ...
+
+    def locate(self, error: SceneError) -> SceneError: ...
+
+
+@dataclass(frozen=True)
+class _Place:
+    source: Source | None
+    key: str
+
+    def at(self, *parts: str | int) -> "_Place":
+        key = self.key
+        for part in parts:
+            key = join_key(key, part)
+        return _Place(self.source, key)
+
+    def error(self, message: str) -> SceneError:
+        error = SceneError([Problem(self.key, message)])
+        return error if self.source is None else self.source.locate(error)
+
+
+def merged(base: Data, changes: Data) -> dict[str, object]:
+    """Mappings merge key by key, unless their `kind` differs. Anything else is replaced."""
+    result = dict(base)
+    for key, new in changes.items():
+        old = result.get(key)
+        if isinstance(old, Mapping) and isinstance(new, Mapping):
+            is_other_shape = key == "shape" and new.get("kind", old.get("kind")) != old.get("kind")
+            result[key] = new if is_other_shape else merged(old, new)
+        else:
+            result[key] = new
+    return result
+
+
+class Resolver:
+    """Malformed data is left as it is, for validation to describe."""
+
+    def __init__(
+        self, document: Data, source: Source | None, check: Callable[[Data], None]
+    ) -> None:
+        """`check` raises SceneError for a wrong prefab file, so that it gets its own lines."""
+        declared = document.get("prefabs")
+        self._declared: Data = declared if isinstance(declared, Mapping) else {}
+        self._document, self._top, self._check = document, _Place(source, ""), check
+        self._done: dict[str, Data] = {}
+        self._open: dict[str, str] = {}
+        self._visits = 0
+
+    def scene(self) -> Data:
+        resolved = self._with_entities(self._document, "entities", self._top, 0)
+        if self._declared:
+            place = self._top.at("prefabs")
+            resolved["prefabs"] = {
+                name: self._prefab(name, place.at(name), 0) for name in self._declared
+            }
+        spaces = self._document.get("worldspaces")
+        if isinstance(spaces, Mapping):
+            resolved["worldspaces"] = {
+                name: self._with_entities(space, "entities", self._top.at("worldspaces", name), 0)
+                if isinstance(space, Mapping)
+                else space
+                for name, space in spaces.items()
+            }
+        return resolved
+
+    def entity(self, data: object) -> object:
+        return self._entity(data, self._top, 0)
+
+    def _with_entities(self, data: Data, key: str, place: _Place, depth: int) -> dict[str, object]:
+        items = data.get(key)
+        if not isinstance(items, list | tuple):
+            return dict(data)
+        self._visits += len(items)
+        if self._visits > limits.ENTITIES_MAX:
+            raise place.at(key).error(f"more than the limit of {limits.ENTITIES_MAX:,} entities")
+        if depth > limits.DEPTH_MAX:
+            raise place.error(f"nested deeper than the limit of {limits.DEPTH_MAX} levels")
+        return {
+            **data,
+            key: [self._entity(item, place.at(key, n), depth + 1) for n, item in enumerate(items)],
+        }
+
+    def _entity(self, data: object, place: _Place, depth: int) -> object:
+        if not isinstance(data, Mapping) or not ("children" in data or "prefab" in data):
+            return data
+        own = self._with_entities(data, "children", place, depth)
+        name = own.get("prefab")
+        if not isinstance(name, str):
+            return own
+        prefab = self._prefab(name, place.at("prefab"), depth)
+        entity = merged(prefab, {key: own[key] for key in own if key not in _OWN_KEYS})
+        overrides, added = own.get("overrides") or {}, own.get("children") or []
+        if not isinstance(overrides, Mapping) or not isinstance(added, list):
+            raise place.error("overrides map a child's path to its keys, and children is a list")
+        for path, changes in overrides.items():
+            entity = _overridden(
+                entity, str(path).split("/"), changes, place.at("overrides", str(path))
+            )
+        return {**entity, "children": [*_children(entity), *added]}
+
+    def _prefab(self, name: str, place: _Place, depth: int) -> Data:
+        declared = self._declared.get(name, name)
+        if isinstance(declared, Mapping):
+            identity, source = f"prefabs.{name}", None
+        else:
+            beside = self._top if name in self._declared else place
+            identity = (source := self._open_file(declared, beside.source, place)).identity
+        if identity in self._open:
+            cycle = list(self._open.values())[list(self._open).index(identity) :]
+            raise place.error(f"a prefab cannot hold itself: {' -> '.join([*cycle, name])}")
+        if len(self._open) > limits.DEPTH_MAX:
+            raise place.error(f"prefabs are nested deeper than the limit of {limits.DEPTH_MAX}")
+        if identity not in self._done:
+            self._open[identity] = name
+            inline = self._top.at("prefabs", name)
+            entity = (
+                self._from_file(source, depth) if source else self._entity(declared, inline, depth)
+            )
+            assert isinstance(entity, Mapping)
+            self._done[identity] = {key: entity[key] for key in entity if key != "name"}
+            del self._open[identity]
+        return {**self._done[identity], **self._link(name)}
+
+    def _link(self, name: str) -> Data:
+        """Scripts know a prefab by the scene's name for it, whichever way an instance names it."""
+        return {
+            "instance_of": next((key for key, file in self._declared.items() if file == name), name)
+        }
+
+    def _open_file(self, name: object, beside: Source | None, place: _Place) -> Source:
+        if not isinstance(name, str):
+            raise place.error("a prefab is a file's path, or an entity's keys")
+        if "." not in name:
+            raise place.error(unknown("prefab", name, self._declared))
+        if beside is None:
+            raise place.error("a server opens no files; pack the scene with `tailrace bundle`")
+        try:
+            return beside.open_beside(name)
+        except SceneError as error:
+            raise place.error(str(error)) from None
+
+    def _from_file(self, source: Source, depth: int) -> object:
+        document, place = source.document(), _Place(source, "")
+        if not isinstance(document, Mapping) or document.get("format") != 1:
+            raise place.error('a prefab file is "format: 1", and then the keys of one entity')
+        entity = self._entity(
+            {key: document[key] for key in document if key != "format"}, place, depth
+        )
+        assert isinstance(entity, Mapping)
+        try:
+            self._check(entity)
+        except SceneError as error:
+            raise source.locate(error) from None
+        return entity
+
+
+def _children(entity: Data) -> list[object]:
+    children = entity.get("children")
+    return list(children) if isinstance(children, list | tuple) else []
+
+
+def _overridden(entity: Data, path: list[str], changes: object, place: _Place) -> dict[str, object]:
+    if not path:
+        if not isinstance(changes, Mapping) or any(key in changes for key in _OWN_KEYS):
+            raise place.error("an override is a mapping of the child's own keys")
+        return merged(entity, changes)
+    children = _children(entity)
+    named = {
+        str(child.get("name") or f"#{index}"): (index, child)
+        for index, child in enumerate(children)
+        if isinstance(child, Mapping)
+    }
+    if path[0] not in named:
+        raise place.error(f"overrides nothing: {unknown('child', path[0], named)}")
+    index, child = named[path[0]]
+    children[index] = _overridden(child, path[1:], changes, place)
+    return {**entity, "children": children}

@@ -1,0 +1,189 @@
+"""A pymunk space that mirrors the tables."""
+
+import math
+
+import numpy as np
+import pymunk
+
+from tailrace_runtime.arrays import Array
+from tailrace_scene.limits import LAYER_COUNT
+from tailrace_scene.model.physics import Physics
+from tailrace_scene.outline import outlines
+from tailrace_sim.physics.colliders import collider_shape, inertias
+from tailrace_sim.physics.joints import make_joint
+from tailrace_sim.world.entities import Entities
+from tailrace_sim.world.system import WorldError
+from tailrace_sim.world.table import Ids
+
+SLOP = 0.002  # units; at pymunk's 0.1, a ball of that radius sinks halfway into the floor
+QUERY = 1 << LAYER_COUNT  # a category that every collider accepts, whatever its own mask
+
+# Collision types. Following a contact costs a Python call, so only some colliders' are followed.
+UNHEARD, HEARD = 0, 1
+
+_IDLE_SPEED = 0.02  # units a second; pymunk's own guess is zero without gravity
+
+
+class Space:
+    """Call `sync` before using it, since edits to the tables are heard of only then."""
+
+    def __init__(self, settings: Physics, entities: Entities, hear_all: bool) -> None:
+        self.pymunk = space = pymunk.Space()
+        space.solver_mode = pymunk.SolverMode.BASELINE
+        space.gravity, space.damping = settings.gravity, math.exp(-settings.damping)
+        space.collision_slop = SLOP
+        if settings.sleep_after is not None:
+            space.sleep_time_threshold, space.idle_speed_threshold = (
+                settings.sleep_after,
+                _IDLE_SPEED,
+            )
+        self.bodies: dict[int, pymunk.Body] = {}
+        self.shapes: dict[int, pymunk.Shape] = {}
+        self.entity_of: dict[pymunk.Shape, int] = {}
+        self.version = 0
+        """Rises whenever bodies or shapes are made or removed."""
+        self._entities, self._hear_all = entities, hear_all
+        self._carrier_of: dict[int, int] = {}
+        self._joints: dict[int, pymunk.Constraint] = {}
+        self._joints_version = -1
+        entities.forget_edits()
+        self._build(np.arange(len(entities.bodies)), np.arange(len(entities.colliders)))
+        self._sync_joints()
+
+    def sync(self) -> None:
+        entities = self._entities
+        if entities.reshaped:
+            self._rebuild(np.array(sorted(entities.reshaped)))
+        if self._joints_version != entities.joints.version:
+            self._sync_joints()
+        for entity_id in sorted(entities.teleported & self.bodies.keys()):
+            self.set_pose(entity_id)
+        for entity_id in sorted(entities.pushed & self.bodies.keys()):
+            self._set_motion(entity_id)
+        entities.forget_edits()
+
+    def set_pose(self, entity_id: int) -> None:
+        transforms, body = self._entities.transforms, self.bodies[entity_id]
+        row = transforms.row(entity_id)
+        # pymunk turns a body about its centre of mass, which moves its origin.
+        body.angle = float(transforms.rotation[row])
+        body.position = transforms.position[row].tolist()
+        self.pymunk.reindex_shapes_for_body(body)
+
+    def _set_motion(self, entity_id: int) -> None:
+        motion, body = self._entities.motion, self.bodies[entity_id]
+        if self._entities.characters.row(entity_id) is None:  # a character moves itself
+            row = motion.row(entity_id)
+            body.velocity = motion.velocity[row].tolist()
+            body.angular_velocity = float(motion.spin[row])
+
+    def _rebuild(self, edited: Ids) -> None:
+        """Make again the colliders under some entities, and the whole of any body with one."""
+        entities, hierarchy = self._entities, self._entities.hierarchy
+        rows = entities.tree.rows(edited)
+        collider_rows = entities.tree.rows(entities.colliders.ids)
+        carriers = hierarchy.carriers[collider_rows]
+        touched = hierarchy.moved_with(rows[rows >= 0])[collider_rows]
+        changed = [*edited.tolist(), *entities.colliders.ids[touched].tolist()]
+        former = np.array([self._carrier_of.get(entity_id, entity_id) for entity_id in changed])
+        bodies = np.union1d(
+            carriers[touched], entities.bodies.rows(np.concatenate([edited, former]))
+        )
+        bodies = bodies[bodies >= 0]
+        colliders = np.flatnonzero(touched | np.isin(carriers, bodies))
+
+        for entity_id in dict.fromkeys([*changed, *entities.colliders.ids[colliders].tolist()]):
+            if (shape := self.shapes.pop(entity_id, None)) is not None:
+                del self.entity_of[shape]
+                self._carrier_of.pop(entity_id, None)
+                self.pymunk.remove(shape)
+        for entity_id in edited.tolist():
+            if entity_id in self.bodies:
+                self._remove_body(entity_id)
+        self._build(bodies, colliders)
+
+    def _remove_body(self, entity_id: int) -> None:
+        body = self.bodies.pop(entity_id)
+        if body.constraints:
+            for joint_id, joint in list(self._joints.items()):
+                if body in (joint.a, joint.b):
+                    self.pymunk.remove(self._joints.pop(joint_id))
+            self._joints_version = -1
+        self.pymunk.remove(body)
+
+    def _sync_joints(self) -> None:
+        table = self._entities.joints
+        self._joints_version, ids = table.version, table.ids.tolist()
+        for joint_id in sorted(self._joints.keys() - set(ids)):
+            self.pymunk.remove(self._joints.pop(joint_id))
+        for row, joint_id in enumerate(ids):
+            if joint_id not in self._joints:
+                own = self.bodies[int(table.body[row])]
+                other = self.bodies.get(int(table.other[row]), self.pymunk.static_body)
+                if joint := make_joint(table, row, own, other):
+                    self._joints[joint_id] = joint
+                    self.pymunk.add(joint)
+
+    def _build(self, bodies: Ids, colliders: Ids) -> None:
+        """Make or update rows of Bodies, and make rows of Colliders, all of theirs among them."""
+        entities, table = self._entities, self._entities.colliders
+        self.version += 1
+        rows = entities.tree.rows(table.ids[colliders])
+        carriers = entities.hierarchy.carriers[rows]
+        placed = self._outlines(rows)
+        weighs = (carriers >= 0) & ~table.sensor[colliders]
+        self._build_bodies(bodies, placed[weighs], carriers[weighs])
+
+        for row, tree_row, carrier, outline in zip(
+            colliders.tolist(), rows.tolist(), carriers.tolist(), placed.tolist(), strict=True
+        ):
+            entity_id, owner = int(table.ids[row]), self.pymunk.static_body
+            heard = self._hear_all or table.one_way[row] or table.sensor[row]
+            if carrier >= 0:
+                self._carrier_of[entity_id] = int(entities.bodies.ids[carrier])
+                owner = self.bodies[self._carrier_of[entity_id]]
+                heard = heard or entities.paths.has_name(self._carrier_of[entity_id])
+            shape = self.shapes[entity_id] = collider_shape(owner, outline)
+            self.entity_of[shape] = entity_id
+            shape.friction, shape.elasticity = (
+                float(table.friction[row]),
+                float(table.elasticity[row]),
+            )
+            shape.sensor, shape.collision_type = (
+                bool(table.sensor[row]),
+                HEARD if heard else UNHEARD,
+            )
+            categories = 1 << int(entities.tree.layer[tree_row])
+            shape.filter = pymunk.ShapeFilter(0, categories, int(table.mask[row]) | QUERY)
+            self.pymunk.add(shape)
+
+    def _build_bodies(self, bodies: Ids, placed: Array, carriers: Ids) -> None:
+        entities, table = self._entities, self._entities.bodies
+        # A body with no solid collider takes its mass from its own shape.
+        bare = np.setdiff1d(bodies, carriers)
+        bare = bare[entities.shapes.rows(table.ids[bare]) >= 0]
+        placed = np.concatenate([placed, self._outlines(entities.hierarchy.body_rows[bare])])
+        owners = bodies.searchsorted(np.concatenate([carriers, bare]))
+        masses = inertias(placed, owners, table.density[bodies], table.mass[bodies])
+        for row, inertia in zip(bodies.tolist(), masses, strict=True):
+            entity_id = int(table.ids[row])
+            if entity_id not in self.bodies:
+                kind = pymunk.Body.KINEMATIC if table.kinematic[row] else pymunk.Body.DYNAMIC
+                self.bodies[entity_id] = pymunk.Body(body_type=kind)
+                self.pymunk.add(self.bodies[entity_id])
+            if not table.kinematic[row]:
+                if not (0 < inertia.mass < math.inf and 0 < inertia.moment < math.inf):
+                    raise WorldError(
+                        f"{entities.paths.path(entity_id)} cannot weigh {inertia.mass}"
+                    )
+                body = self.bodies[entity_id]
+                body.mass, body.center_of_gravity = inertia.mass, inertia.centre
+                body.moment = math.inf if table.fixed_rotation[row] else inertia.moment
+            self.set_pose(entity_id)
+            self._set_motion(entity_id)
+
+    def _outlines(self, rows: Ids) -> Array:
+        """Of rows of the tree, each in its body's space, or in the world's if it has none."""
+        entities = self._entities
+        boxes = entities.shapes.box[entities.shapes.rows(entities.tree.ids[rows])]
+        return outlines(entities.hierarchy.matrices_in_bodies(rows), boxes)

@@ -1,0 +1,147 @@
+"""The physics stage of a tick."""
+
+import numpy as np
+from pymunk import batch
+
+from tailrace_runtime.arrays import Array, Arrays
+from tailrace_scene import limits
+from tailrace_scene.model.scene import Scene
+from tailrace_scene.view import Point
+from tailrace_sim.jit import kernel
+from tailrace_sim.physics.characters import Walk
+from tailrace_sim.physics.contacts import Contacts, Pair, Touch
+from tailrace_sim.physics.space import Space
+from tailrace_sim.physics.sweeps import Sweeps
+from tailrace_sim.world.entities import Entities
+from tailrace_sim.world.system import System, Tick, WorldError
+from tailrace_sim.world.table import Ids
+
+_ITERATIONS = 10
+# A new space has no cached impulses, so its first step must find them. A pyramid of 15 rows sags
+# by 0.024 units with 10 iterations, and by 0.016 with 100. The budget is some 20 ms of solving.
+_COLD_ITERATIONS_RANGE = 100, 1500
+_COLD_BODY_ITERATIONS = 200_000
+_READ = (
+    batch.BodyFields.BODY_ID
+    | batch.BodyFields.ANGLE
+    | batch.BodyFields.POSITION
+    | batch.BodyFields.VELOCITY
+    | batch.BodyFields.ANGULAR_VELOCITY
+)  # packed as angle, x, y, velocity x, velocity y, spin
+_SPEED_AND_PLACE_MAX = 1e3 * limits.NUMBER_MAX
+
+
+class Physics(System):
+    name = "physics"
+
+    def __init__(self, scene: Scene, entities: Entities, hear_all: bool) -> None:
+        """Without `hear_all`, it follows only the contacts of named bodies, sensors and one-ways."""
+        self.news: list[Touch] = []
+        """The contacts that began or ended in this tick."""
+        self._settings, self._dt_s = scene.physics, 1 / scene.tick_hz
+        self._entities, self._hear_all = entities, hear_all
+        self._buffer = batch.Buffer()
+        self._contacts = Contacts(entities, self._dt_s)
+        self._make_space()
+
+    def step(self, tick: Tick) -> None:
+        space, entities = self.space, self._entities
+        space.sync()
+        walked_into: dict[Pair, tuple[Point, Point]] = {}
+        if space.bodies:
+            if self._sweeps is None or self._sweeps.version != space.version:
+                self._sweeps = Sweeps(space, entities)
+            self._sweeps.shorten(self._dt_s)
+            if self._is_cold:
+                affordable = _COLD_BODY_ITERATIONS // len(space.bodies)
+                space.pymunk.iterations = int(np.clip(affordable, *_COLD_ITERATIONS_RANGE))
+            space.pymunk.step(self._dt_s)
+            space.pymunk.iterations, self._is_cold = _ITERATIONS, False
+            self._read_bodies()
+        if len(entities.characters):
+            for row in range(len(entities.characters)):
+                walk = Walk(space, entities, row, self._dt_s)
+                walk.run()
+                walked_into |= walk.touched
+            self._read_bodies()  # characters push
+        self.news = self._contacts.changes(space, tick.number, walked_into)
+
+    def save(self) -> Arrays:
+        return self._contacts.save()
+
+    def load(self, saved: Arrays) -> None:
+        self._contacts.load(saved)
+        self._make_space()
+
+    def motion_at(self, bodies: Ids, points: Array) -> Array:
+        """The (velocity x, velocity y, spin) of world points fixed to rows of Bodies."""
+        entities, space = self._entities, self.space
+        space.sync()
+        if self._centres is None or self._centres[0] != space.version:
+            in_order = map(space.bodies.__getitem__, entities.bodies.ids.tolist())
+            self._centres = (
+                space.version,
+                np.reshape([body.center_of_gravity for body in in_order], (-1, 2)),
+            )
+        rows = entities.hierarchy.body_rows[bodies]
+        angle, spin = entities.transforms.rotation[rows], entities.motion.spin[bodies]
+        (own_x, own_y), cos, sin = self._centres[1][bodies].T, np.cos(angle), np.sin(angle)
+        arm_x, arm_y = (points - entities.transforms.position[rows]).T
+        arm_x, arm_y = arm_x - (cos * own_x - sin * own_y), arm_y - (sin * own_x + cos * own_y)
+        velocity_x, velocity_y = entities.motion.velocity[bodies].T
+        return np.stack([velocity_x - spin * arm_y, velocity_y + spin * arm_x, spin], axis=1)
+
+    def _make_space(self) -> None:
+        self.space: Space = Space(self._settings, self._entities, self._hear_all)
+        self._is_cold = True
+        self._contacts.listen(self.space)
+        self._sweeps: Sweeps | None = None
+        self._centres: tuple[int, Array] | None = None
+        self._read_order: tuple[tuple[int, bytes], Ids] | None = None
+
+    def _read_bodies(self) -> None:
+        entities, space = self._entities, self.space
+        self._buffer.clear()
+        batch.get_space_bodies(space.pymunk, _READ, self._buffer)
+        order = space.version, self._buffer.int_buf()[:]  # it changes as bodies sleep and wake
+        if self._read_order is None or self._read_order[0] != order:
+            rows = {space.bodies[i].id: row for row, i in enumerate(entities.bodies.ids.tolist())}
+            for entity_id in entities.characters.ids.tolist():
+                del rows[space.bodies[entity_id].id]
+            handles = np.frombuffer(order[1], np.uintp).tolist()
+            self._read_order = order, np.array([rows.get(handle, -1) for handle in handles])
+        transforms, motion = entities.transforms, entities.motion
+        lost = _scatter(
+            np.frombuffer(self._buffer.float_buf()).reshape(-1, 6),
+            self._read_order[1], entities.hierarchy.body_rows,
+            transforms.position, transforms.rotation, motion.velocity, motion.spin,
+        )  # fmt: skip
+        transforms.version += 1
+        motion.version += 1
+        if lost >= 0:
+            path = entities.paths.path(int(entities.bodies.ids[lost]))
+            raise WorldError(f"the body {path} has flown out of the range of numbers")
+
+
+@kernel("i8(f8[:,::1], i8[::1], i8[::1], f8[:,::1], f8[::1], f8[:,::1], f8[::1])")
+def _scatter(
+    records: Array,
+    bodies: Array,
+    tree_rows: Array,
+    positions: Array,
+    rotations: Array,
+    velocities: Array,
+    spins: Array,
+) -> int:
+    """Copy pymunk's records into the tables. Returns a body that is out of range, or -1."""
+    for index in range(len(records)):
+        body, record = bodies[index], records[index]
+        if body < 0:
+            continue
+        for value in record:
+            if not abs(value) <= _SPEED_AND_PLACE_MAX:
+                return int(body)
+        row = tree_rows[body]
+        rotations[row], positions[row, 0], positions[row, 1] = record[0], record[1], record[2]
+        velocities[body, 0], velocities[body, 1], spins[body] = record[3], record[4], record[5]
+    return -1

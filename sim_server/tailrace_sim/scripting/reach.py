@@ -1,0 +1,18 @@
+"""What the handles on entities can reach."""
+
+from dataclasses import dataclass
+
+from tailrace_scene.model.scene import Scene
+from tailrace_sim.physics.system import Physics
+from tailrace_sim.scripting.keys import KeyReader
+from tailrace_sim.world.editor import Editor
+from tailrace_sim.world.entities import Entities
+
+
+@dataclass(frozen=True, eq=False)
+class Reach:
+    scene: Scene
+    entities: Entities
+    editor: Editor
+    keys: KeyReader
+    physics: Physics

@@ -1,0 +1,49 @@
+"""The changes that tests make from outside."""
+
+from tailrace_sim.scripting.reach import Reach
+from tailrace_sim.scripting.world import WorldHandle
+from tailrace_sim.world.inputs import Edit
+from tailrace_sim.world.system import System, Tick
+
+FAILED_EVENT = "tailrace.edit_failed"
+_CAUSE_LENGTH_MAX = 500
+
+
+class Edits(System):
+    name = "edits"
+
+    def __init__(self, reach: Reach, world: WorldHandle) -> None:
+        self._keys, self._world = reach.keys, world
+
+    def check(self, edit: Edit, *, may_be_coming: bool) -> None:
+        """Raises LookupError or ValueError, and changes nothing."""
+        if edit.action == "spawn":
+            self._keys.entity(None, edit.keys)
+        if edit.target or edit.action != "spawn":
+            try:
+                entity = self._world.entity(edit.target)
+            except LookupError:
+                if not may_be_coming:
+                    raise
+            else:
+                if edit.action == "set" and not may_be_coming:
+                    self._keys.changed(entity.get(), edit.keys)
+
+    def step(self, tick: Tick) -> None:
+        for edit in tick.inputs:
+            if isinstance(edit, Edit):
+                try:
+                    self._apply(edit)
+                except (LookupError, ValueError) as error:  # the world has changed since its check
+                    self._world.emit(FAILED_EVENT, str(error)[:_CAUSE_LENGTH_MAX])
+
+    def _apply(self, edit: Edit) -> None:
+        world = self._world
+        if edit.action == "spawn":
+            self._keys.entity(None, edit.keys)  # first, since a stray key may be an argument's name
+            world.spawn(parent=world.entity(edit.target) if edit.target else None, **edit.keys)
+        elif edit.action == "set":
+            self._keys.changed(world.entity(edit.target).get(), edit.keys)
+            world.entity(edit.target).set(**edit.keys)
+        else:
+            world.entity(edit.target).destroy()

@@ -1,0 +1,225 @@
+"""Adding, changing and removing entities. Loading, scripts and tests all come through here."""
+
+import contextlib
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from tailrace_runtime.arrays import Array
+from tailrace_scene import limits
+from tailrace_scene.chains import chain_links
+from tailrace_scene.model.entity import Entity
+from tailrace_scene.model.joints import Joint
+from tailrace_scene.model.scene import Scene
+from tailrace_scene.model.scripts import ScriptUse
+from tailrace_sim.world.components import NO_ENTITY
+from tailrace_sim.world.entities import Entities
+from tailrace_sim.world.joining import add_joints, find_other
+from tailrace_sim.world.rows import component_keys, component_rows, layer_name
+from tailrace_sim.world.table import Ids, Table
+
+Uses = Sequence[tuple[int, ScriptUse]]
+
+_IDENTITY = 1, 0, 0, 1, 0, 0
+
+
+class Editor:
+    """A method that raises ValueError or LookupError has changed nothing."""
+
+    def __init__(self, entities: Entities, scene: Scene) -> None:
+        self._entities, self._scene = entities, scene
+        self.on_scripts: Callable[[Uses, Sequence[int]], None] = lambda added, stopped: None
+        """Hears of scripts to start, and of the entities whose scripts are to stop."""
+
+    def spawn(self, roots: Sequence[Entity], parent: int, *, as_in_file: bool = False) -> list[int]:
+        """IDs follow the file's order. Returns those of the roots."""
+        entities, scene = self._entities, self._scene
+        records: dict[Table, list[tuple[Any, ...]]] = defaultdict(list)
+        uses: list[tuple[int, ScriptUse]] = []
+        joints: list[tuple[int, Joint]] = []
+
+        def add(entity: Entity, index: int | None, above: int, layer: int, depth: int) -> int:
+            own_id = entities.next_id + len(records[entities.tree])
+            if (
+                depth > limits.DEPTH_MAX + 2
+                or len(entities.tree) + len(records[entities.tree]) > limits.ENTITIES_MAX
+            ):
+                raise ValueError(
+                    f"a world holds {limits.ENTITIES_MAX:,} entities, {limits.DEPTH_MAX} deep"
+                )
+            layer = layer if entity.layer is None else scene.layer_number(entity.layer)
+            name = entity.name or (f"#e{own_id}" if index is None else f"#{index}")
+            records[entities.tree].append(
+                (own_id, above, name, layer, entity.sort_order, entity.instance_of or "")
+            )
+            stretch = entity.scale[0], 0, 0, entity.scale[1]
+            records[entities.transforms].append(
+                (own_id, entity.position, math.radians(entity.rotation_deg), stretch)
+            )
+            for table, row in component_rows(entities, scene, entity).items():
+                records[table].append((own_id, *row))
+            uses.extend((own_id, use) for use in entity.scripts)
+            joints.extend((own_id, joint) for joint in entity.joints)
+            for child_index, child in enumerate(entity.children + chain_links(entity)):
+                add(child, child_index, own_id, layer, depth + 1)
+            return own_id
+
+        self._check_names_free(parent, [root.name for root in roots if root.name])
+        layer = 0 if parent == NO_ENTITY else int(entities.tree.layer[entities.tree.row(parent)])
+        depth = len(entities.paths.ancestry(parent))
+        ids = [
+            add(root, n if as_in_file else None, parent, layer, depth)
+            for n, root in enumerate(roots)
+        ]
+
+        entities.next_id += len(records[entities.tree])
+        entities.paths.add(record[:3] for record in records[entities.tree])
+        entities.reshaped.update(ids)
+        bodies = records.pop(entities.bodies, [])
+        for table, rows in records.items():
+            table.insert(rows)
+        body_ids = np.array([record[0] for record in bodies], np.int64)
+        entities.reshaped.update(body_ids.tolist())
+        with self._keeping_places(
+            body_ids[entities.tree.parent[entities.tree.rows(body_ids)] != NO_ENTITY]
+        ):
+            entities.bodies.insert(bodies)
+        try:
+            add_joints(entities, joints)
+        except LookupError:
+            entities.remove(np.array(ids))
+            raise
+        self.on_scripts(uses, ())
+        return ids
+
+    def destroy(self, ids: Ids) -> None:
+        before = self._entities.tree.ids
+        self._entities.remove(ids)
+        self.on_scripts(
+            (), np.setdiff1d(before, self._entities.tree.ids, assume_unique=True).tolist()
+        )
+
+    def reparent(self, entity_id: int, parent: int) -> None:
+        entities, tree = self._entities, self._entities.tree
+        row, above = tree.row(entity_id), entities.paths.ancestry(parent)
+        assert row is not None
+        if entity_id in above:
+            raise ValueError(f"{entities.paths.path(entity_id)} cannot go under itself")
+        depths = entities.hierarchy.depths
+        if (
+            len(above) + depths[entities.hierarchy.below(np.array([row]))].max() - depths[row]
+            > limits.DEPTH_MAX
+        ):
+            raise ValueError(f"entities nest at most {limits.DEPTH_MAX} deep")
+        if tree.parent[row] != parent:
+            with self._keeping_places(np.array([entity_id])):
+                self._place_in_tree(
+                    entity_id,
+                    parent,
+                    tree.name[row] if entities.paths.has_name(entity_id) else None,
+                )
+            entities.reshaped.add(entity_id)
+
+    def describe(self, entity_id: int) -> dict[str, object]:
+        _, name, layer, sort_order, _ = self._entities.tree.values(entity_id)
+        position, rotation, stretch = self._entities.transforms.values(entity_id)
+        return {
+            "name": None if name.startswith("#") else name,
+            "position": position,
+            "rotation_deg": math.degrees(rotation),
+            "scale": [stretch[0], stretch[3]],
+            "layer": layer_name(self._scene, layer),
+            "sort_order": sort_order,
+            **component_keys(self._entities, self._scene, entity_id),
+        }
+
+    def change(self, entity_id: int, wanted: Entity, keys: Mapping[str, object]) -> None:
+        """`wanted` is the whole entity as it should be, and `keys` says which parts are new."""
+        entities, tree, ids = self._entities, self._entities.tree, np.array([entity_id])
+        row = tree.row(entity_id)
+        for joint in wanted.joints:
+            find_other(entities, entity_id, joint)
+        if "name" in keys and wanted.name != tree.name[row]:
+            self._place_in_tree(entity_id, int(tree.parent[row]), wanted.name)
+        if keys.keys() & {"layer", "sort_order"}:
+            tree.layer[row] = self._scene.layer_number(wanted.layer) if wanted.layer else 0
+            tree.sort_order[row] = wanted.sort_order
+            tree.version += 1
+        if keys.keys() & {"position", "rotation_deg", "scale"}:
+            entities.transforms.position[row] = wanted.position
+            if "rotation_deg" in keys:
+                entities.transforms.rotation[row] = math.radians(wanted.rotation_deg)
+            if "scale" in keys:
+                entities.transforms.stretch[row] = wanted.scale[0], 0, 0, wanted.scale[1]
+            entities.moved(entity_id, rescaled="scale" in keys)
+
+        rows = component_rows(entities, self._scene, wanted)
+        changes_space = (entities.bodies in rows) != (entities.bodies.row(entity_id) is not None)
+        moving_parts = entities.bodies, entities.motion, entities.characters
+        with self._keeping_places(ids if changes_space else ids[:0]):
+            for names, tables in (
+                ({"shape", "color"}, (entities.shapes,)),
+                ({"collider"}, (entities.colliders,)),
+                ({"body", "character"}, moving_parts),
+            ):
+                for table in tables if keys.keys() & names else ():
+                    table.remove(ids)
+                    table.insert([(entity_id, *rows[table])] if table in rows else [])
+        if entities.bodies not in rows:
+            entities.cut_joints(ids)
+        if "joints" in keys:
+            entities.joints.remove(entities.joints.ids[entities.joints.body == entity_id])
+            add_joints(entities, [(entity_id, joint) for joint in wanted.joints])
+        if keys.keys() & {"name", "layer", "shape", "collider", "body", "character"}:
+            entities.reshaped.add(entity_id)
+        if "scripts" in keys:
+            self.on_scripts([(entity_id, use) for use in wanted.scripts], [entity_id])
+
+    def _check_names_free(self, parent: int, names: Sequence[str]) -> None:
+        for index, name in enumerate(names):
+            if self._entities.paths.child(parent, name) is not None or (index and name == names[0]):
+                raise ValueError(
+                    f'an entity there is already named "{name}"; siblings need their own'
+                )
+
+    def _place_in_tree(self, entity_id: int, parent: int, name: str | None) -> None:
+        entities, row = self._entities, self._entities.tree.row(entity_id)
+        self._check_names_free(parent, [name] if name else [])
+        entities.tree.parent[row], entities.tree.name[row] = parent, name or f"#e{entity_id}"
+        entities.tree.version += 1
+        entities.paths.remove([entity_id])
+        entities.paths.add([(entity_id, parent, entities.tree.name[row])])
+
+    @contextlib.contextmanager
+    def _keeping_places(self, ids: Ids) -> Iterator[None]:
+        """Leave entities where they are in the world, while their parents or bodies change."""
+        if not len(ids):
+            yield
+            return
+        entities, transforms = self._entities, self._entities.transforms
+        rows, before = entities.tree.rows(ids), entities.hierarchy
+        matrices, rotations = before.matrices[rows], before.rotations[rows]
+        yield
+        anchors = np.where(
+            entities.bodies.rows(ids) >= 0, -1, entities.tree.rows(entities.tree.parent[rows])
+        )
+        above = np.where(anchors[:, None] >= 0, before.matrices[anchors], _IDENTITY)
+        inverse = np.linalg.inv(_linear(above))
+        rotations = rotations - np.where(anchors >= 0, before.rotations[anchors], 0)
+        rotations *= np.sign(np.linalg.det(inverse))
+        cos, sin = np.cos(rotations), np.sin(rotations)
+        unturn = _linear(np.stack([cos, -sin, sin, cos], axis=1))
+        transforms.position[rows] = (inverse @ (matrices[:, 4:] - above[:, 4:])[..., None])[..., 0]
+        transforms.rotation[rows] = rotations
+        transforms.stretch[rows] = (
+            (unturn @ inverse @ _linear(matrices)).transpose(0, 2, 1).reshape(-1, 4)
+        )
+        transforms.version += 1
+        entities.tree.version += 1  # so that still entities are placed again
+
+
+def _linear(matrices: Array) -> Array:
+    return matrices[:, :4].reshape(-1, 2, 2).transpose(0, 2, 1)

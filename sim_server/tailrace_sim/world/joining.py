@@ -1,0 +1,66 @@
+"""From a scene's joints to rows, measured where the bodies are now."""
+
+import math
+from collections.abc import Sequence
+
+from tailrace_scene.model.joints import Joint, Motor, Pin, Pivot, Slide
+from tailrace_scene.view import Affine, Point
+from tailrace_sim.world.components import JOINT_KINDS, NO_ENTITY
+from tailrace_sim.world.entities import Entities
+
+
+def find_other(entities: Entities, entity_id: int, joint: Joint) -> int:
+    """Raises LookupError or ValueError, with the joint's place."""
+    if joint.to is None:
+        return NO_ENTITY
+    place = f"the {joint.kind} joint of {entities.paths.path(entity_id)}"
+    try:
+        other = entities.paths.find_near(joint.to, entity_id)
+    except (LookupError, ValueError) as error:
+        raise LookupError(f"{place}: {error}") from None
+    if entities.bodies.row(other) is None:
+        raise LookupError(f'{place}: "{joint.to}" has no body')
+    return other
+
+
+def add_joints(entities: Entities, joints: Sequence[tuple[int, Joint]]) -> None:
+    rows = []
+    for entity_id, joint in joints:
+        other = find_other(entities, entity_id, joint)
+        here = there = (0.0, 0.0)
+        if not isinstance(joint, Motor):
+            here = there = _to_world(entities, entity_id, joint.anchor)
+        if not isinstance(joint, Motor | Pivot):
+            space = other or int(entities.tree.parent[entities.tree.row(entity_id)])
+            there = _to_world(entities, space, joint.to_anchor or (0, 0))
+        anchors = *_to_body(entities, entity_id, here), *_to_body(entities, other, there)
+        kind, numbers = JOINT_KINDS.index(joint.kind), _numbers(joint, math.dist(here, there))
+        rows.append(
+            (entities.next_id + len(rows), entity_id, other, kind, anchors, numbers, joint.collide)
+        )
+    entities.next_id += len(rows)
+    entities.joints.insert(rows)
+
+
+def _numbers(joint: Joint, distance: float) -> tuple[float, float, float]:
+    if isinstance(joint, Pivot | Pin):
+        return distance, 0, 0
+    if isinstance(joint, Slide):
+        return joint.min, joint.max, 0
+    if isinstance(joint, Motor):
+        return math.radians(joint.speed_deg), joint.max_torque or 0, 0
+    return distance if joint.length is None else joint.length, joint.stiffness, joint.damping
+
+
+def _to_world(entities: Entities, entity_id: int, point: Point) -> Point:
+    if entity_id == NO_ENTITY:
+        return point
+    return Affine(*entities.hierarchy.matrices[entities.tree.row(entity_id)].tolist())(*point)
+
+
+def _to_body(entities: Entities, entity_id: int, point: Point) -> Point:
+    if entity_id == NO_ENTITY:
+        return point
+    position, rotation, _ = entities.transforms.values(entity_id)
+    cos, sin = math.cos(rotation), math.sin(rotation)
+    return Affine(cos, sin, -sin, cos, *position).inverse()(*point)

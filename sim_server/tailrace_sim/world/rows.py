@@ -1,0 +1,98 @@
+"""Between an entity's keys in a scene and its rows in the tables."""
+
+import math
+from typing import Any
+
+from tailrace_scene.color import rgba_bytes
+from tailrace_scene.limits import LAYER_COUNT
+from tailrace_scene.model.entity import Entity
+from tailrace_scene.model.physics import Body
+from tailrace_scene.model.references import DEFAULT_LAYER
+from tailrace_scene.model.scene import Scene
+from tailrace_sim.world.components import NO_ENTITY, NO_FLUID
+from tailrace_sim.world.entities import Entities
+from tailrace_sim.world.table import Table
+
+ALL_LAYERS = (1 << LAYER_COUNT) - 1
+
+_CHARACTER_BODY = Body(kind="kinematic")
+
+
+def component_rows(
+    entities: Entities, scene: Scene, entity: Entity
+) -> dict[Table, tuple[Any, ...]]:
+    """Less their IDs, and less the tree's, the transform's and the joints'."""
+    rows: dict[Table, tuple[Any, ...]] = {}
+    if shape := entity.shape:
+        rows[entities.shapes] = shape.rounded_box(), rgba_bytes(entity.color)
+    if collider := entity.collider:
+        mask = ALL_LAYERS if collider.mask is None else scene.layer_mask(collider.mask)
+        rows[entities.colliders] = (
+            collider.friction,
+            collider.elasticity,
+            mask,
+            collider.sensor,
+            collider.one_way,
+        )
+    if character := entity.character:
+        slope = math.radians(character.max_slope_deg)
+        rows[entities.characters] = slope, character.step_height, character.mass, NO_ENTITY, False
+    if body := _CHARACTER_BODY if entity.character else entity.body:
+        fluid = NO_FLUID if body.carried_by is None else list(scene.fluids).index(body.carried_by)
+        kinematic = body.kind == "kinematic"
+        rows[entities.bodies] = (
+            kinematic,
+            body.density or 1,
+            body.mass or 0,
+            fluid,
+            body.fixed_rotation,
+        )
+        rows[entities.motion] = body.velocity, math.radians(body.angular_velocity_deg)
+    return rows
+
+
+def layer_name(scene: Scene, number: int) -> str:
+    return next((name for name, found in scene.layers.items() if found == number), DEFAULT_LAYER)
+
+
+def component_keys(entities: Entities, scene: Scene, entity_id: int) -> dict[str, object]:
+    """Undoes `component_rows`."""
+    keys: dict[str, object] = {}
+    if row := entities.shapes.values(entity_id):
+        (half_x, half_y, radius), color = row
+        size = [2 * half_x, 2 * half_y]
+        keys["shape"] = {"kind": "box", "size": size, "corner_radius": radius}
+        if radius == min(half_x, half_y):
+            round_ = {"kind": "circle", "radius": radius} if half_x == half_y else None
+            keys["shape"] = round_ or {"kind": "capsule", "size": size}
+        keys["color"] = f"#{bytes(color).hex()}"
+    if row := entities.colliders.values(entity_id):
+        friction, elasticity, mask, sensor, one_way = row
+        names = [
+            name for name in (DEFAULT_LAYER, *scene.layers) if mask >> scene.layer_number(name) & 1
+        ]
+        keys["collider"] = {
+            "friction": friction,
+            "elasticity": elasticity,
+            "mask": None if mask == ALL_LAYERS else names,
+            "sensor": sensor,
+            "one_way": one_way,
+        }
+    if row := entities.characters.values(entity_id):
+        keys["character"] = {
+            "max_slope_deg": math.degrees(row[0]),
+            "step_height": row[1],
+            "mass": row[2],
+        }
+    elif row := entities.bodies.values(entity_id):
+        kinematic, density, mass, fluid, fixed_rotation = row
+        velocity, spin = entities.motion.values(entity_id)
+        keys["body"] = {
+            "kind": "kinematic" if kinematic else "dynamic",
+            **({"mass": mass} if mass else {"density": density}),
+            "velocity": velocity,
+            "angular_velocity_deg": math.degrees(spin),
+            "fixed_rotation": fixed_rotation,
+            "carried_by": None if fluid == NO_FLUID else list(scene.fluids)[fluid],
+        }
+    return keys
