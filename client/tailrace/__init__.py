@@ -27,15 +27,17 @@ if TYPE_CHECKING:
         Unavailable,
     )
     from tailrace._frame import Frame
-    from tailrace._values import EntityState, Scene, SessionInfo, State
+    from tailrace._values import Contact, EntityState, Event, Scene, SessionInfo, State
     from tailrace_scene.view import Layout, Viewport
 
 __all__ = [
     "AlreadyExists",
     "Client",
+    "Contact",
     "DeadlineExceeded",
     "EntityState",
     "Error",
+    "Event",
     "FailedPrecondition",
     "Frame",
     "InvalidArgument",

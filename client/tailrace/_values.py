@@ -1,16 +1,19 @@
 """What calls return."""
 
+import json
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
 from tailrace._errors import NotFound
 from tailrace.v1 import scene_pb2, session_pb2, state_pb2
 from tailrace_scene.problems import unknown
 from tailrace_scene.view import Point
+
+T = TypeVar("T")
 
 Mode = Literal["live", "stepped"]
 Status = Literal["running", "idle", "paused", "stalled", "failed"]
@@ -88,62 +91,128 @@ class EntityState:
     angular_velocity_deg: float
 
 
-class _NoSuchEntity(NotFound, KeyError):
+@dataclass(frozen=True)
+class Event:
+    """What a script emitted. `player` is None if it was for everyone."""
+
+    tick: int
+    name: str
+    data: Any
+    player: int | None
+
+    @classmethod
+    def _from_wire(cls, message: state_pb2.Event) -> Self:
+        return cls(
+            message.tick, message.name, json.loads(message.data_json), message.player or None
+        )
+
+
+@dataclass(frozen=True)
+class Contact:
+    """Two colliders began or ceased to touch. `normal` is from the first path toward the second."""
+
+    tick: int
+    began: bool
+    entities: tuple[str, str]
+    point: Point
+    normal: Point
+    impulse: float
+
+
+class _NoSuchKey(NotFound, KeyError):
     __str__ = Exception.__str__  # KeyError's own would put the message in quotes
 
 
-class _Entities(Mapping[str, EntityState]):
-    """Keyed by path. A bare name that only one entity has finds it too."""
+class _ByPath(Mapping[str, T]):
+    """Keyed by path. The end of only one path finds it too. Values are made when asked for."""
 
-    def __init__(self, messages: Sequence[state_pb2.EntityState]) -> None:
-        self._messages = messages
-
-    @cached_property
-    def _by_path(self) -> dict[str, state_pb2.EntityState]:
-        return {message.path: message for message in self._messages}
+    def __init__(
+        self, kind: str, paths: Callable[[], Iterable[str]], make: Callable[[int], T]
+    ) -> None:
+        self._kind, self._paths, self._make = kind, paths, make
 
     @cached_property
-    def _by_name(self) -> dict[str, state_pb2.EntityState | None]:
-        names = [path.rpartition("/")[2] for path in self._by_path]
-        counts = Counter(names)
-        return {
-            name: message if counts[name] == 1 else None
-            for name, message in zip(names, self._by_path.values(), strict=True)
-        }
+    def _indices(self) -> dict[str, int]:
+        return {path: index for index, path in enumerate(self._paths())}
 
-    def __getitem__(self, key: str) -> EntityState:
-        message = self._by_path.get(key) or self._by_name.get(key)
-        if message is not None:
-            return EntityState(
-                message.path,
-                (message.position.x, message.position.y),
-                message.rotation_deg,
-                (message.velocity.x, message.velocity.y),
-                message.angular_velocity_deg,
-            )
-        if key in self._by_name:
-            paths = [path for path in self._by_path if path.endswith(f"/{key}")]
-            raise _NoSuchEntity(f'"{key}" could be any of {", ".join(paths[:8])}; give its path')
-        raise _NoSuchEntity(unknown("entity", str(key), self._by_path))
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        by_name: dict[str, list[str]] = {}
+        for path in self._indices:
+            by_name.setdefault(path.rpartition("/")[2], []).append(path)
+        return by_name
+
+    def __getitem__(self, key: str) -> T:
+        if key in self._indices:
+            return self._make(self._indices[key])
+        namesakes = self._by_name.get(str(key).rpartition("/")[2], ())
+        paths = [path for path in namesakes if path.endswith(f"/{key}")]
+        if len(paths) == 1:
+            return self[paths[0]]
+        if paths:
+            raise _NoSuchKey(f'"{key}" could be any of {", ".join(paths[:8])}; give its path')
+        raise _NoSuchKey(unknown(self._kind, str(key), self._indices))
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._by_path)
+        return iter(self._indices)
 
     def __len__(self) -> int:
-        return len(self._messages)
+        return len(self._indices)
 
     def __repr__(self) -> str:
-        return f"<{len(self)} entities>"
+        return f"<{len(self)} of them>"
 
 
 @dataclass(frozen=True)
 class State:
-    """A world between two ticks. `entities` has those with a name, by path or unique name."""
+    """A world between two ticks."""
 
     tick: int
     digest: str
     entities: Mapping[str, EntityState]
+    """Those with a name, by path or unique name."""
+    scripts: Mapping[str, dict[str, Any]]
+    """Each script's fields, by its name or by "ENTITY/NAME"."""
+    events: Sequence[Event]
+    """From `step`, those of the ticks that it ran, as with `contacts`. At most the last 256."""
+    contacts: Sequence[Contact]
+    worldspace: str | None
+    room: str | None
 
     @classmethod
     def _from_wire(cls, message: state_pb2.State) -> Self:
-        return cls(message.tick, message.digest, _Entities(message.entities))
+        entities, scripts = message.entities, message.scripts
+
+        def entity(index: int) -> EntityState:
+            item = entities[index]
+            position, velocity = _point(item.position), _point(item.velocity)
+            return EntityState(
+                item.path, position, item.rotation_deg, velocity, item.angular_velocity_deg
+            )
+
+        def script_paths() -> Iterator[str]:
+            seen = Counter[str]()
+            for item in scripts:
+                seen[path := f"{item.entity}/{item.name}".lstrip("/")] += 1
+                yield path if seen[path] == 1 else f"{path}#{seen[path]}"
+
+        contacts = [
+            Contact(
+                c.tick, c.began, (c.first, c.second), _point(c.point), _point(c.normal), c.impulse
+            )
+            for c in message.contacts
+        ]
+        return cls(
+            message.tick,
+            message.digest,
+            _ByPath("entity", lambda: (item.path for item in entities), entity),
+            _ByPath("script", script_paths, lambda index: json.loads(scripts[index].fields_json)),
+            list(map(Event._from_wire, message.events)),
+            contacts,
+            message.worldspace or None,
+            message.room or None,
+        )
+
+
+def _point(vector: state_pb2.Vector) -> Point:
+    return vector.x, vector.y

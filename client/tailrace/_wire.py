@@ -1,8 +1,12 @@
 """Between protobuf messages and checked values, for both ends of a call."""
 
+import json
 from collections.abc import Iterator
+from typing import cast
 
 import grpc
+from pydantic import JsonValue
+from pydantic_core import from_json
 
 from tailrace._errors import InvalidArgument, PermissionDenied
 from tailrace.v1 import input_pb2, view_pb2
@@ -10,6 +14,7 @@ from tailrace_scene import limits
 from tailrace_scene.view import Affine, Layout, Viewport, check_viewport
 
 KEY_CODE_LENGTH_MAX = 32
+_JSON_DEPTH_MAX = 64
 
 # A process that is frozen keeps its sockets open, so only a ping finds it out.
 _CHANNEL_OPTIONS = (
@@ -82,15 +87,46 @@ def layout_from_wire(message: view_pb2.Layout) -> Layout:
     )
 
 
+def json_to_wire(what: str, value: object) -> str:
+    try:
+        return json.dumps(value, allow_nan=False, default=lambda array: array.tolist())
+    except (AttributeError, TypeError, ValueError) as error:
+        raise InvalidArgument(f"{what} must be plain data: {error}") from None
+
+
+def json_from_wire(what: str, text: str, bytes_max: int) -> JsonValue:
+    """Only what the journal can hold and give back: finite numbers, and bounded nesting."""
+    if len(text.encode()) > bytes_max:
+        raise InvalidArgument(f"{what} has at most {bytes_max:,} bytes of JSON")
+    try:
+        value = from_json(text or "null")
+        json.dumps(value, allow_nan=False)
+    except ValueError as error:
+        raise InvalidArgument(f"{what} is not valid JSON: {error}") from None
+    level = [value]
+    for _ in range(_JSON_DEPTH_MAX):
+        nests = (item for item in level if isinstance(item, dict | list))
+        level = [
+            inner for item in nests for inner in (item.values() if isinstance(item, dict) else item)
+        ]
+        if not level:
+            return cast(JsonValue, value)
+    raise InvalidArgument(f"{what} is nested deeper than the limit of {_JSON_DEPTH_MAX} levels")
+
+
 def check_input(message: input_pb2.Input, *, spectator: bool = False) -> None:
     """Raise unless the input is one that a session takes."""
     kind = message.WhichOneof("event")
     if kind is None:
-        raise InvalidArgument("an input needs a pointer, a key or a resize")
+        raise InvalidArgument("an input needs a pointer, a key, a resize or a custom event")
     if kind == "resize":
         viewport_from_wire(message.resize)
     elif spectator:
         raise PermissionDenied("a spectator cannot send input; join a free seat to play")
+    elif kind == "custom":
+        if not 0 < len(message.custom.name) <= limits.NAME_LENGTH_MAX:
+            raise InvalidArgument(f"an event's name has 1 to {limits.NAME_LENGTH_MAX} characters")
+        json_from_wire("an event's data", message.custom.data_json, limits.EVENT_BYTES_MAX)
     elif kind == "key":
         if not 0 < len(message.key.code) <= KEY_CODE_LENGTH_MAX:
             raise InvalidArgument('a key needs a code such as "ArrowLeft" or "KeyW"')

@@ -165,12 +165,14 @@ def test_a_state_has_the_named_entities_by_path_and_in_the_world(direct):
 def test_a_filter_leaves_parts_of_a_state_out(api):
     session, only = api.start(), state_pb2.StateFilter
     whole = api.state(session)
-    picked = api.step(session, 0, filter=only(entities=["box"], omit_digest=True))
+    picked = api.step(
+        session, 0, filter=only(entities=["box"], omit_digest=True, omit_scripts=True)
+    )
     assert picked == state_pb2.State(entities=[whole.entities[-1]])
     assert int(whole.digest, 16)
-    assert api.state(session, filter=only(omit_entities=True)) == state_pb2.State(
-        digest=whole.digest
-    )
+    assert api.state(
+        session, filter=only(omit_entities=True, omit_scripts=True)
+    ) == state_pb2.State(digest=whole.digest)
     with refused("NOT_FOUND", "boxx"):
         api.state(session, filter=only(entities=["boxx"]))
 

@@ -14,7 +14,7 @@ from websockets.sync.client import ClientConnection, connect
 
 import tailrace
 from tailrace.testing import Cluster
-from tests.web.stage import PATIENCE_S, Stage, eventually
+from tests.web.stage import PATIENCE_S, Stage
 
 
 class Answer(NamedTuple):
@@ -48,12 +48,6 @@ def next_of(socket: ClientConnection, word: str) -> dict[str, str]:
 
 def live_session(cluster: Cluster) -> str:
     return json.loads(ask(cluster, "POST", "/api/live?scene=stage").body)["id"]
-
-
-@pytest.fixture(scope="module", autouse=True)
-def gateway_knows_a_sim_server(web_cluster: Cluster) -> None:
-    """A page tries again by itself while it does not. These tests ask only once."""
-    eventually(lambda: ask(web_cluster, "GET", "/api/scenes").status, 200)
 
 
 @pytest.mark.parametrize(

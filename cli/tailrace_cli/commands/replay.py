@@ -65,7 +65,7 @@ def replay(
     from tailrace_sim.history.replay import Replay
 
     run = Replay(history, registry_with(scripts))
-    reached, digest = first, None
+    reached = first
     with contextlib.ExitStack() as cleanup:
         cleanup.enter_context(contextlib.redirect_stdout(sys.stderr))
         video = None
@@ -75,13 +75,11 @@ def replay(
             reached = world.tick
             if renderer and video and from_tick <= reached <= last and video.wants(reached):
                 video.write(renderer.draw(world.snapshot(), viewport, keep_alpha=False))
-            if reached == last:
-                digest = world.digest()
-                if renderer and output and not video:
-                    save_picture(renderer.draw(world.snapshot(), viewport), output)
+            if renderer and output and not video and reached == last:
+                save_picture(renderer.draw(world.snapshot(), viewport), output)
 
     verdict = run.verdict
-    report = {**dataclasses.asdict(verdict), "first_tick": first, "tick": reached, "digest": digest}
+    report = {**dataclasses.asdict(verdict), "first_tick": first, "tick": reached}
     print(json.dumps(report) if as_json else _in_words(verdict, first, reached, history.failure))
     raise typer.Exit(_EXIT_CODES[verdict.outcome])
 

@@ -6,6 +6,7 @@ import select
 import signal
 import subprocess
 import sys
+import threading
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -30,6 +31,7 @@ class Process:
         self.role = role
         self.address = ""
         self._command, self._environment, self._log = list(command), environment, log
+        self._reading = threading.Lock()
         self._start()
 
     def __repr__(self) -> str:
@@ -68,6 +70,10 @@ class Process:
 
     def _await_address(self, timeout_s: float) -> bool:
         """Read the line that a role prints when it is ready. Returns False if it is not yet."""
+        with self._reading:
+            return self._read_address(timeout_s)
+
+    def _read_address(self, timeout_s: float) -> bool:
         output = self._child.stdout
         assert output is not None
         if output.closed:

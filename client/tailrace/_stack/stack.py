@@ -77,10 +77,11 @@ class Stack:
     def restart(self, process: Process) -> None:
         """Start an ended process again, at its old address."""
         with self._changing:
-            if process.is_running or self._closing.is_set():
+            if self._closing.is_set():
                 return
-            process._await_exit(0)
-            process._start()
+            if not process.is_running:
+                process._await_exit(0)
+                process._start()
         if self.private_redis is not None and process is self.private_redis.process:
             self.private_redis.await_url()
         else:

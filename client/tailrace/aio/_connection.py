@@ -90,6 +90,9 @@ class Connection:
         """Make attempts until one is not UNAVAILABLE. Each must be safe to repeat."""
         backoff = Backoff(self.retry_s if retry_s is None else retry_s)
         while True:
+            if not self._current:  # a gateway may start before any sim server
+                await backoff.pause(Unavailable("no sim server is serving"))
+                continue
             server = self.server()
             try:
                 return await attempt(server)

@@ -9,11 +9,12 @@ import grpc
 
 from tailrace._errors import Error, FailedPrecondition, ResourceExhausted, Unavailable
 from tailrace.aio._connection import Backoff, Connection
-from tailrace.v1 import input_pb2, session_pb2
+from tailrace.v1 import input_pb2, session_pb2, state_pb2
 
 _Call = grpc.aio.StreamStreamCall[session_pb2.JoinRequest, session_pb2.JoinResponse]
 
 _UNACKNOWLEDGED_MAX = 1024  # a sender waits past this, so that an outage cannot fill memory
+_EVENTS_KEPT = 1024
 _LEAVE_TIMEOUT_S = 5.0
 
 
@@ -28,6 +29,7 @@ class JoinLink:
         self.is_leaving = False
         self._connection = connection
         self._unacknowledged: deque[input_pb2.Input] = deque()
+        self._events: deque[state_pb2.Event] = deque(maxlen=_EVENTS_KEPT)
         self._error: Error | None = None
         self._changed = asyncio.Event()
         self._task = asyncio.create_task(self._run())
@@ -55,6 +57,10 @@ class JoinLink:
         except Error:
             self._unacknowledged.clear()
             raise
+
+    async def next_event(self) -> state_pb2.Event:
+        await self._until(lambda: bool(self._events))
+        return self._events.popleft()
 
     def check(self) -> None:
         if self._error is not None:
@@ -117,6 +123,9 @@ class JoinLink:
                         self._acknowledge(response.acknowledged)
                     case "session":
                         self.session = response.session
+                    case "event":
+                        self._events.append(response.event)
+                        self.hello.last_event = response.event.number
                 self._notify()
         finally:
             writer.cancel()
@@ -153,6 +162,7 @@ class JoinLink:
             self._unacknowledged.clear()
         self.acknowledged = welcome.sequence
         self.player = self.hello.player = welcome.player
+        self.hello.last_event = welcome.last_event
         self.hello.spectate = not welcome.player
 
     def _acknowledge(self, sequence: int) -> None:

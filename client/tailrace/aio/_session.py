@@ -19,7 +19,7 @@ from tailrace._errors import (
     SessionFailed,
 )
 from tailrace._values import SessionInfo, State
-from tailrace._wire import viewport_to_wire
+from tailrace._wire import json_to_wire, viewport_to_wire
 from tailrace.aio._connection import Connection, Server
 from tailrace.aio._roster import Roster
 from tailrace.aio._viewer import Viewer
@@ -73,6 +73,22 @@ class Session:
         except TimeoutError:
             raise DeadlineExceeded(f"{ticks} ticks took longer than {timeout_s} s") from None
         return State._from_wire(response.state)
+
+    async def spawn(
+        self, prefab: str | None = None, /, *, parent: str = "", **keys: object
+    ) -> None:
+        """Add an entity at the next tick, from a scene's keys, over a prefab's if one is named."""
+        await self._edit(
+            session_pb2.EDIT_ACTION_SPAWN, parent, {**keys, "prefab": prefab} if prefab else keys
+        )
+
+    async def set(self, entity: str, /, **keys: object) -> None:
+        """Change an entity at the next tick, as a script's `Entity.set` does."""
+        await self._edit(session_pb2.EDIT_ACTION_SET, entity, keys)
+
+    async def destroy(self, entity: str) -> None:
+        """Remove an entity and its children at the next tick."""
+        await self._edit(session_pb2.EDIT_ACTION_DESTROY, entity, {})
 
     async def state(self) -> State:
         """The world at the current tick."""
@@ -154,6 +170,15 @@ class Session:
         hello.session_id, hello.viewer_id = self.id, uuid.uuid4().hex
         hello.viewport.CopyFrom(viewport_to_wire(viewport))
         return await Viewer(self._connection, self._roster.viewers, hello)._open()
+
+    async def _edit(
+        self, action: session_pb2.EditAction.ValueType, entity: str, keys: object
+    ) -> None:
+        request = session_pb2.EditWorldRequest(session_id=self.id, request_id=uuid.uuid4().hex)
+        request.edits.add(
+            action=action, entity=entity, keys_json=json_to_wire("an entity's keys", keys)
+        )
+        await self._connection.call(lambda server: server.sessions.EditWorld(request))
 
     async def _set_paused(self, paused: bool) -> None:
         await self._flush()

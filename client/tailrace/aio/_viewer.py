@@ -7,10 +7,10 @@ from typing import Self
 
 import grpc
 
-from tailrace._errors import InvalidArgument
+from tailrace._errors import DeadlineExceeded, InvalidArgument
 from tailrace._frame import Encoding, Frame, encoding_to_wire
-from tailrace._values import SessionInfo, Status
-from tailrace._wire import check_input, layout_from_wire, viewport_to_wire
+from tailrace._values import Event, SessionInfo, Status
+from tailrace._wire import check_input, json_to_wire, layout_from_wire, viewport_to_wire
 from tailrace.aio._connection import Backoff, Connection, Server
 from tailrace.aio._join_link import JoinLink
 from tailrace.v1 import input_pb2, session_pb2, view_pb2
@@ -80,6 +80,19 @@ class Viewer:
 
     async def resize(self, viewport: Viewport) -> None:
         await self._send(input_pb2.Input(resize=viewport_to_wire(viewport)))
+
+    async def send(self, name: str, data: object = None) -> None:
+        """Send an event to the scripts' `on_event`."""
+        event = input_pb2.ClientEvent(name=name, data_json=json_to_wire("an event's data", data))
+        await self._send(input_pb2.Input(custom=event))
+
+    async def receive(self, *, timeout_s: float | None = None) -> Event:
+        """The next event that scripts emit for this viewer. The newest 1024 wait to be received."""
+        try:
+            async with asyncio.timeout(timeout_s):
+                return Event._from_wire(await self._link.next_event())
+        except TimeoutError:
+            raise DeadlineExceeded(f"no event came within {timeout_s} s") from None
 
     async def frame(self, *, encoding: Encoding = "raw") -> Frame:
         """The current tick, for the viewport last given. It is lossless unless it is JPEG."""

@@ -14,7 +14,7 @@ class Script(BaseModel):
     one. For a run to replay, take time from `world.tick` and chance from `world.random`.
     """
 
-    model_config = ConfigDict(ser_json_inf_nan="constants", validate_by_name=True)
+    model_config = ConfigDict(validate_by_name=True)
 
     _entity: Entity | None = PrivateAttr(default=None)
     _number: int = PrivateAttr(default=0)

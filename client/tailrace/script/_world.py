@@ -134,7 +134,7 @@ class World(Protocol):
     def spawn(
         self, prefab: str | None = None, /, *, parent: Entity | None = None, **keys: object
     ) -> Entity:
-        """Add an entity from a scene's keys, over a prefab's if one is named. Its scripts start now.
+        """Add an entity from a scene's keys, over a prefab's if named. Its scripts start now.
 
         With no parent it belongs to the worldspace, if there is one.
         """

@@ -52,6 +52,7 @@ class Input(_message.Message):
     POINTER_FIELD_NUMBER: _builtins.int
     KEY_FIELD_NUMBER: _builtins.int
     RESIZE_FIELD_NUMBER: _builtins.int
+    CUSTOM_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def pointer(self) -> Global___Pointer: ...
     @_builtins.property
@@ -60,18 +61,21 @@ class Input(_message.Message):
     def resize(self) -> _view_pb2.Viewport:
         """A new viewport. This is the one input that a spectator may send."""
 
+    @_builtins.property
+    def custom(self) -> Global___ClientEvent: ...
     def __init__(
         self,
         *,
         pointer: Global___Pointer | None = ...,
         key: Global___Key | None = ...,
         resize: _view_pb2.Viewport | None = ...,
+        custom: Global___ClientEvent | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "key", b"key", "pointer", b"pointer", "resize", b"resize"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["custom", b"custom", "event", b"event", "key", b"key", "pointer", b"pointer", "resize", b"resize"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "key", b"key", "pointer", b"pointer", "resize", b"resize"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["custom", b"custom", "event", b"event", "key", b"key", "pointer", b"pointer", "resize", b"resize"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["pointer", "key", "resize"]  # noqa: Y015
+    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["pointer", "key", "resize", "custom"]  # noqa: Y015
     _WhichOneofArgType_event: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_event) -> _WhichOneofReturnType_event | None: ...
 
@@ -118,6 +122,32 @@ class Pointer(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Pointer: _TypeAlias = Pointer  # noqa: Y015
+
+@_typing.final
+class ClientEvent(_message.Message):
+    """Reaches scripts' on_event."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    DATA_JSON_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """1 to 128 characters."""
+    data_json: _builtins.str
+    """JSON text of at most 4096 bytes. Empty means null."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        data_json: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data_json", b"data_json", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ClientEvent: _TypeAlias = ClientEvent  # noqa: Y015
 
 @_typing.final
 class SeenFrame(_message.Message):

@@ -40,8 +40,8 @@ class SceneServiceStub:
     """Stores a scene as an immutable revision, and points its name at it. Sessions keep the
     revision that they started with. Sending the same scene again changes nothing.
 
-    INVALID_ARGUMENT: the scene is wrong. The message has a line for each problem, and the
-    status details hold them as a google.rpc.BadRequest whose fields are the scene's keys.
+    INVALID_ARGUMENT: the scene is wrong. The message has a line for each problem, as far as
+    1300 bytes allow, and the details hold them as a google.rpc.BadRequest whose fields are the scene's keys.
     NOT_FOUND: no such asset. RESOURCE_EXHAUSTED: Redis is full.
     """
     GetScene: _grpc.UnaryUnaryMultiCallable[_scene_pb2.GetSceneRequest, _scene_pb2.GetSceneResponse]
@@ -74,8 +74,8 @@ class SceneServiceAsyncStub(SceneServiceStub):
     """Stores a scene as an immutable revision, and points its name at it. Sessions keep the
     revision that they started with. Sending the same scene again changes nothing.
 
-    INVALID_ARGUMENT: the scene is wrong. The message has a line for each problem, and the
-    status details hold them as a google.rpc.BadRequest whose fields are the scene's keys.
+    INVALID_ARGUMENT: the scene is wrong. The message has a line for each problem, as far as
+    1300 bytes allow, and the details hold them as a google.rpc.BadRequest whose fields are the scene's keys.
     NOT_FOUND: no such asset. RESOURCE_EXHAUSTED: Redis is full.
     """
     GetScene: _aio.UnaryUnaryMultiCallable[_scene_pb2.GetSceneRequest, _scene_pb2.GetSceneResponse]  # type: ignore[assignment]
@@ -111,8 +111,8 @@ class SceneServiceServicer(metaclass=_abc_1.ABCMeta):
         """Stores a scene as an immutable revision, and points its name at it. Sessions keep the
         revision that they started with. Sending the same scene again changes nothing.
 
-        INVALID_ARGUMENT: the scene is wrong. The message has a line for each problem, and the
-        status details hold them as a google.rpc.BadRequest whose fields are the scene's keys.
+        INVALID_ARGUMENT: the scene is wrong. The message has a line for each problem, as far as
+        1300 bytes allow, and the details hold them as a google.rpc.BadRequest whose fields are the scene's keys.
         NOT_FOUND: no such asset. RESOURCE_EXHAUSTED: Redis is full.
         """
 

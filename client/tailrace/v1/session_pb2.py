@@ -29,17 +29,19 @@ from tailrace.v1 import state_pb2 as tailrace_dot_v1_dot_state__pb2
 from tailrace.v1 import view_pb2 as tailrace_dot_v1_dot_view__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19tailrace/v1/session.proto\x12\x0btailrace.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17tailrace/v1/input.proto\x1a\x17tailrace/v1/scene.proto\x1a\x17tailrace/v1/state.proto\x1a\x16tailrace/v1/view.proto\"\x9b\x02\n\x07Session\x12\n\n\x02id\x18\x01 \x01(\t\x12!\n\x05scene\x18\x02 \x01(\x0b\x32\x12.tailrace.v1.Scene\x12\x1f\n\x04mode\x18\x03 \x01(\x0e\x32\x11.tailrace.v1.Mode\x12\x0c\n\x04seed\x18\x04 \x01(\x04\x12\x0c\n\x04tick\x18\x05 \x01(\x04\x12#\n\x06status\x18\x06 \x01(\x0e\x32\x13.tailrace.v1.Status\x12\r\n\x05\x63\x61use\x18\x07 \x01(\t\x12\x0f\n\x07players\x18\x08 \x03(\r\x12\x0f\n\x07viewers\x18\t \x01(\r\x12\x0e\n\x06server\x18\n \x01(\t\x12\r\n\x05\x65poch\x18\x0b \x01(\x04\x12/\n\x0b\x63reate_time\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"5\n\x0eViewerSequence\x12\x11\n\tviewer_id\x18\x01 \x01(\t\x12\x10\n\x08sequence\x18\x02 \x01(\x04\"j\n\x04View\x12-\n\x06viewer\x18\x01 \x01(\x0b\x32\x1b.tailrace.v1.ViewerSequenceH\x00\x12)\n\x08viewport\x18\x02 \x01(\x0b\x32\x15.tailrace.v1.ViewportH\x00\x42\x08\n\x06source\"\x92\x01\n\x14\x43reateSessionRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x0f\n\x05scene\x18\x02 \x01(\tH\x00\x12\x1c\n\x12recording_asset_id\x18\x05 \x01(\tH\x00\x12\x1f\n\x04mode\x18\x03 \x01(\x0e\x32\x11.tailrace.v1.Mode\x12\x0c\n\x04seed\x18\x04 \x01(\x04\x42\x08\n\x06source\">\n\x15\x43reateSessionResponse\x12%\n\x07session\x18\x01 \x01(\x0b\x32\x14.tailrace.v1.Session\"\'\n\x11GetSessionRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\";\n\x12GetSessionResponse\x12%\n\x07session\x18\x01 \x01(\x0b\x32\x14.tailrace.v1.Session\"<\n\x13ListSessionsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"W\n\x14ListSessionsResponse\x12&\n\x08sessions\x18\x01 \x03(\x0b\x32\x14.tailrace.v1.Session\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\")\n\x13\x43loseSessionRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\"\x16\n\x14\x43loseSessionResponse\"6\n\x10SetPausedRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x0e\n\x06paused\x18\x02 \x01(\x08\":\n\x11SetPausedResponse\x12%\n\x07session\x18\x01 \x01(\x0b\x32\x14.tailrace.v1.Session\"\x87\x01\n\x12\x46orkSessionRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x11\n\x04tick\x18\x03 \x01(\x04H\x00\x88\x01\x01\x12-\n\x08wait_for\x18\x04 \x03(\x0b\x32\x1b.tailrace.v1.ViewerSequenceB\x07\n\x05_tick\"<\n\x13\x46orkSessionResponse\x12%\n\x07session\x18\x01 \x01(\x0b\x32\x14.tailrace.v1.Session\"\xc7\x01\n\x0bStepRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\r\n\x05ticks\x18\x03 \x01(\r\x12(\n\x06inputs\x18\x04 \x03(\x0b\x32\x18.tailrace.v1.PlayerInput\x12-\n\x08wait_for\x18\x05 \x03(\x0b\x32\x1b.tailrace.v1.ViewerSequence\x12(\n\x06\x66ilter\x18\x06 \x01(\x0b\x32\x18.tailrace.v1.StateFilter\"@\n\x0bPlayerInput\x12\x0e\n\x06player\x18\x01 \x01(\r\x12!\n\x05input\x18\x02 \x01(\x0b\x32\x12.tailrace.v1.Input\"1\n\x0cStepResponse\x12!\n\x05state\x18\x01 \x01(\x0b\x32\x12.tailrace.v1.State\"O\n\x0fGetStateRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12(\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x18.tailrace.v1.StateFilter\"5\n\x10GetStateResponse\x12!\n\x05state\x18\x01 \x01(\x0b\x32\x12.tailrace.v1.State\"4\n\x10ReadFieldRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"a\n\x11ReadFieldResponse\x12\x0c\n\x04tick\x18\x01 \x01(\x04\x12\r\n\x05width\x18\x02 \x01(\r\x12\x0e\n\x06height\x18\x03 \x01(\r\x12\x10\n\x08\x63hannels\x18\x04 \x01(\r\x12\r\n\x05\x63hunk\x18\x05 \x01(\x0c\"*\n\x14SaveRecordingRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\"&\n\x15SaveRecordingResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\"\x90\x01\n\x0bJoinRequest\x12#\n\x05hello\x18\x01 \x01(\x0b\x32\x12.tailrace.v1.HelloH\x00\x12,\n\x05input\x18\x02 \x01(\x0b\x32\x1b.tailrace.v1.SequencedInputH\x00\x12#\n\x05leave\x18\x03 \x01(\x0b\x32\x12.tailrace.v1.LeaveH\x00\x42\t\n\x07message\"\x07\n\x05Leave\"y\n\x05Hello\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\'\n\x08viewport\x18\x02 \x01(\x0b\x32\x15.tailrace.v1.Viewport\x12\x0e\n\x06player\x18\x03 \x01(\r\x12\x10\n\x08spectate\x18\x04 \x01(\x08\x12\x11\n\tviewer_id\x18\x05 \x01(\t\"E\n\x0eSequencedInput\x12\x10\n\x08sequence\x18\x01 \x01(\x04\x12!\n\x05input\x18\x02 \x01(\x0b\x32\x12.tailrace.v1.Input\"\x83\x01\n\x0cJoinResponse\x12\'\n\x07welcome\x18\x01 \x01(\x0b\x32\x14.tailrace.v1.WelcomeH\x00\x12\x16\n\x0c\x61\x63knowledged\x18\x02 \x01(\x04H\x00\x12\'\n\x07session\x18\x03 \x01(\x0b\x32\x14.tailrace.v1.SessionH\x00\x42\t\n\x07message\"O\n\x07Welcome\x12\x11\n\tviewer_id\x18\x01 \x01(\t\x12\x0e\n\x06player\x18\x02 \x01(\r\x12\x10\n\x08sequence\x18\x03 \x01(\x04\x12\x0f\n\x07resumed\x18\x04 \x01(\x08\"[\n\x0cWatchRequest\x12(\n\x05start\x18\x01 \x01(\x0b\x32\x17.tailrace.v1.WatchStartH\x00\x12\x16\n\x0c\x61\x63knowledged\x18\x02 \x01(\x04H\x00\x42\t\n\x07message\"z\n\nWatchStart\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x1f\n\x04view\x18\x02 \x01(\x0b\x32\x11.tailrace.v1.View\x12\'\n\x08\x65ncoding\x18\x03 \x01(\x0e\x32\x15.tailrace.v1.Encoding\x12\x0e\n\x06window\x18\x04 \x01(\r\"2\n\rWatchResponse\x12!\n\x05\x66rame\x18\x01 \x01(\x0b\x32\x12.tailrace.v1.Frame\"o\n\x0fGetFrameRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x1f\n\x04view\x18\x02 \x01(\x0b\x32\x11.tailrace.v1.View\x12\'\n\x08\x65ncoding\x18\x03 \x01(\x0e\x32\x15.tailrace.v1.Encoding\"5\n\x10GetFrameResponse\x12!\n\x05\x66rame\x18\x01 \x01(\x0b\x32\x12.tailrace.v1.Frame\"p\n\x10ReadFrameRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x1f\n\x04view\x18\x02 \x01(\x0b\x32\x11.tailrace.v1.View\x12\'\n\x08\x65ncoding\x18\x03 \x01(\x0e\x32\x15.tailrace.v1.Encoding\"6\n\x11ReadFrameResponse\x12!\n\x05\x66rame\x18\x01 \x01(\x0b\x32\x12.tailrace.v1.Frame\"G\n\x10GetLayoutRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x1f\n\x04view\x18\x02 \x01(\x0b\x32\x11.tailrace.v1.View\"8\n\x11GetLayoutResponse\x12#\n\x06layout\x18\x01 \x01(\x0b\x32\x13.tailrace.v1.Layout*=\n\x04Mode\x12\x14\n\x10MODE_UNSPECIFIED\x10\x00\x12\r\n\tMODE_LIVE\x10\x01\x12\x10\n\x0cMODE_STEPPED\x10\x02*\x7f\n\x06Status\x12\x16\n\x12STATUS_UNSPECIFIED\x10\x00\x12\x12\n\x0eSTATUS_RUNNING\x10\x01\x12\x0f\n\x0bSTATUS_IDLE\x10\x02\x12\x11\n\rSTATUS_PAUSED\x10\x03\x12\x12\n\x0eSTATUS_STALLED\x10\x04\x12\x11\n\rSTATUS_FAILED\x10\x05\x32\x95\t\n\x0eSessionService\x12V\n\rCreateSession\x12!.tailrace.v1.CreateSessionRequest\x1a\".tailrace.v1.CreateSessionResponse\x12M\n\nGetSession\x12\x1e.tailrace.v1.GetSessionRequest\x1a\x1f.tailrace.v1.GetSessionResponse\x12S\n\x0cListSessions\x12 .tailrace.v1.ListSessionsRequest\x1a!.tailrace.v1.ListSessionsResponse\x12S\n\x0c\x43loseSession\x12 .tailrace.v1.CloseSessionRequest\x1a!.tailrace.v1.CloseSessionResponse\x12J\n\tSetPaused\x12\x1d.tailrace.v1.SetPausedRequest\x1a\x1e.tailrace.v1.SetPausedResponse\x12P\n\x0b\x46orkSession\x12\x1f.tailrace.v1.ForkSessionRequest\x1a .tailrace.v1.ForkSessionResponse\x12;\n\x04Step\x12\x18.tailrace.v1.StepRequest\x1a\x19.tailrace.v1.StepResponse\x12G\n\x08GetState\x12\x1c.tailrace.v1.GetStateRequest\x1a\x1d.tailrace.v1.GetStateResponse\x12L\n\tReadField\x12\x1d.tailrace.v1.ReadFieldRequest\x1a\x1e.tailrace.v1.ReadFieldResponse0\x01\x12X\n\rSaveRecording\x12!.tailrace.v1.SaveRecordingRequest\x1a\".tailrace.v1.SaveRecordingResponse0\x01\x12?\n\x04Join\x12\x18.tailrace.v1.JoinRequest\x1a\x19.tailrace.v1.JoinResponse(\x01\x30\x01\x12\x42\n\x05Watch\x12\x19.tailrace.v1.WatchRequest\x1a\x1a.tailrace.v1.WatchResponse(\x01\x30\x01\x12G\n\x08GetFrame\x12\x1c.tailrace.v1.GetFrameRequest\x1a\x1d.tailrace.v1.GetFrameResponse\x12L\n\tReadFrame\x12\x1d.tailrace.v1.ReadFrameRequest\x1a\x1e.tailrace.v1.ReadFrameResponse0\x01\x12J\n\tGetLayout\x12\x1d.tailrace.v1.GetLayoutRequest\x1a\x1e.tailrace.v1.GetLayoutResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19tailrace/v1/session.proto\x12\x0btailrace.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17tailrace/v1/input.proto\x1a\x17tailrace/v1/scene.proto\x1a\x17tailrace/v1/state.proto\x1a\x16tailrace/v1/view.proto\"\x9b\x02\n\x07Session\x12\n\n\x02id\x18\x01 \x01(\t\x12!\n\x05scene\x18\x02 \x01(\x0b\x32\x12.tailrace.v1.Scene\x12\x1f\n\x04mode\x18\x03 \x01(\x0e\x32\x11.tailrace.v1.Mode\x12\x0c\n\x04seed\x18\x04 \x01(\x04\x12\x0c\n\x04tick\x18\x05 \x01(\x04\x12#\n\x06status\x18\x06 \x01(\x0e\x32\x13.tailrace.v1.Status\x12\r\n\x05\x63\x61use\x18\x07 \x01(\t\x12\x0f\n\x07players\x18\x08 \x03(\r\x12\x0f\n\x07viewers\x18\t \x01(\r\x12\x0e\n\x06server\x18\n \x01(\t\x12\r\n\x05\x65poch\x18\x0b \x01(\x04\x12/\n\x0b\x63reate_time\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"5\n\x0eViewerSequence\x12\x11\n\tviewer_id\x18\x01 \x01(\t\x12\x10\n\x08sequence\x18\x02 \x01(\x04\"j\n\x04View\x12-\n\x06viewer\x18\x01 \x01(\x0b\x32\x1b.tailrace.v1.ViewerSequenceH\x00\x12)\n\x08viewport\x18\x02 \x01(\x0b\x32\x15.tailrace.v1.ViewportH\x00\x42\x08\n\x06source\"\x92\x01\n\x14\x43reateSessionRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x0f\n\x05scene\x18\x02 \x01(\tH\x00\x12\x1c\n\x12recording_asset_id\x18\x05 \x01(\tH\x00\x12\x1f\n\x04mode\x18\x03 \x01(\x0e\x32\x11.tailrace.v1.Mode\x12\x0c\n\x04seed\x18\x04 \x01(\x04\x42\x08\n\x06source\">\n\x15\x43reateSessionResponse\x12%\n\x07session\x18\x01 \x01(\x0b\x32\x14.tailrace.v1.Session\"\'\n\x11GetSessionRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\";\n\x12GetSessionResponse\x12%\n\x07session\x18\x01 \x01(\x0b\x32\x14.tailrace.v1.Session\"<\n\x13ListSessionsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"W\n\x14ListSessionsResponse\x12&\n\x08sessions\x18\x01 \x03(\x0b\x32\x14.tailrace.v1.Session\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\")\n\x13\x43loseSessionRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\"\x16\n\x14\x43loseSessionResponse\"6\n\x10SetPausedRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x0e\n\x06paused\x18\x02 \x01(\x08\":\n\x11SetPausedResponse\x12%\n\x07session\x18\x01 \x01(\x0b\x32\x14.tailrace.v1.Session\"\x87\x01\n\x12\x46orkSessionRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x11\n\x04tick\x18\x03 \x01(\x04H\x00\x88\x01\x01\x12-\n\x08wait_for\x18\x04 \x03(\x0b\x32\x1b.tailrace.v1.ViewerSequenceB\x07\n\x05_tick\"<\n\x13\x46orkSessionResponse\x12%\n\x07session\x18\x01 \x01(\x0b\x32\x14.tailrace.v1.Session\"\xc7\x01\n\x0bStepRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\r\n\x05ticks\x18\x03 \x01(\r\x12(\n\x06inputs\x18\x04 \x03(\x0b\x32\x18.tailrace.v1.PlayerInput\x12-\n\x08wait_for\x18\x05 \x03(\x0b\x32\x1b.tailrace.v1.ViewerSequence\x12(\n\x06\x66ilter\x18\x06 \x01(\x0b\x32\x18.tailrace.v1.StateFilter\"@\n\x0bPlayerInput\x12\x0e\n\x06player\x18\x01 \x01(\r\x12!\n\x05input\x18\x02 \x01(\x0b\x32\x12.tailrace.v1.Input\"1\n\x0cStepResponse\x12!\n\x05state\x18\x01 \x01(\x0b\x32\x12.tailrace.v1.State\"\\\n\x10\x45\x64itWorldRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12 \n\x05\x65\x64its\x18\x03 \x03(\x0b\x32\x11.tailrace.v1.Edit\"R\n\x04\x45\x64it\x12\'\n\x06\x61\x63tion\x18\x01 \x01(\x0e\x32\x17.tailrace.v1.EditAction\x12\x0e\n\x06\x65ntity\x18\x02 \x01(\t\x12\x11\n\tkeys_json\x18\x03 \x01(\t\"\x13\n\x11\x45\x64itWorldResponse\"O\n\x0fGetStateRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12(\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x18.tailrace.v1.StateFilter\"5\n\x10GetStateResponse\x12!\n\x05state\x18\x01 \x01(\x0b\x32\x12.tailrace.v1.State\"4\n\x10ReadFieldRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"a\n\x11ReadFieldResponse\x12\x0c\n\x04tick\x18\x01 \x01(\x04\x12\r\n\x05width\x18\x02 \x01(\r\x12\x0e\n\x06height\x18\x03 \x01(\r\x12\x10\n\x08\x63hannels\x18\x04 \x01(\r\x12\r\n\x05\x63hunk\x18\x05 \x01(\x0c\"*\n\x14SaveRecordingRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\"&\n\x15SaveRecordingResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\"\x90\x01\n\x0bJoinRequest\x12#\n\x05hello\x18\x01 \x01(\x0b\x32\x12.tailrace.v1.HelloH\x00\x12,\n\x05input\x18\x02 \x01(\x0b\x32\x1b.tailrace.v1.SequencedInputH\x00\x12#\n\x05leave\x18\x03 \x01(\x0b\x32\x12.tailrace.v1.LeaveH\x00\x42\t\n\x07message\"\x07\n\x05Leave\"\xa1\x01\n\x05Hello\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\'\n\x08viewport\x18\x02 \x01(\x0b\x32\x15.tailrace.v1.Viewport\x12\x0e\n\x06player\x18\x03 \x01(\r\x12\x10\n\x08spectate\x18\x04 \x01(\x08\x12\x11\n\tviewer_id\x18\x05 \x01(\t\x12\x17\n\nlast_event\x18\x06 \x01(\x04H\x00\x88\x01\x01\x42\r\n\x0b_last_event\"E\n\x0eSequencedInput\x12\x10\n\x08sequence\x18\x01 \x01(\x04\x12!\n\x05input\x18\x02 \x01(\x0b\x32\x12.tailrace.v1.Input\"\xa8\x01\n\x0cJoinResponse\x12\'\n\x07welcome\x18\x01 \x01(\x0b\x32\x14.tailrace.v1.WelcomeH\x00\x12\x16\n\x0c\x61\x63knowledged\x18\x02 \x01(\x04H\x00\x12\'\n\x07session\x18\x03 \x01(\x0b\x32\x14.tailrace.v1.SessionH\x00\x12#\n\x05\x65vent\x18\x04 \x01(\x0b\x32\x12.tailrace.v1.EventH\x00\x42\t\n\x07message\"c\n\x07Welcome\x12\x11\n\tviewer_id\x18\x01 \x01(\t\x12\x0e\n\x06player\x18\x02 \x01(\r\x12\x10\n\x08sequence\x18\x03 \x01(\x04\x12\x0f\n\x07resumed\x18\x04 \x01(\x08\x12\x12\n\nlast_event\x18\x05 \x01(\x04\"[\n\x0cWatchRequest\x12(\n\x05start\x18\x01 \x01(\x0b\x32\x17.tailrace.v1.WatchStartH\x00\x12\x16\n\x0c\x61\x63knowledged\x18\x02 \x01(\x04H\x00\x42\t\n\x07message\"z\n\nWatchStart\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x1f\n\x04view\x18\x02 \x01(\x0b\x32\x11.tailrace.v1.View\x12\'\n\x08\x65ncoding\x18\x03 \x01(\x0e\x32\x15.tailrace.v1.Encoding\x12\x0e\n\x06window\x18\x04 \x01(\r\"2\n\rWatchResponse\x12!\n\x05\x66rame\x18\x01 \x01(\x0b\x32\x12.tailrace.v1.Frame\"o\n\x0fGetFrameRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x1f\n\x04view\x18\x02 \x01(\x0b\x32\x11.tailrace.v1.View\x12\'\n\x08\x65ncoding\x18\x03 \x01(\x0e\x32\x15.tailrace.v1.Encoding\"5\n\x10GetFrameResponse\x12!\n\x05\x66rame\x18\x01 \x01(\x0b\x32\x12.tailrace.v1.Frame\"p\n\x10ReadFrameRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x1f\n\x04view\x18\x02 \x01(\x0b\x32\x11.tailrace.v1.View\x12\'\n\x08\x65ncoding\x18\x03 \x01(\x0e\x32\x15.tailrace.v1.Encoding\"6\n\x11ReadFrameResponse\x12!\n\x05\x66rame\x18\x01 \x01(\x0b\x32\x12.tailrace.v1.Frame\"G\n\x10GetLayoutRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x1f\n\x04view\x18\x02 \x01(\x0b\x32\x11.tailrace.v1.View\"8\n\x11GetLayoutResponse\x12#\n\x06layout\x18\x01 \x01(\x0b\x32\x13.tailrace.v1.Layout*=\n\x04Mode\x12\x14\n\x10MODE_UNSPECIFIED\x10\x00\x12\r\n\tMODE_LIVE\x10\x01\x12\x10\n\x0cMODE_STEPPED\x10\x02*\x7f\n\x06Status\x12\x16\n\x12STATUS_UNSPECIFIED\x10\x00\x12\x12\n\x0eSTATUS_RUNNING\x10\x01\x12\x0f\n\x0bSTATUS_IDLE\x10\x02\x12\x11\n\rSTATUS_PAUSED\x10\x03\x12\x12\n\x0eSTATUS_STALLED\x10\x04\x12\x11\n\rSTATUS_FAILED\x10\x05*n\n\nEditAction\x12\x1b\n\x17\x45\x44IT_ACTION_UNSPECIFIED\x10\x00\x12\x15\n\x11\x45\x44IT_ACTION_SPAWN\x10\x01\x12\x13\n\x0f\x45\x44IT_ACTION_SET\x10\x02\x12\x17\n\x13\x45\x44IT_ACTION_DESTROY\x10\x03\x32\xe1\t\n\x0eSessionService\x12V\n\rCreateSession\x12!.tailrace.v1.CreateSessionRequest\x1a\".tailrace.v1.CreateSessionResponse\x12M\n\nGetSession\x12\x1e.tailrace.v1.GetSessionRequest\x1a\x1f.tailrace.v1.GetSessionResponse\x12S\n\x0cListSessions\x12 .tailrace.v1.ListSessionsRequest\x1a!.tailrace.v1.ListSessionsResponse\x12S\n\x0c\x43loseSession\x12 .tailrace.v1.CloseSessionRequest\x1a!.tailrace.v1.CloseSessionResponse\x12J\n\tSetPaused\x12\x1d.tailrace.v1.SetPausedRequest\x1a\x1e.tailrace.v1.SetPausedResponse\x12P\n\x0b\x46orkSession\x12\x1f.tailrace.v1.ForkSessionRequest\x1a .tailrace.v1.ForkSessionResponse\x12;\n\x04Step\x12\x18.tailrace.v1.StepRequest\x1a\x19.tailrace.v1.StepResponse\x12J\n\tEditWorld\x12\x1d.tailrace.v1.EditWorldRequest\x1a\x1e.tailrace.v1.EditWorldResponse\x12G\n\x08GetState\x12\x1c.tailrace.v1.GetStateRequest\x1a\x1d.tailrace.v1.GetStateResponse\x12L\n\tReadField\x12\x1d.tailrace.v1.ReadFieldRequest\x1a\x1e.tailrace.v1.ReadFieldResponse0\x01\x12X\n\rSaveRecording\x12!.tailrace.v1.SaveRecordingRequest\x1a\".tailrace.v1.SaveRecordingResponse0\x01\x12?\n\x04Join\x12\x18.tailrace.v1.JoinRequest\x1a\x19.tailrace.v1.JoinResponse(\x01\x30\x01\x12\x42\n\x05Watch\x12\x19.tailrace.v1.WatchRequest\x1a\x1a.tailrace.v1.WatchResponse(\x01\x30\x01\x12G\n\x08GetFrame\x12\x1c.tailrace.v1.GetFrameRequest\x1a\x1d.tailrace.v1.GetFrameResponse\x12L\n\tReadFrame\x12\x1d.tailrace.v1.ReadFrameRequest\x1a\x1e.tailrace.v1.ReadFrameResponse0\x01\x12J\n\tGetLayout\x12\x1d.tailrace.v1.GetLayoutRequest\x1a\x1e.tailrace.v1.GetLayoutResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'tailrace.v1.session_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_MODE']._serialized_start=3467
-  _globals['_MODE']._serialized_end=3528
-  _globals['_STATUS']._serialized_start=3530
-  _globals['_STATUS']._serialized_end=3657
+  _globals['_MODE']._serialized_start=3764
+  _globals['_MODE']._serialized_end=3825
+  _globals['_STATUS']._serialized_start=3827
+  _globals['_STATUS']._serialized_end=3954
+  _globals['_EDITACTION']._serialized_start=3956
+  _globals['_EDITACTION']._serialized_end=4066
   _globals['_SESSION']._serialized_start=175
   _globals['_SESSION']._serialized_end=458
   _globals['_VIEWERSEQUENCE']._serialized_start=460
@@ -76,48 +78,54 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PLAYERINPUT']._serialized_end=1738
   _globals['_STEPRESPONSE']._serialized_start=1740
   _globals['_STEPRESPONSE']._serialized_end=1789
-  _globals['_GETSTATEREQUEST']._serialized_start=1791
-  _globals['_GETSTATEREQUEST']._serialized_end=1870
-  _globals['_GETSTATERESPONSE']._serialized_start=1872
-  _globals['_GETSTATERESPONSE']._serialized_end=1925
-  _globals['_READFIELDREQUEST']._serialized_start=1927
-  _globals['_READFIELDREQUEST']._serialized_end=1979
-  _globals['_READFIELDRESPONSE']._serialized_start=1981
-  _globals['_READFIELDRESPONSE']._serialized_end=2078
-  _globals['_SAVERECORDINGREQUEST']._serialized_start=2080
-  _globals['_SAVERECORDINGREQUEST']._serialized_end=2122
-  _globals['_SAVERECORDINGRESPONSE']._serialized_start=2124
-  _globals['_SAVERECORDINGRESPONSE']._serialized_end=2162
-  _globals['_JOINREQUEST']._serialized_start=2165
-  _globals['_JOINREQUEST']._serialized_end=2309
-  _globals['_LEAVE']._serialized_start=2311
-  _globals['_LEAVE']._serialized_end=2318
-  _globals['_HELLO']._serialized_start=2320
-  _globals['_HELLO']._serialized_end=2441
-  _globals['_SEQUENCEDINPUT']._serialized_start=2443
-  _globals['_SEQUENCEDINPUT']._serialized_end=2512
-  _globals['_JOINRESPONSE']._serialized_start=2515
-  _globals['_JOINRESPONSE']._serialized_end=2646
-  _globals['_WELCOME']._serialized_start=2648
-  _globals['_WELCOME']._serialized_end=2727
-  _globals['_WATCHREQUEST']._serialized_start=2729
-  _globals['_WATCHREQUEST']._serialized_end=2820
-  _globals['_WATCHSTART']._serialized_start=2822
-  _globals['_WATCHSTART']._serialized_end=2944
-  _globals['_WATCHRESPONSE']._serialized_start=2946
-  _globals['_WATCHRESPONSE']._serialized_end=2996
-  _globals['_GETFRAMEREQUEST']._serialized_start=2998
-  _globals['_GETFRAMEREQUEST']._serialized_end=3109
-  _globals['_GETFRAMERESPONSE']._serialized_start=3111
-  _globals['_GETFRAMERESPONSE']._serialized_end=3164
-  _globals['_READFRAMEREQUEST']._serialized_start=3166
-  _globals['_READFRAMEREQUEST']._serialized_end=3278
-  _globals['_READFRAMERESPONSE']._serialized_start=3280
-  _globals['_READFRAMERESPONSE']._serialized_end=3334
-  _globals['_GETLAYOUTREQUEST']._serialized_start=3336
-  _globals['_GETLAYOUTREQUEST']._serialized_end=3407
-  _globals['_GETLAYOUTRESPONSE']._serialized_start=3409
-  _globals['_GETLAYOUTRESPONSE']._serialized_end=3465
-  _globals['_SESSIONSERVICE']._serialized_start=3660
-  _globals['_SESSIONSERVICE']._serialized_end=4833
+  _globals['_EDITWORLDREQUEST']._serialized_start=1791
+  _globals['_EDITWORLDREQUEST']._serialized_end=1883
+  _globals['_EDIT']._serialized_start=1885
+  _globals['_EDIT']._serialized_end=1967
+  _globals['_EDITWORLDRESPONSE']._serialized_start=1969
+  _globals['_EDITWORLDRESPONSE']._serialized_end=1988
+  _globals['_GETSTATEREQUEST']._serialized_start=1990
+  _globals['_GETSTATEREQUEST']._serialized_end=2069
+  _globals['_GETSTATERESPONSE']._serialized_start=2071
+  _globals['_GETSTATERESPONSE']._serialized_end=2124
+  _globals['_READFIELDREQUEST']._serialized_start=2126
+  _globals['_READFIELDREQUEST']._serialized_end=2178
+  _globals['_READFIELDRESPONSE']._serialized_start=2180
+  _globals['_READFIELDRESPONSE']._serialized_end=2277
+  _globals['_SAVERECORDINGREQUEST']._serialized_start=2279
+  _globals['_SAVERECORDINGREQUEST']._serialized_end=2321
+  _globals['_SAVERECORDINGRESPONSE']._serialized_start=2323
+  _globals['_SAVERECORDINGRESPONSE']._serialized_end=2361
+  _globals['_JOINREQUEST']._serialized_start=2364
+  _globals['_JOINREQUEST']._serialized_end=2508
+  _globals['_LEAVE']._serialized_start=2510
+  _globals['_LEAVE']._serialized_end=2517
+  _globals['_HELLO']._serialized_start=2520
+  _globals['_HELLO']._serialized_end=2681
+  _globals['_SEQUENCEDINPUT']._serialized_start=2683
+  _globals['_SEQUENCEDINPUT']._serialized_end=2752
+  _globals['_JOINRESPONSE']._serialized_start=2755
+  _globals['_JOINRESPONSE']._serialized_end=2923
+  _globals['_WELCOME']._serialized_start=2925
+  _globals['_WELCOME']._serialized_end=3024
+  _globals['_WATCHREQUEST']._serialized_start=3026
+  _globals['_WATCHREQUEST']._serialized_end=3117
+  _globals['_WATCHSTART']._serialized_start=3119
+  _globals['_WATCHSTART']._serialized_end=3241
+  _globals['_WATCHRESPONSE']._serialized_start=3243
+  _globals['_WATCHRESPONSE']._serialized_end=3293
+  _globals['_GETFRAMEREQUEST']._serialized_start=3295
+  _globals['_GETFRAMEREQUEST']._serialized_end=3406
+  _globals['_GETFRAMERESPONSE']._serialized_start=3408
+  _globals['_GETFRAMERESPONSE']._serialized_end=3461
+  _globals['_READFRAMEREQUEST']._serialized_start=3463
+  _globals['_READFRAMEREQUEST']._serialized_end=3575
+  _globals['_READFRAMERESPONSE']._serialized_start=3577
+  _globals['_READFRAMERESPONSE']._serialized_end=3631
+  _globals['_GETLAYOUTREQUEST']._serialized_start=3633
+  _globals['_GETLAYOUTREQUEST']._serialized_end=3704
+  _globals['_GETLAYOUTRESPONSE']._serialized_start=3706
+  _globals['_GETLAYOUTRESPONSE']._serialized_end=3762
+  _globals['_SESSIONSERVICE']._serialized_start=4069
+  _globals['_SESSIONSERVICE']._serialized_end=5318
 # @@protoc_insertion_point(module_scope)

@@ -80,6 +80,27 @@ STATUS_FAILED: Status.ValueType  # 5
 """Set aside for good."""
 Global___Status: _TypeAlias = Status  # noqa: Y015
 
+class _EditAction:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _EditActionEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_EditAction.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    EDIT_ACTION_UNSPECIFIED: _EditAction.ValueType  # 0
+    EDIT_ACTION_SPAWN: _EditAction.ValueType  # 1
+    EDIT_ACTION_SET: _EditAction.ValueType  # 2
+    """A mapping changes only the keys that it has, null removes, and a list replaces."""
+    EDIT_ACTION_DESTROY: _EditAction.ValueType  # 3
+
+class EditAction(_EditAction, metaclass=_EditActionEnumTypeWrapper): ...
+
+EDIT_ACTION_UNSPECIFIED: EditAction.ValueType  # 0
+EDIT_ACTION_SPAWN: EditAction.ValueType  # 1
+EDIT_ACTION_SET: EditAction.ValueType  # 2
+"""A mapping changes only the keys that it has, null removes, and a list replaces."""
+EDIT_ACTION_DESTROY: EditAction.ValueType  # 3
+Global___EditAction: _TypeAlias = EditAction  # noqa: Y015
+
 @_typing.final
 class Session(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
@@ -554,6 +575,76 @@ class StepResponse(_message.Message):
 Global___StepResponse: _TypeAlias = StepResponse  # noqa: Y015
 
 @_typing.final
+class EditWorldRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SESSION_ID_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    EDITS_FIELD_NUMBER: _builtins.int
+    session_id: _builtins.str
+    request_id: _builtins.str
+    @_builtins.property
+    def edits(self) -> _containers.RepeatedCompositeFieldContainer[Global___Edit]:
+        """Up to 4096 may wait for one tick."""
+
+    def __init__(
+        self,
+        *,
+        session_id: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        edits: _abc.Iterable[Global___Edit] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["edits", b"edits", "request_id", b"request_id", "session_id", b"session_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EditWorldRequest: _TypeAlias = EditWorldRequest  # noqa: Y015
+
+@_typing.final
+class Edit(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ACTION_FIELD_NUMBER: _builtins.int
+    ENTITY_FIELD_NUMBER: _builtins.int
+    KEYS_JSON_FIELD_NUMBER: _builtins.int
+    action: Global___EditAction.ValueType
+    entity: _builtins.str
+    """A path or unique name. For a spawn it is the parent, and may be empty."""
+    keys_json: _builtins.str
+    """A JSON object of an entity's keys, as in a scene."""
+    def __init__(
+        self,
+        *,
+        action: Global___EditAction.ValueType = ...,
+        entity: _builtins.str = ...,
+        keys_json: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "entity", b"entity", "keys_json", b"keys_json"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Edit: _TypeAlias = Edit  # noqa: Y015
+
+@_typing.final
+class EditWorldResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EditWorldResponse: _TypeAlias = EditWorldResponse  # noqa: Y015
+
+@_typing.final
 class GetStateRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -745,6 +836,7 @@ class Hello(_message.Message):
     PLAYER_FIELD_NUMBER: _builtins.int
     SPECTATE_FIELD_NUMBER: _builtins.int
     VIEWER_ID_FIELD_NUMBER: _builtins.int
+    LAST_EVENT_FIELD_NUMBER: _builtins.int
     session_id: _builtins.str
     player: _builtins.int
     """The seat, from 1. With 0, the first free one; if there is none, the viewer spectates."""
@@ -753,6 +845,8 @@ class Hello(_message.Message):
     """A secret of up to 64 characters that names this viewer. One that the session knows resumes
     that viewer, which is no input to the world. If it is empty, the server makes one up.
     """
+    last_event: _builtins.int
+    """On resuming: the number of the last event received, or else the first welcome's."""
     @_builtins.property
     def viewport(self) -> _view_pb2.Viewport:
         """Needed unless the viewer is resuming, in which case it is not read."""
@@ -765,12 +859,15 @@ class Hello(_message.Message):
         player: _builtins.int = ...,
         spectate: _builtins.bool = ...,
         viewer_id: _builtins.str = ...,
+        last_event: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["viewport", b"viewport"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_last_event", b"_last_event", "last_event", b"last_event", "viewport", b"viewport"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["player", b"player", "session_id", b"session_id", "spectate", b"spectate", "viewer_id", b"viewer_id", "viewport", b"viewport"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_last_event", b"_last_event", "last_event", b"last_event", "player", b"player", "session_id", b"session_id", "spectate", b"spectate", "viewer_id", b"viewer_id", "viewport", b"viewport"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__last_event: _TypeAlias = _typing.Literal["last_event"]  # noqa: Y015
+    _WhichOneofArgType__last_event: _TypeAlias = _typing.Literal["_last_event", b"_last_event"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__last_event) -> _WhichOneofReturnType__last_event | None: ...
 
 Global___Hello: _TypeAlias = Hello  # noqa: Y015
 
@@ -807,6 +904,7 @@ class JoinResponse(_message.Message):
     WELCOME_FIELD_NUMBER: _builtins.int
     ACKNOWLEDGED_FIELD_NUMBER: _builtins.int
     SESSION_FIELD_NUMBER: _builtins.int
+    EVENT_FIELD_NUMBER: _builtins.int
     acknowledged: _builtins.int
     """Every input up to this sequence number is in Redis."""
     @_builtins.property
@@ -815,18 +913,23 @@ class JoinResponse(_message.Message):
     def session(self) -> Global___Session:
         """Sent after the welcome, and whenever the status or the viewers change."""
 
+    @_builtins.property
+    def event(self) -> _state_pb2.Event:
+        """In order. A viewer that falls over 256 events behind misses the oldest."""
+
     def __init__(
         self,
         *,
         welcome: Global___Welcome | None = ...,
         acknowledged: _builtins.int = ...,
         session: Global___Session | None = ...,
+        event: _state_pb2.Event | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["acknowledged", b"acknowledged", "message", b"message", "session", b"session", "welcome", b"welcome"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["acknowledged", b"acknowledged", "event", b"event", "message", b"message", "session", b"session", "welcome", b"welcome"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["acknowledged", b"acknowledged", "message", b"message", "session", b"session", "welcome", b"welcome"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["acknowledged", b"acknowledged", "event", b"event", "message", b"message", "session", b"session", "welcome", b"welcome"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_message: _TypeAlias = _typing.Literal["welcome", "acknowledged", "session"]  # noqa: Y015
+    _WhichOneofReturnType_message: _TypeAlias = _typing.Literal["welcome", "acknowledged", "session", "event"]  # noqa: Y015
     _WhichOneofArgType_message: _TypeAlias = _typing.Literal["message", b"message"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_message) -> _WhichOneofReturnType_message | None: ...
 
@@ -840,6 +943,7 @@ class Welcome(_message.Message):
     PLAYER_FIELD_NUMBER: _builtins.int
     SEQUENCE_FIELD_NUMBER: _builtins.int
     RESUMED_FIELD_NUMBER: _builtins.int
+    LAST_EVENT_FIELD_NUMBER: _builtins.int
     viewer_id: _builtins.str
     player: _builtins.int
     """0 for a spectator."""
@@ -847,6 +951,8 @@ class Welcome(_message.Message):
     """The last input that the session has from this viewer."""
     resumed: _builtins.bool
     """The session knew the viewer_id. If not, this is a new viewer whose inputs count from 1."""
+    last_event: _builtins.int
+    """Events after this number will be sent."""
     def __init__(
         self,
         *,
@@ -854,10 +960,11 @@ class Welcome(_message.Message):
         player: _builtins.int = ...,
         sequence: _builtins.int = ...,
         resumed: _builtins.bool = ...,
+        last_event: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["player", b"player", "resumed", b"resumed", "sequence", b"sequence", "viewer_id", b"viewer_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["last_event", b"last_event", "player", b"player", "resumed", b"resumed", "sequence", b"sequence", "viewer_id", b"viewer_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -78,6 +78,11 @@ class SessionServiceStub:
                 request_serializer=tailrace_dot_v1_dot_session__pb2.StepRequest.SerializeToString,
                 response_deserializer=tailrace_dot_v1_dot_session__pb2.StepResponse.FromString,
                 _registered_method=True)
+        self.EditWorld = channel.unary_unary(
+                '/tailrace.v1.SessionService/EditWorld',
+                request_serializer=tailrace_dot_v1_dot_session__pb2.EditWorldRequest.SerializeToString,
+                response_deserializer=tailrace_dot_v1_dot_session__pb2.EditWorldResponse.FromString,
+                _registered_method=True)
         self.GetState = channel.unary_unary(
                 '/tailrace.v1.SessionService/GetState',
                 request_serializer=tailrace_dot_v1_dot_session__pb2.GetStateRequest.SerializeToString,
@@ -196,6 +201,17 @@ class SessionServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def EditWorld(self, request, context):
+        """Spawns, changes and destroys entities, at the start of the next tick. Edits are journalled like
+        inputs, but no Join stream can carry one. One that has become impossible by its tick is
+        skipped, and the event "tailrace.edit_failed" says why.
+
+        INVALID_ARGUMENT: wrong keys, or no such entity; nothing is applied.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetState(self, request, context):
         """Returns the state at the current tick.
         """
@@ -222,8 +238,8 @@ class SessionServiceServicer:
         response a welcome. A leave frees the seat and ends the stream. If the stream ends or breaks
         without one, the seat is kept for 30 s for a hello with the same viewer_id.
 
-        A live session runs only while it has a viewer. It reads at most 2000 inputs a second from
-        each, and ends the stream with RESOURCE_EXHAUSTED past that.
+        A live session runs only while it has a viewer. It reads 2000 inputs a second from each,
+        after a burst of 4096. Past that, or past 256 viewers, the stream ends with RESOURCE_EXHAUSTED.
 
         INVALID_ARGUMENT: a wrong viewport or input, a seat that the scene lacks, or a gap in the
         sequence. ALREADY_EXISTS: that seat is taken. PERMISSION_DENIED: a spectator sent input.
@@ -304,6 +320,11 @@ def add_SessionServiceServicer_to_server(servicer, server):
                     servicer.Step,
                     request_deserializer=tailrace_dot_v1_dot_session__pb2.StepRequest.FromString,
                     response_serializer=tailrace_dot_v1_dot_session__pb2.StepResponse.SerializeToString,
+            ),
+            'EditWorld': grpc.unary_unary_rpc_method_handler(
+                    servicer.EditWorld,
+                    request_deserializer=tailrace_dot_v1_dot_session__pb2.EditWorldRequest.FromString,
+                    response_serializer=tailrace_dot_v1_dot_session__pb2.EditWorldResponse.SerializeToString,
             ),
             'GetState': grpc.unary_unary_rpc_method_handler(
                     servicer.GetState,
@@ -544,6 +565,33 @@ class SessionService:
             '/tailrace.v1.SessionService/Step',
             tailrace_dot_v1_dot_session__pb2.StepRequest.SerializeToString,
             tailrace_dot_v1_dot_session__pb2.StepResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EditWorld(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tailrace.v1.SessionService/EditWorld',
+            tailrace_dot_v1_dot_session__pb2.EditWorldRequest.SerializeToString,
+            tailrace_dot_v1_dot_session__pb2.EditWorldResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -75,6 +75,13 @@ class SessionServiceStub:
     FAILED_PRECONDITION: the session is live and not paused. INVALID_ARGUMENT: over 1,000,000
     ticks, or a wrong input; nothing is applied.
     """
+    EditWorld: _grpc.UnaryUnaryMultiCallable[_session_pb2.EditWorldRequest, _session_pb2.EditWorldResponse]
+    """Spawns, changes and destroys entities, at the start of the next tick. Edits are journalled like
+    inputs, but no Join stream can carry one. One that has become impossible by its tick is
+    skipped, and the event "tailrace.edit_failed" says why.
+
+    INVALID_ARGUMENT: wrong keys, or no such entity; nothing is applied.
+    """
     GetState: _grpc.UnaryUnaryMultiCallable[_session_pb2.GetStateRequest, _session_pb2.GetStateResponse]
     """Returns the state at the current tick."""
     ReadField: _grpc.UnaryStreamMultiCallable[_session_pb2.ReadFieldRequest, _session_pb2.ReadFieldResponse]
@@ -86,8 +93,8 @@ class SessionServiceStub:
     response a welcome. A leave frees the seat and ends the stream. If the stream ends or breaks
     without one, the seat is kept for 30 s for a hello with the same viewer_id.
 
-    A live session runs only while it has a viewer. It reads at most 2000 inputs a second from
-    each, and ends the stream with RESOURCE_EXHAUSTED past that.
+    A live session runs only while it has a viewer. It reads 2000 inputs a second from each,
+    after a burst of 4096. Past that, or past 256 viewers, the stream ends with RESOURCE_EXHAUSTED.
 
     INVALID_ARGUMENT: a wrong viewport or input, a seat that the scene lacks, or a gap in the
     sequence. ALREADY_EXISTS: that seat is taken. PERMISSION_DENIED: a spectator sent input.
@@ -157,6 +164,13 @@ class SessionServiceAsyncStub(SessionServiceStub):
     FAILED_PRECONDITION: the session is live and not paused. INVALID_ARGUMENT: over 1,000,000
     ticks, or a wrong input; nothing is applied.
     """
+    EditWorld: _aio.UnaryUnaryMultiCallable[_session_pb2.EditWorldRequest, _session_pb2.EditWorldResponse]  # type: ignore[assignment]
+    """Spawns, changes and destroys entities, at the start of the next tick. Edits are journalled like
+    inputs, but no Join stream can carry one. One that has become impossible by its tick is
+    skipped, and the event "tailrace.edit_failed" says why.
+
+    INVALID_ARGUMENT: wrong keys, or no such entity; nothing is applied.
+    """
     GetState: _aio.UnaryUnaryMultiCallable[_session_pb2.GetStateRequest, _session_pb2.GetStateResponse]  # type: ignore[assignment]
     """Returns the state at the current tick."""
     ReadField: _aio.UnaryStreamMultiCallable[_session_pb2.ReadFieldRequest, _session_pb2.ReadFieldResponse]  # type: ignore[assignment]
@@ -168,8 +182,8 @@ class SessionServiceAsyncStub(SessionServiceStub):
     response a welcome. A leave frees the seat and ends the stream. If the stream ends or breaks
     without one, the seat is kept for 30 s for a hello with the same viewer_id.
 
-    A live session runs only while it has a viewer. It reads at most 2000 inputs a second from
-    each, and ends the stream with RESOURCE_EXHAUSTED past that.
+    A live session runs only while it has a viewer. It reads 2000 inputs a second from each,
+    after a burst of 4096. Past that, or past 256 viewers, the stream ends with RESOURCE_EXHAUSTED.
 
     INVALID_ARGUMENT: a wrong viewport or input, a seat that the scene lacks, or a gap in the
     sequence. ALREADY_EXISTS: that seat is taken. PERMISSION_DENIED: a spectator sent input.
@@ -280,6 +294,19 @@ class SessionServiceServicer(metaclass=_abc_1.ABCMeta):
         """
 
     @_abc_1.abstractmethod
+    def EditWorld(
+        self,
+        request: _session_pb2.EditWorldRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_session_pb2.EditWorldResponse, _abc.Awaitable[_session_pb2.EditWorldResponse]]:
+        """Spawns, changes and destroys entities, at the start of the next tick. Edits are journalled like
+        inputs, but no Join stream can carry one. One that has become impossible by its tick is
+        skipped, and the event "tailrace.edit_failed" says why.
+
+        INVALID_ARGUMENT: wrong keys, or no such entity; nothing is applied.
+        """
+
+    @_abc_1.abstractmethod
     def GetState(
         self,
         request: _session_pb2.GetStateRequest,
@@ -313,8 +340,8 @@ class SessionServiceServicer(metaclass=_abc_1.ABCMeta):
         response a welcome. A leave frees the seat and ends the stream. If the stream ends or breaks
         without one, the seat is kept for 30 s for a hello with the same viewer_id.
 
-        A live session runs only while it has a viewer. It reads at most 2000 inputs a second from
-        each, and ends the stream with RESOURCE_EXHAUSTED past that.
+        A live session runs only while it has a viewer. It reads 2000 inputs a second from each,
+        after a burst of 4096. Past that, or past 256 viewers, the stream ends with RESOURCE_EXHAUSTED.
 
         INVALID_ARGUMENT: a wrong viewport or input, a seat that the scene lacks, or a gap in the
         sequence. ALREADY_EXISTS: that seat is taken. PERMISSION_DENIED: a spectator sent input.

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17tailrace/v1/state.proto\x12\x0btailrace.v1\"\x1e\n\x06Vector\x12\t\n\x01x\x18\x01 \x01(\x01\x12\t\n\x01y\x18\x02 \x01(\x01\"Q\n\x05State\x12\x0c\n\x04tick\x18\x01 \x01(\x04\x12\x0e\n\x06\x64igest\x18\x02 \x01(\t\x12*\n\x08\x65ntities\x18\x03 \x03(\x0b\x32\x18.tailrace.v1.EntityState\"\x9d\x01\n\x0b\x45ntityState\x12\x0c\n\x04path\x18\x01 \x01(\t\x12%\n\x08position\x18\x02 \x01(\x0b\x32\x13.tailrace.v1.Vector\x12\x14\n\x0crotation_deg\x18\x03 \x01(\x01\x12%\n\x08velocity\x18\x04 \x01(\x0b\x32\x13.tailrace.v1.Vector\x12\x1c\n\x14\x61ngular_velocity_deg\x18\x05 \x01(\x01\"K\n\x0bStateFilter\x12\x10\n\x08\x65ntities\x18\x01 \x03(\t\x12\x15\n\romit_entities\x18\x02 \x01(\x08\x12\x13\n\x0bomit_digest\x18\x03 \x01(\x08\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17tailrace/v1/state.proto\x12\x0btailrace.v1\"\x1e\n\x06Vector\x12\t\n\x01x\x18\x01 \x01(\x01\x12\t\n\x01y\x18\x02 \x01(\x01\"\xea\x01\n\x05State\x12\x0c\n\x04tick\x18\x01 \x01(\x04\x12\x0e\n\x06\x64igest\x18\x02 \x01(\t\x12*\n\x08\x65ntities\x18\x03 \x03(\x0b\x32\x18.tailrace.v1.EntityState\x12\"\n\x06\x65vents\x18\x04 \x03(\x0b\x32\x12.tailrace.v1.Event\x12&\n\x08\x63ontacts\x18\x05 \x03(\x0b\x32\x14.tailrace.v1.Contact\x12)\n\x07scripts\x18\x06 \x03(\x0b\x32\x18.tailrace.v1.ScriptState\x12\x12\n\nworldspace\x18\x07 \x01(\t\x12\x0c\n\x04room\x18\x08 \x01(\t\"V\n\x05\x45vent\x12\x0e\n\x06number\x18\x01 \x01(\x04\x12\x0c\n\x04tick\x18\x02 \x01(\x04\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x11\n\tdata_json\x18\x04 \x01(\t\x12\x0e\n\x06player\x18\x05 \x01(\r\"\x9f\x01\n\x07\x43ontact\x12\x0c\n\x04tick\x18\x01 \x01(\x04\x12\r\n\x05\x62\x65gan\x18\x02 \x01(\x08\x12\r\n\x05\x66irst\x18\x03 \x01(\t\x12\x0e\n\x06second\x18\x04 \x01(\t\x12\"\n\x05point\x18\x05 \x01(\x0b\x32\x13.tailrace.v1.Vector\x12#\n\x06normal\x18\x06 \x01(\x0b\x32\x13.tailrace.v1.Vector\x12\x0f\n\x07impulse\x18\x07 \x01(\x01\"@\n\x0bScriptState\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x65ntity\x18\x02 \x01(\t\x12\x13\n\x0b\x66ields_json\x18\x03 \x01(\t\"\x9d\x01\n\x0b\x45ntityState\x12\x0c\n\x04path\x18\x01 \x01(\t\x12%\n\x08position\x18\x02 \x01(\x0b\x32\x13.tailrace.v1.Vector\x12\x14\n\x0crotation_deg\x18\x03 \x01(\x01\x12%\n\x08velocity\x18\x04 \x01(\x0b\x32\x13.tailrace.v1.Vector\x12\x1c\n\x14\x61ngular_velocity_deg\x18\x05 \x01(\x01\"a\n\x0bStateFilter\x12\x10\n\x08\x65ntities\x18\x01 \x03(\t\x12\x15\n\romit_entities\x18\x02 \x01(\x08\x12\x13\n\x0bomit_digest\x18\x03 \x01(\x08\x12\x14\n\x0comit_scripts\x18\x04 \x01(\x08\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,10 +33,16 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_VECTOR']._serialized_start=40
   _globals['_VECTOR']._serialized_end=70
-  _globals['_STATE']._serialized_start=72
-  _globals['_STATE']._serialized_end=153
-  _globals['_ENTITYSTATE']._serialized_start=156
-  _globals['_ENTITYSTATE']._serialized_end=313
-  _globals['_STATEFILTER']._serialized_start=315
-  _globals['_STATEFILTER']._serialized_end=390
+  _globals['_STATE']._serialized_start=73
+  _globals['_STATE']._serialized_end=307
+  _globals['_EVENT']._serialized_start=309
+  _globals['_EVENT']._serialized_end=395
+  _globals['_CONTACT']._serialized_start=398
+  _globals['_CONTACT']._serialized_end=557
+  _globals['_SCRIPTSTATE']._serialized_start=559
+  _globals['_SCRIPTSTATE']._serialized_end=623
+  _globals['_ENTITYSTATE']._serialized_start=626
+  _globals['_ENTITYSTATE']._serialized_end=783
+  _globals['_STATEFILTER']._serialized_start=785
+  _globals['_STATEFILTER']._serialized_end=882
 # @@protoc_insertion_point(module_scope)

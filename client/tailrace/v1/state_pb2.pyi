@@ -51,30 +51,160 @@ class State(_message.Message):
     TICK_FIELD_NUMBER: _builtins.int
     DIGEST_FIELD_NUMBER: _builtins.int
     ENTITIES_FIELD_NUMBER: _builtins.int
+    EVENTS_FIELD_NUMBER: _builtins.int
+    CONTACTS_FIELD_NUMBER: _builtins.int
+    SCRIPTS_FIELD_NUMBER: _builtins.int
+    WORLDSPACE_FIELD_NUMBER: _builtins.int
+    ROOM_FIELD_NUMBER: _builtins.int
     tick: _builtins.int
     """Tick 0 is the scene as loaded, with its scripts started."""
     digest: _builtins.str
     """A hash of the whole world, in hexadecimal. The same scene, seed and inputs give the same
     digest on servers of one build and one kind of CPU.
     """
+    worldspace: _builtins.str
+    """Empty in a scene with no worldspaces."""
+    room: _builtins.str
     @_builtins.property
     def entities(self) -> _containers.RepeatedCompositeFieldContainer[Global___EntityState]:
         """The entities that have a name, in the scene's order."""
 
+    @_builtins.property
+    def events(self) -> _containers.RepeatedCompositeFieldContainer[Global___Event]:
+        """In Step, those of the ticks that it ran. A world keeps its last 256."""
+
+    @_builtins.property
+    def contacts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Contact]:
+        """Likewise. It has those of named bodies, characters, sensors and one-way colliders, and in a
+        scene with an on_contact hook, all.
+        """
+
+    @_builtins.property
+    def scripts(self) -> _containers.RepeatedCompositeFieldContainer[Global___ScriptState]: ...
     def __init__(
         self,
         *,
         tick: _builtins.int = ...,
         digest: _builtins.str = ...,
         entities: _abc.Iterable[Global___EntityState] | None = ...,
+        events: _abc.Iterable[Global___Event] | None = ...,
+        contacts: _abc.Iterable[Global___Contact] | None = ...,
+        scripts: _abc.Iterable[Global___ScriptState] | None = ...,
+        worldspace: _builtins.str = ...,
+        room: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["digest", b"digest", "entities", b"entities", "tick", b"tick"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["contacts", b"contacts", "digest", b"digest", "entities", b"entities", "events", b"events", "room", b"room", "scripts", b"scripts", "tick", b"tick", "worldspace", b"worldspace"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___State: _TypeAlias = State  # noqa: Y015
+
+@_typing.final
+class Event(_message.Message):
+    """What a script emitted."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NUMBER_FIELD_NUMBER: _builtins.int
+    TICK_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    DATA_JSON_FIELD_NUMBER: _builtins.int
+    PLAYER_FIELD_NUMBER: _builtins.int
+    number: _builtins.int
+    """Counts from 1 over the whole session."""
+    tick: _builtins.int
+    name: _builtins.str
+    data_json: _builtins.str
+    player: _builtins.int
+    """The one player that it is for, or 0."""
+    def __init__(
+        self,
+        *,
+        number: _builtins.int = ...,
+        tick: _builtins.int = ...,
+        name: _builtins.str = ...,
+        data_json: _builtins.str = ...,
+        player: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data_json", b"data_json", "name", b"name", "number", b"number", "player", b"player", "tick", b"tick"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Event: _TypeAlias = Event  # noqa: Y015
+
+@_typing.final
+class Contact(_message.Message):
+    """Two colliders began or ceased to touch."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TICK_FIELD_NUMBER: _builtins.int
+    BEGAN_FIELD_NUMBER: _builtins.int
+    FIRST_FIELD_NUMBER: _builtins.int
+    SECOND_FIELD_NUMBER: _builtins.int
+    POINT_FIELD_NUMBER: _builtins.int
+    NORMAL_FIELD_NUMBER: _builtins.int
+    IMPULSE_FIELD_NUMBER: _builtins.int
+    tick: _builtins.int
+    began: _builtins.bool
+    first: _builtins.str
+    """Their entities' paths."""
+    second: _builtins.str
+    impulse: _builtins.float
+    @_builtins.property
+    def point(self) -> Global___Vector: ...
+    @_builtins.property
+    def normal(self) -> Global___Vector:
+        """From the first toward the second."""
+
+    def __init__(
+        self,
+        *,
+        tick: _builtins.int = ...,
+        began: _builtins.bool = ...,
+        first: _builtins.str = ...,
+        second: _builtins.str = ...,
+        point: Global___Vector | None = ...,
+        normal: Global___Vector | None = ...,
+        impulse: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["normal", b"normal", "point", b"point"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["began", b"began", "first", b"first", "impulse", b"impulse", "normal", b"normal", "point", b"point", "second", b"second", "tick", b"tick"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Contact: _TypeAlias = Contact  # noqa: Y015
+
+@_typing.final
+class ScriptState(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    ENTITY_FIELD_NUMBER: _builtins.int
+    FIELDS_JSON_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    entity: _builtins.str
+    """Its entity's path. Empty for one on the scene."""
+    fields_json: _builtins.str
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        entity: _builtins.str = ...,
+        fields_json: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entity", b"entity", "fields_json", b"fields_json", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ScriptState: _TypeAlias = ScriptState  # noqa: Y015
 
 @_typing.final
 class EntityState(_message.Message):
@@ -126,11 +256,15 @@ class StateFilter(_message.Message):
     ENTITIES_FIELD_NUMBER: _builtins.int
     OMIT_ENTITIES_FIELD_NUMBER: _builtins.int
     OMIT_DIGEST_FIELD_NUMBER: _builtins.int
+    OMIT_SCRIPTS_FIELD_NUMBER: _builtins.int
     omit_entities: _builtins.bool
     omit_digest: _builtins.bool
+    omit_scripts: _builtins.bool
     @_builtins.property
     def entities(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Only these entities, by path or unique name. NOT_FOUND if one is missing."""
+        """Only these entities, by path or unique name. If one is missing, GetState fails with
+        NOT_FOUND, and Step, whose ticks have run, leaves it out.
+        """
 
     def __init__(
         self,
@@ -138,10 +272,11 @@ class StateFilter(_message.Message):
         entities: _abc.Iterable[_builtins.str] | None = ...,
         omit_entities: _builtins.bool = ...,
         omit_digest: _builtins.bool = ...,
+        omit_scripts: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entities", b"entities", "omit_digest", b"omit_digest", "omit_entities", b"omit_entities"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entities", b"entities", "omit_digest", b"omit_digest", "omit_entities", b"omit_entities", "omit_scripts", b"omit_scripts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,5 +1,6 @@
 """The connection to Redis, whose failures become `tailrace.Error`s here."""
 
+import asyncio
 import hashlib
 import logging
 import time
@@ -51,8 +52,9 @@ class Store:
                 max_connections=16,
                 timeout=None,
                 protocol=2,
-                socket_timeout=_TIMEOUT_S,
-                socket_connect_timeout=_TIMEOUT_S,
+                # redis-py's own timeouts use wait_for, which on Python 3.11 can swallow a cancel.
+                socket_timeout=None,
+                socket_connect_timeout=None,
                 retry=Retry(NoBackoff(), 0),
             )
         except ValueError:
@@ -97,7 +99,7 @@ class Store:
             if not self._away:
                 log.warning("Redis at %s is away: %s", self.url, error)
             self._away, self.away_at = True, time.monotonic()
-            raise Unavailable(f"Redis does not answer: {error}") from None
+            raise Unavailable(f"Redis does not answer: {str(error) or 'timed out'}") from None
         if self._away:
             self._away = False
             log.info("Redis is back")
@@ -117,6 +119,10 @@ class Store:
             raise ResourceExhausted(_FULL)
 
     async def _exchange(self, commands: Sequence[Command]) -> list[Any]:
+        async with asyncio.timeout(_TIMEOUT_S):
+            return await self._converse(commands)
+
+    async def _converse(self, commands: Sequence[Command]) -> list[Any]:
         # Straight on a connection: redis-py's client and pipeline would double the cost of a call.
         connection = await self._pool.get_connection()  # type: ignore[no-untyped-call]
         try:

@@ -60,7 +60,7 @@ class Body(Part):
 
 
 class Character(Part):
-    """Walks the entity's collider at its velocity, under gravity, with +Y as up. It needs no body."""
+    """Walks the entity's collider at its velocity, under gravity. +Y is up. It needs no body."""
 
     max_slope_deg: Annotated[Number, Field(ge=0, le=89)] = 50
     """It stands on slopes up to this, and slides off steeper ones."""

@@ -1,5 +1,6 @@
 """The kinds of value that scene keys take."""
 
+import re
 from typing import Annotated
 
 from pydantic import (
@@ -14,6 +15,8 @@ from pydantic import (
 
 from tailrace_scene import limits
 from tailrace_scene.color import rgba
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 class Part(BaseModel):
@@ -41,7 +44,7 @@ def _quoted(value: object) -> object:
 def check_name(name: str) -> str:
     if not 0 < len(name) <= limits.NAME_LENGTH_MAX:
         raise ValueError(f"a name must have 1 to {limits.NAME_LENGTH_MAX} characters")
-    if "/" in name or name.startswith("#") or not name.isprintable():
+    if "/" in name or name.startswith("#") or _UNPRINTABLE.search(name):
         raise ValueError(f"the name {name!r} must be printable, have no / and not start with #")
     return name
 

@@ -25,6 +25,8 @@ class Verdict:
     first_differing_tick: int | None = None
     changed: list[str] = field(default_factory=list)
     """What is not as it was when the recording was made."""
+    digest: str | None = None
+    """At the last tick asked for."""
     failure: str = ""
     """Why the replayed world failed, if it did."""
 
@@ -49,6 +51,8 @@ class Replay:
             while True:
                 self._compare(world)
                 yield world
+                if world.tick == min(last_tick, history.last_tick):
+                    self.verdict.digest = world.digest()
                 if world.tick >= last_tick:
                     return
                 world.step(history.inputs.get(world.tick + 1, ()))

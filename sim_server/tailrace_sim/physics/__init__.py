@@ -1,1 +1,1 @@
-"""Rigid bodies, joints, contacts and characters. The tables hold the state, and pymunk mirrors it."""
+"""Rigid bodies, joints, contacts and characters. pymunk only mirrors the tables."""

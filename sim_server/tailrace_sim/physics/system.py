@@ -19,8 +19,8 @@ from tailrace_sim.world.table import Ids
 _ITERATIONS = 10
 # A new space has no cached impulses, so its first step must find them. A pyramid of 15 rows sags
 # by 0.024 units with 10 iterations, and by 0.016 with 100. The budget is some 20 ms of solving.
-_COLD_ITERATIONS_RANGE = 100, 1500
-_COLD_BODY_ITERATIONS = 200_000
+_COLD_ITERATIONS_MAX = 1500
+_COLD_CONTACT_ITERATIONS = 400_000
 _READ = (
     batch.BodyFields.BODY_ID
     | batch.BodyFields.ANGLE
@@ -35,14 +35,25 @@ class Physics(System):
     name = "physics"
 
     def __init__(self, scene: Scene, entities: Entities, hear_all: bool) -> None:
-        """Without `hear_all`, it follows only the contacts of named bodies, sensors and one-ways."""
+        """Without `hear_all`, only named bodies, sensors and one-ways have contacts followed."""
         self.news: list[Touch] = []
         """The contacts that began or ended in this tick."""
         self._settings, self._dt_s = scene.physics, 1 / scene.tick_hz
         self._entities, self._hear_all = entities, hear_all
         self._buffer = batch.Buffer()
         self._contacts = Contacts(entities, self._dt_s)
+        self._cold_contacts = 0
+        """In a new space: how many contacts and joints the next step must solve from nothing."""
+        self._sweeps: Sweeps | None
+        self._centres: tuple[int, Array] | None
+        self._read_order: tuple[tuple[int, bytes], Ids] | None
         self._make_space()
+
+    def start(self) -> None:
+        # A guess: a stack has three contacts a body, and bodies left on one spot all touch.
+        places = self._entities.transforms.position[self._entities.hierarchy.body_rows]
+        _, together = np.unique(places, axis=0, return_counts=True)
+        self._cold_contacts = int((together * (together + 2)).sum())
 
     def step(self, tick: Tick) -> None:
         space, entities = self.space, self._entities
@@ -52,11 +63,11 @@ class Physics(System):
             if self._sweeps is None or self._sweeps.version != space.version:
                 self._sweeps = Sweeps(space, entities)
             self._sweeps.shorten(self._dt_s)
-            if self._is_cold:
-                affordable = _COLD_BODY_ITERATIONS // len(space.bodies)
-                space.pymunk.iterations = int(np.clip(affordable, *_COLD_ITERATIONS_RANGE))
+            if self._cold_contacts:
+                affordable = _COLD_CONTACT_ITERATIONS // max(self._cold_contacts, len(space.bodies))
+                space.pymunk.iterations = min(max(affordable, _ITERATIONS), _COLD_ITERATIONS_MAX)
             space.pymunk.step(self._dt_s)
-            space.pymunk.iterations, self._is_cold = _ITERATIONS, False
+            space.pymunk.iterations, self._cold_contacts = _ITERATIONS, 0
             self._read_bodies()
         if len(entities.characters):
             for row in range(len(entities.characters)):
@@ -67,10 +78,14 @@ class Physics(System):
         self.news = self._contacts.changes(space, tick.number, walked_into)
 
     def save(self) -> Arrays:
-        return self._contacts.save()
+        self._buffer.clear()
+        batch.get_space_arbiters(self.space.pymunk, batch.ArbiterFields.CONTACT_COUNT, self._buffer)
+        count = len(np.frombuffer(self._buffer.int_buf(), np.uintp)) + len(self._entities.joints)
+        return {**self._contacts.save(), "count": np.array(count)}
 
     def load(self, saved: Arrays) -> None:
         self._contacts.load(saved)
+        self._cold_contacts = max(int(saved["count"]), 1)
         self._make_space()
 
     def motion_at(self, bodies: Ids, points: Array) -> Array:
@@ -93,11 +108,8 @@ class Physics(System):
 
     def _make_space(self) -> None:
         self.space: Space = Space(self._settings, self._entities, self._hear_all)
-        self._is_cold = True
         self._contacts.listen(self.space)
-        self._sweeps: Sweeps | None = None
-        self._centres: tuple[int, Array] | None = None
-        self._read_order: tuple[tuple[int, bytes], Ids] | None = None
+        self._sweeps = self._centres = self._read_order = None
 
     def _read_bodies(self) -> None:
         entities, space = self._entities, self.space

@@ -12,6 +12,9 @@ from tailrace_runtime.store.sessions import Entry
 from tailrace_sim.history.records import HEAD, META, VIEWER, Meta
 from tailrace_sim.history.sealed import Damaged, TooNew
 from tailrace_sim.sessions.session import Session
+from tailrace_sim.systems.news import Event
+from tailrace_sim.world.entities import Entities
+from tailrace_sim.world.paths import Paths
 from tailrace_sim.world.world import World
 
 
@@ -71,23 +74,63 @@ def _set_status(message: session_pb2.Session, failure: str, paused: bool, tickin
         message.status = session_pb2.STATUS_RUNNING if ticking else session_pb2.STATUS_IDLE
 
 
-def wanted_entities(world: World, wanted: state_pb2.StateFilter) -> dict[int, str]:
+def describe_event(event: Event) -> state_pb2.Event:
+    return state_pb2.Event(
+        number=event.number,
+        tick=event.tick,
+        name=event.name,
+        data_json=event.data,
+        player=event.player,
+    )
+
+
+def describe_state(
+    world: World, wanted: state_pb2.StateFilter, stepped: int | None = None
+) -> state_pb2.State:
+    """Runs on the main thread. After a step, give the number of ticks that it ran."""
+    stages, since = world.stages, -1 if stepped is None else world.tick - stepped
+    state = state_pb2.State(
+        tick=world.tick,
+        digest="" if wanted.omit_digest else world.digest(),
+        events=[describe_event(event) for event in stages.news.events if event.tick > since],
+        worldspace=stages.game.worldspace or "",
+        room=stages.game.room or "",
+    )
+    for touch in (touch for touch in stages.news.contacts if touch.tick > since):
+        first, second = touch.paths
+        contact = state.contacts.add(
+            tick=touch.tick, began=touch.began, first=first, second=second, impulse=touch.impulse
+        )
+        (contact.point.x, contact.point.y), (contact.normal.x, contact.normal.y) = (
+            touch.point,
+            touch.normal,
+        )
+    for _, owner, name, fields in () if wanted.omit_scripts else stages.scripts.states():
+        state.scripts.add(
+            name=name, entity=stages.entities.paths.path(owner) if owner else "", fields_json=fields
+        )
+    if not wanted.omit_entities:
+        _add_entities(
+            state, stages.entities, _picked(stages.entities.paths, wanted, stepped is None)
+        )
+    return state
+
+
+def _picked(paths: Paths, wanted: state_pb2.StateFilter, must_exist: bool) -> dict[int, str]:
     """Paths by ID."""
-    paths = world.stages.entities.paths
-    if wanted.omit_entities:
-        return {}
-    try:
-        return {i: paths.path(i) for i in map(paths.find, wanted.entities)} or paths.named
-    except LookupError as error:
-        raise NotFound(str(error)) from None
+    ids = []
+    for key in wanted.entities:
+        try:
+            ids.append(paths.find(key))
+        except LookupError as error:
+            if must_exist:
+                raise NotFound(str(error)) from None
+    return {i: paths.path(i) for i in ids} if wanted.entities else paths.named
 
 
-def describe_state(world: World, wanted: state_pb2.StateFilter) -> state_pb2.State:
-    """Runs on the main thread."""
-    state = state_pb2.State(tick=world.tick, digest="" if wanted.omit_digest else world.digest())
-    entities, paths = world.stages.entities, wanted_entities(world, wanted)
+def _add_entities(state: state_pb2.State, entities: Entities, paths: dict[int, str]) -> None:
     if not paths:
-        return state
+        return
     ids = np.fromiter(paths, np.int64)
     rows = entities.tree.ids.searchsorted(ids)
     motion = entities.motion
@@ -107,4 +150,3 @@ def describe_state(world: World, wanted: state_pb2.StateFilter) -> state_pb2.Sta
         entity.position.x, entity.position.y = position
         (entity.velocity.x, entity.velocity.y), spin = bodies.get(entity_id, ((0, 0), 0))
         entity.angular_velocity_deg = math.degrees(spin)
-    return state

@@ -7,7 +7,7 @@ from collections.abc import AsyncGenerator, AsyncIterator
 from tailrace._errors import FailedPrecondition, InvalidArgument, ResourceExhausted
 from tailrace.v1 import session_pb2
 from tailrace_scene import limits
-from tailrace_sim.service.describe import describe_session
+from tailrace_sim.service.describe import describe_event, describe_session
 from tailrace_sim.sessions.seats import Viewer
 from tailrace_sim.sessions.session import Session, listening
 
@@ -34,6 +34,7 @@ class _RateLimit:
 async def converse(
     session: Session, hello: session_pb2.Hello, requests: AsyncIterator[session_pb2.JoinRequest]
 ) -> AsyncGenerator[session_pb2.JoinResponse, None]:
+    newest_event = max((event.number for event in session.runner.events[-1:]), default=0)
     known = session.seats.viewers.get(hello.viewer_id)
     viewer = known or session.enter(hello)
     with listening(viewer.listeners, session.listeners) as changed:
@@ -43,11 +44,15 @@ async def converse(
         try:
             await session.journal.commit()  # so that the welcome's sequence is a stored one
             acknowledged = viewer.acknowledged
+            last_event = (
+                hello.last_event if known and hello.HasField("last_event") else newest_event
+            )
             welcome = session_pb2.Welcome(
                 viewer_id=viewer.id,
                 player=viewer.player,
                 sequence=acknowledged,
                 resumed=bool(known),
+                last_event=last_event,
             )
             yield session_pb2.JoinResponse(welcome=welcome)
             reader = asyncio.create_task(_read(session, viewer, changed, requests))
@@ -61,6 +66,11 @@ async def converse(
                 if viewer.acknowledged != acknowledged:
                     acknowledged = viewer.acknowledged
                     yield session_pb2.JoinResponse(acknowledged=acknowledged)
+                events = session.runner.events
+                for event in events if events and events[-1].number > last_event else ():
+                    if event.number > last_event and event.player in (0, viewer.player):
+                        yield session_pb2.JoinResponse(event=describe_event(event))
+                    last_event = max(last_event, event.number)
                 if told != (told := session.summary()):
                     yield session_pb2.JoinResponse(session=describe_session(session))
                 session.check()

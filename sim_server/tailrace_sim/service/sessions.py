@@ -3,10 +3,10 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Iterator
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from tailrace._errors import FailedPrecondition, InvalidArgument, NotFound, ResourceExhausted
-from tailrace._wire import chunks, layout_to_wire
+from tailrace._wire import chunks, json_from_wire, layout_to_wire
 from tailrace.v1 import session_pb2 as pb
 from tailrace.v1 import session_pb2_grpc, state_pb2, view_pb2
 from tailrace_runtime.arrays import Array
@@ -26,10 +26,16 @@ from tailrace_sim.service.scenes import page_size
 from tailrace_sim.sessions.directory import Directory
 from tailrace_sim.sessions.founding import Founding, check_request_id
 from tailrace_sim.sessions.session import Session
+from tailrace_sim.world.inputs import Edit
 from tailrace_sim.world.world import World
 
 Request = TypeVar("Request", pb.JoinRequest, pb.WatchRequest)
 
+_EDIT_ACTIONS: dict[int, Literal["spawn", "set", "destroy"]] = {
+    pb.EDIT_ACTION_SPAWN: "spawn",
+    pb.EDIT_ACTION_SET: "set",
+    pb.EDIT_ACTION_DESTROY: "destroy",
+}
 _FRAME_BYTES_MAX = limits.MESSAGE_BYTES_MAX - 1024  # leaves room for the frame's other fields
 
 
@@ -106,7 +112,7 @@ class SessionService(session_pb2_grpc.SessionServiceServicer):
         await session.wait_for(request.wait_for)
 
         def read(world: World) -> state_pb2.State:
-            state = describe_state(world, request.filter)
+            state = describe_state(world, request.filter, request.ticks)
             if (
                 state.digest and request.ticks
             ):  # it costs nothing now, and sharpens a replay's verdict
@@ -114,6 +120,14 @@ class SessionService(session_pb2_grpc.SessionServiceServicer):
             return state
 
         return pb.StepResponse(state=await session.step(request, read))
+
+    async def EditWorld(
+        self, request: pb.EditWorldRequest, context: Context
+    ) -> pb.EditWorldResponse:
+        check_request_id(request.request_id)
+        session = await self._running(request.session_id)
+        await session.edit(request.request_id, list(map(_edit, request.edits)))
+        return pb.EditWorldResponse()
 
     async def GetState(self, request: pb.GetStateRequest, context: Context) -> pb.GetStateResponse:
         session = await self._running(request.session_id)
@@ -205,6 +219,13 @@ class SessionService(session_pb2_grpc.SessionServiceServicer):
             if session
             else describe_entry(await self._store.entry(session_id))
         )
+
+
+def _edit(message: pb.Edit) -> Edit:
+    keys = json_from_wire("keys_json", message.keys_json or "{}", limits.CHUNK_BYTES_MAX)
+    if message.action not in _EDIT_ACTIONS or not isinstance(keys, dict):
+        raise InvalidArgument("an edit needs an action, and its keys are a JSON object")
+    return Edit(_EDIT_ACTIONS[message.action], message.entity, keys)
 
 
 async def _first(requests: AsyncIterator[Request], kind: str) -> Request:

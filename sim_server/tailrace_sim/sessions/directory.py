@@ -4,7 +4,8 @@ import asyncio
 import contextlib
 import logging
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator
+from dataclasses import dataclass, field
 
 from tailrace._errors import Error, FailedPrecondition, NotFound, ResourceExhausted, Unavailable
 from tailrace_runtime.store.sessions import Entry, no_such_session
@@ -29,6 +30,15 @@ class Elsewhere(Exception):
         self.address = address
 
 
+@dataclass
+class _Unrunnable:
+    """This server lacks what a session needs. Another may have it."""
+
+    cause: str
+    position: int
+    since: float = field(default_factory=time.monotonic)
+
+
 class Directory:
     def __init__(self, workshop: Workshop, on_drop: Callable[[Session], None]) -> None:
         self.workshop = workshop
@@ -39,7 +49,8 @@ class Directory:
         self._committer = Committer(workshop.store)
         self._tokens: dict[str, str] = {}
         self._arriving: dict[str, asyncio.Task[Session]] = {}
-        self._unrunnable: dict[str, tuple[float, FailedPrecondition]] = {}
+        self._unrunnable: dict[str, _Unrunnable] = {}
+        self._founding = 0
         self._one_restore = asyncio.Lock()
         self._renewed_at = time.monotonic()
 
@@ -71,10 +82,23 @@ class Directory:
     def check_room(self) -> None:
         if self.draining:
             raise Unavailable("this server is stopping")
-        if len(self.sessions.keys() | self._arriving.keys()) >= self._settings.sessions_max:
+        if (
+            len(self.sessions.keys() | self._arriving.keys()) + self._founding
+            >= self._settings.sessions_max
+        ):
             raise ResourceExhausted(
                 f"this server has its limit of {self._settings.sessions_max} sessions"
             )
+
+    @contextlib.contextmanager
+    def keeping_room(self) -> Iterator[None]:
+        """For a session that is on its way to Redis."""
+        self.check_room()
+        self._founding += 1
+        try:
+            yield
+        finally:
+            self._founding -= 1
 
     async def adopt(self, entry: Entry) -> Session:
         """Run a session that this server has just created."""
@@ -122,7 +146,7 @@ class Directory:
         # One at a time, so that a session which kills this process is the only one blamed.
         async with self._one_restore:
             if session_id in self._unrunnable:
-                raise self._unrunnable[session_id][1].with_traceback(None)
+                raise await self._refusal(session_id)
             if self.draining or len(self.sessions) >= self._settings.sessions_max:
                 raise Unavailable("no server has taken the session yet")
             return await self._claim(session_id, "", None)
@@ -142,12 +166,12 @@ class Directory:
         try:
             session = await self._revive(entry, revival)
         except (ScriptsError, TooNew, Damaged) as cause:
-            error = FailedPrecondition(f"this server cannot run session {entry.id}: {cause}")
-            log.warning("%s", error)
-            self._unrunnable[entry.id] = time.monotonic(), error
+            message = f"this server cannot run session {entry.id}: {cause}"
+            log.warning("%s", message)
+            self._unrunnable[entry.id] = _Unrunnable(message, entry.position)
             self._tokens.pop(entry.id, None)
             await self._store.release(entry.id, entry.token)
-            raise error from None
+            raise Unavailable(message) from None
         except Exception as error:
             self._tokens.pop(entry.id, None)
             if not isinstance(error, Error):
@@ -162,6 +186,20 @@ class Directory:
         with contextlib.suppress(Error):  # it is sent again until it is stored
             await session.journal.commit()
         return session
+
+    async def _unrun_s(self, session_id: str) -> float:
+        """For how long no server at all has run a session that this one cannot."""
+        mark, position = (
+            self._unrunnable[session_id],
+            (await self._store.entry(session_id)).position,
+        )
+        if position != mark.position:
+            mark.position, mark.since = position, time.monotonic()
+        return time.monotonic() - mark.since
+
+    async def _refusal(self, session_id: str) -> Error:
+        is_final = await self._unrun_s(session_id) > self._settings.lease_s
+        return (FailedPrecondition if is_final else Unavailable)(self._unrunnable[session_id].cause)
 
     async def _revive(self, entry: Entry, revival: Revival | None) -> Session:
         """Sits out an outage, since another claim would count against the session."""
@@ -198,7 +236,7 @@ class Directory:
 
     async def _adopt_orphan(self, session_id: str) -> None:
         if session_id in self._unrunnable:
-            if time.monotonic() - self._unrunnable[session_id][0] > self._settings.expire_after_s:
+            if await self._unrun_s(session_id) > self._settings.expire_after_s:
                 await self.close(session_id)
         elif session_id not in self._tokens:
             with contextlib.suppress(Exception):  # `_bring_up` logs what is worth logging

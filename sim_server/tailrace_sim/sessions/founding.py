@@ -1,6 +1,7 @@
 """New sessions: from a scene, from another session's past, or from a recording."""
 
 import asyncio
+import contextlib
 import hashlib
 import secrets
 import time
@@ -103,8 +104,6 @@ class Founding:
         """The session is stored before it runs, so that its crashes are counted."""
         check_request_id(request_id)
         session_id = hashlib.sha256(request_id.encode() or secrets.token_bytes()).hexdigest()[:20]
-        if session_id not in self._directory.sessions:
-            self._directory.check_room()
         try:
             check_scripts(await self._workshop.scenes.get(scene.revision), self._workshop.registry)
         except ScriptsError as error:
@@ -112,7 +111,9 @@ class Founding:
         meta = Meta(scene, history.seed, live, history.period, time.time())
         edits = await asyncio.to_thread(_edits, history) if history.last_tick else _edits(history)
         store = self._workshop.store
-        entry, is_new = await store.create(session_id, scene.revision, META.write(meta), edits)
+        is_retry = session_id in self._directory.sessions
+        with contextlib.nullcontext() if is_retry else self._directory.keeping_room():
+            entry, is_new = await store.create(session_id, scene.revision, META.write(meta), edits)
         if is_new:
             session = await self._directory.adopt(entry)
             if session.journal.failure:

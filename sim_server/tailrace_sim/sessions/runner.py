@@ -13,6 +13,7 @@ from tailrace_runtime.snapshot import Snapshot
 from tailrace_scene.view import Lens
 from tailrace_sim.sessions.gate import Gate
 from tailrace_sim.sessions.scheduler import Scheduler
+from tailrace_sim.systems.news import Event
 from tailrace_sim.world.system import WorldError
 from tailrace_sim.world.world import Checkpoint, World
 
@@ -47,8 +48,10 @@ class Runner:
         """Of a recent tick, while `watched`."""
         self.checkpoints: deque[Checkpoint] = deque(maxlen=2)
         self.digests: deque[tuple[int, str]] = deque()
+        self.events: tuple[Event, ...] = ()
+        """The last that scripts emitted."""
         self.on_news: Callable[[], None] = lambda: None
-        """Called on the event loop after a change to any of the four above."""
+        """Called on the event loop after a change to any of the five above."""
 
         self._scheduler = scheduler
         self._loop = asyncio.get_running_loop()
@@ -158,7 +161,7 @@ class Runner:
         if world.tick % DIGEST_PERIOD_TICKS == 0:
             self.digests.append((world.tick, world.digest()))
         self.tick = world.tick
-        self._note_lens(world)
+        self._look(world)
         return True
 
     def _run_jobs(self, world: World) -> None:
@@ -173,7 +176,7 @@ class Runner:
                 self._waiting_jobs.append(job)  # to hear of the session's failure
                 raise
             else:
-                self._note_lens(world)
+                self._look(world)
                 self._finish(job, value, None)
 
     def _take_jobs(self, is_ready: Callable[[_Job], bool]) -> Iterator[_Job]:
@@ -183,7 +186,12 @@ class Runner:
             self._waiting_jobs.remove(job)
             yield job
 
-    def _note_lens(self, world: World) -> None:
+    def _look(self, world: World) -> None:
+        """Note what the event loop reads without asking."""
+        events = world.stages.news.events
+        if events and (not self.events or self.events[-1].number != events[-1].number):
+            self.events = tuple(events)
+            self._tell_news()
         lens = world.stages.camera.lens
         if not self._lenses or self._lenses[-1][1] is not lens:
             self._lenses.append((world.tick, lens))

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from tailrace._errors import AlreadyExists, InvalidArgument, NotFound, ResourceExhausted
-from tailrace._wire import check_input, viewport_from_wire
-from tailrace.script import KeyEvent, PointerEvent
+from tailrace._wire import check_input, json_from_wire, viewport_from_wire
+from tailrace.script import ClientEvent, KeyEvent, PointerEvent
 from tailrace.v1 import input_pb2, session_pb2
 from tailrace_scene import limits
 from tailrace_scene.view import Lens, Viewport, solve_layout
@@ -138,7 +138,7 @@ class Seats:
                 raise InvalidArgument(
                     f"player {player} has no viewport yet, so send a resize first"
                 )
-            if player not in in_world and message.input.HasField("key"):
+            if player not in in_world and not message.input.HasField("resize"):
                 inputs += self._seat(player, _UNSEEN_VIEWPORT, in_world)
             viewport = in_world.get(player, _UNSEEN_VIEWPORT)
             inputs += self._translate(player, message.input, viewport, in_world)
@@ -156,6 +156,11 @@ class Seats:
             return self._seat(player, viewport_from_wire(message.resize), in_world)
         if message.HasField("key"):
             return [KeyEvent(player, message.key.code, message.key.down)]
+        if message.HasField("custom"):
+            data = json_from_wire(
+                "an event's data", message.custom.data_json, limits.EVENT_BYTES_MAX
+            )
+            return [ClientEvent(player, message.custom.name, data)]
         pointer = message.pointer
         lens = self._lens_at(pointer.seen.tick if pointer.HasField("seen") else None)
         # Within the range that scripts may pass back to the world.

@@ -9,7 +9,13 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from tailrace._errors import Error, FailedPrecondition, ResourceExhausted, SessionFailed
+from tailrace._errors import (
+    Error,
+    FailedPrecondition,
+    InvalidArgument,
+    ResourceExhausted,
+    SessionFailed,
+)
 from tailrace.v1 import session_pb2
 from tailrace_runtime.store.sessions import Entry
 from tailrace_scene import limits
@@ -17,6 +23,7 @@ from tailrace_sim.history.records import Meta
 from tailrace_sim.sessions.journal import Journal
 from tailrace_sim.sessions.runner import Runner
 from tailrace_sim.sessions.seats import Seats, Viewer
+from tailrace_sim.world.inputs import Edit
 from tailrace_sim.world.world import World
 
 log = logging.getLogger(__name__)
@@ -45,6 +52,7 @@ class Session:
         self._lead_ticks = max(math.ceil(_LEAD_S * meta.scene.tick_hz), 2)
         self._stepping = asyncio.Lock()
         self._step_until = 0
+        self._told_events = runner.events
         self._inputs_for_tick: tuple[int, Counter[int]] = -1, Counter()
         runner.on_news = self._hear_news
         journal.wanted_until, journal.on_stall = self._wanted_until, self._notify
@@ -91,7 +99,6 @@ class Session:
                 self.leave(viewer)
 
     def enter(self, hello: session_pb2.Hello) -> Viewer:
-        self._admit([hello.player] if hello.player else [])
         viewer, inputs = self.seats.enter(hello)
         self.journal.add(inputs, viewer)
         return viewer
@@ -134,6 +141,26 @@ class Session:
                     self.check()
                     await changed.wait()
                     changed.clear()
+
+    async def edit(self, request_id: str, edits: Sequence[Edit]) -> None:
+        def check(world: World) -> None:
+            # An edit may be of an entity that an earlier one is yet to spawn.
+            may_be_coming = any(isinstance(item, Edit) for item in self.runner.gate.waiting())
+            for edit in edits:
+                try:
+                    world.stages.edits.check(edit, may_be_coming=may_be_coming)
+                except (LookupError, ValueError) as error:
+                    raise InvalidArgument(str(error)) from None
+                may_be_coming = True
+
+        if request_id not in self.journal.requests:
+            await self.runner.call(check)
+        if request_id not in self.journal.requests:  # its own retry may have come meanwhile
+            self._admit([0] * len(edits))
+            self.journal.add(edits)
+            if request_id:
+                self.journal.remember_request(request_id, 0)
+        await self.journal.commit()
 
     async def step(self, request: session_pb2.StepRequest, read: Callable[[World], T]) -> T:
         async with self._stepping:
@@ -189,6 +216,9 @@ class Session:
             self.fail(str(self.runner.error))
         if self.runner.checkpoints:
             self.journal.add()
+        if self._told_events is not self.runner.events:
+            self._told_events = self.runner.events
+            self._notify()
         for watcher in self.watchers:
             watcher.set()
 

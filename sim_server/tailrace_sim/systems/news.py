@@ -1,4 +1,4 @@
-"""What has lately happened: scripts hear of contacts here, and clients read both those and events."""
+"""Recent contacts and events. Scripts hear of the contacts here, and clients read both."""
 
 from collections import deque
 from dataclasses import dataclass

@@ -1,5 +1,6 @@
 """Runs the scene's scripts, and saves their fields and their random numbers."""
 
+import copy
 import functools
 import json
 import logging
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from pydantic import ValidationError
+from pydantic_core import to_json
 
 from tailrace.script import Script, World
 from tailrace_runtime.arrays import Arrays, bytes_array
@@ -47,7 +49,7 @@ class Scripts(System):
         """Whether an author's code is running, and so may be interrupted."""
 
     def change(self, added: Sequence[tuple[int, ScriptUse]], stopped: Sequence[int]) -> None:
-        """Stop the scripts of some entities, and add others. Once the world runs, they start now."""
+        """Stop some entities' scripts, and add others. Once the world runs, they start now."""
         if owners := set(stopped):
             self._running = {
                 n: item for n, item in self._running.items() if item.owner not in owners
@@ -55,7 +57,7 @@ class Scripts(System):
         new = []
         for owner, use in added:
             self._count += 1
-            script = self._registry.classes[use.use].model_validate(use.params)
+            script = self._registry.classes[use.use].model_validate(copy.deepcopy(use.params))
             new.append(self._bind(self._count, owner, use.use, script))
         self._with_hook.clear()
         for item in new if self._started else ():
@@ -153,7 +155,9 @@ class Scripts(System):
 
     def _state(self, item: _Running) -> str:
         try:
-            state = item.script.model_dump_json(warnings=False, round_trip=True, fallback=_plain)
+            # In two steps, so that a nested model's own settings do not turn inf into null.
+            fields = item.script.model_dump(warnings=False, round_trip=True)
+            state = to_json(fields, inf_nan_mode="constants", fallback=_plain).decode()
             type(item.script).model_validate_json(state)
         except ValidationError as error:
             first = error.errors()[0]

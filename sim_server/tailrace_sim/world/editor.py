@@ -191,7 +191,7 @@ class Editor:
         entities.tree.parent[row], entities.tree.name[row] = parent, name or f"#e{entity_id}"
         entities.tree.version += 1
         entities.paths.remove([entity_id])
-        entities.paths.add([(entity_id, parent, entities.tree.name[row])])
+        entities.paths.add([(entity_id, parent, str(entities.tree.name[row]))])
 
     @contextlib.contextmanager
     def _keeping_places(self, ids: Ids) -> Iterator[None]:

@@ -24,7 +24,7 @@ def find_other(entities: Entities, entity_id: int, joint: Joint) -> int:
 
 
 def add_joints(entities: Entities, joints: Sequence[tuple[int, Joint]]) -> None:
-    rows = []
+    rows: list[tuple[object, ...]] = []
     for entity_id, joint in joints:
         other = find_other(entities, entity_id, joint)
         here = there = (0.0, 0.0)

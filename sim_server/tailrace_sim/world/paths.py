@@ -66,7 +66,7 @@ class Paths:
         return found
 
     def find(self, key: str) -> int:
-        """By a whole path, or by the end of only one. Raises LookupError, with the nearest names."""
+        """By a whole path, or by the end of only one. Raises LookupError."""
         if (found := self.child(NO_ENTITY, key)) is not None:
             return found
         matches = {

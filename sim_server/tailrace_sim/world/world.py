@@ -89,7 +89,6 @@ class World:
             if self.tick % self.period:
                 return None
             checkpoint = self._save()
-            self._digest = self.tick, checkpoint.digest
             self._load(checkpoint)
         except WorldError as error:
             raise WorldError(f"at tick {tick.number}, {error}") from error.__cause__
@@ -97,7 +96,10 @@ class World:
 
     def digest(self) -> str:
         if self._digest[0] != self.tick:
-            self._digest = self.tick, self._save().digest
+            try:
+                self._digest = self.tick, self._save().digest
+            except WorldError as error:
+                raise WorldError(f"at tick {self.tick}, {error}") from None
         return self._digest[1]
 
     def snapshot(self) -> Snapshot:
@@ -117,6 +119,7 @@ class World:
         for system in self.stages.in_order:
             system.load(part(system.name, saved))
         self.tick = self.stages.handle.tick = checkpoint.tick
+        self._digest = self.tick, checkpoint.digest  # saving again might order a set differently
 
     def _save(self) -> Checkpoint:
         saved: Arrays = {"tick": np.array(self.tick)}

@@ -10,6 +10,7 @@ import { Pointers } from "./pointers.js";
 import { stateOf } from "./state.js";
 import { FRAME_PIXELS_DEFAULT, followViewport, measureViewport } from "./viewport.js";
 
+const IDLE_MOVES_MAX = 1000;
 const FRAME_OVERDUE_MS = 2500; // the slowest scene ticks once a second
 
 /**
@@ -29,6 +30,7 @@ export class Player extends EventTarget {
   /** @type {Frame | null} The last of the stream since the last welcome. */
   #frame = null;
   #overdue = false;
+  #idleMoves = 0;
   #overdueTimer = 0;
 
   /**
@@ -88,8 +90,13 @@ export class Player extends EventTarget {
 
   /** @param {Input} input */
   #send(input) {
-    const sequence = this.#link.send(input);
     const ticking = this.session?.status === "STATUS_RUNNING";
+    // Inputs pile up while no tick takes them, and a mouse left wandering would reach the limit.
+    if ("pointer" in input && input.pointer?.action === "POINTER_ACTION_MOVE") {
+      this.#idleMoves = ticking ? 0 : this.#idleMoves + 1;
+      if (this.#idleMoves > IDLE_MOVES_MAX) return false;
+    }
+    const sequence = this.#link.send(input);
     if (sequence !== null && ticking) this.#meter.sent(sequence);
     return sequence !== null;
   }
@@ -118,6 +125,7 @@ export class Player extends EventTarget {
     this.#meter.shown(frame);
 
     const endsWait = this.#frame === null || this.#overdue;
+    if (frame.tick !== this.#frame?.tick) this.#idleMoves = 0;
     this.#frame = frame;
     this.#overdue = false;
     if (endsWait) this.#changed();
