@@ -4,7 +4,7 @@ import importlib
 import sys
 
 QUICK = ("ticks", "fluid_step", "streaming", "calls", "journal", "failover", "startup")
-LONG = ("fault_run",)
+LONG = ("growth", "fault_run")
 
 
 def main() -> None:

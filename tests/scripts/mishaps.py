@@ -67,3 +67,19 @@ class LovesSets(Script):
     def on_tick(self, world):
         self.seen.add(f"tick {world.tick % 20}")
         world.camera.position = (len(next(iter(self.seen))), world.random.random())
+
+
+class Parrot(Script):
+    heard: int = 0
+    waves: list[dict] = []  # noqa: RUF012
+
+    def on_start(self, world):
+        for wave in self.waves:
+            wave["left"].pop()
+
+    def on_event(self, world, event):
+        self.heard += 1
+        world.emit("echo", event.data, player=event.player)
+        world.emit("someone spoke")
+        if event.name == "travel":
+            world.game.worldspace = event.data

@@ -30,7 +30,8 @@ def play(world):
 
 def check_restores(make):
     straight = make()
-    straight.start()
+    if not len(straight.stages.entities.tree):
+        straight.start()
     inputs, digests, checkpoints = play(straight), {}, []
     for tick in range(1, TICKS + 1):
         checkpoints += filter(None, [straight.step(inputs[tick])])
@@ -69,6 +70,60 @@ def meddled(seed=0):
     )
 
 
+class Showman(Script):
+    """Uses every kind of state that a game can have."""
+
+    ids: set[int] = set()  # noqa: RUF012
+
+    def on_start(self, world):
+        self.ids.update([7, 15])
+        world.every(5, self.juggle, "red")
+
+    def juggle(self, world, color):
+        crate = world.spawn("crate", position=(world.random.uniform(-1, 1), 0.4))
+        world.tween(crate, 17, color=color)
+        world.after(16, self.drop, crate.id)
+        world.field("heat").paint(crate.position, 0.5, 1, add=True)
+        if world.tick == 35:
+            world.game.worldspace = "second"
+
+    def drop(self, world, crate):
+        world.find()[world.find().ids == crate].destroy()
+
+    def on_tick(self, world):
+        world.entity("hero").velocity = (4, world.entity("hero").velocity[1])
+
+    def on_contact(self, world, contact):
+        world.emit("touch", contact.began)
+
+
+def test_joints_contacts_characters_timers_and_worldspaces_are_restored():
+    rooms = {"a": {"rect": [-9, -9, 1, 9]}, "b": {"rect": [1, -9, 9, 9]}}
+    keys = {
+        "scripts": [{"use": "Showman"}],
+        "physics": {"sleep_after": 0.1},
+        "camera": {"follow": "hero"},
+        "prefabs": {"crate": {"shape": box(0.4, 0.4), "collider": {}, "body": {}}},
+        "worldspaces": {name: {"rooms": rooms} for name in ("first", "second")},
+        "fields": {"heat": {"cells": [8, 8], "rect": [-2, -2, 2, 2]}},
+    }
+    entities = [
+        floor(),
+        {
+            "name": "hero",
+            "position": [0, 0.6],
+            "shape": box(0.5, 1),
+            "collider": {},
+            "character": {},
+        },
+        {"position": [-4, 3], "chain": {"end": [2, 0], "links": 4, "loose": True}},
+        {"position": [6, 1.5], "shape": box(2, 1), "collider": {"one_way": True}},
+        ball(at=(6, 0.5), velocity=[0, 5]),
+        ball("sleeper", (9, 0.5)),
+    ]
+    check_restores(lambda: make_world(*entities, using=[Showman], period=PERIOD, **keys))
+
+
 def test_all_that_a_script_can_change_is_restored():
     check_restores(meddled)
 
@@ -77,6 +132,9 @@ def test_all_that_a_script_can_change_is_restored():
     "change",
     [
         lambda world: world.random.random(),
+        lambda world: world.emit("news"),
+        lambda world: world.tween(world.entity("ball"), 9, color="red"),
+        lambda world: world.entity("ball").set(joints=[{"kind": "pivot"}]),
         lambda world: setattr(world.camera, "height", 3),
         lambda world: setattr(world.entity("ball"), "color", "red"),
         lambda world: setattr(world.entity("ball"), "angular_velocity_deg", 1e-9),

@@ -145,6 +145,16 @@ def test_a_folder_registers_its_scripts_which_may_import_each_other(tmp_path):
     assert issubclass(classes["Grab"], classes["Base"])
 
 
+def test_an_installed_package_registers_scripts_by_entry_point(tmp_path, monkeypatch):
+    (tmp_path / "installed_game.py").write_text(SOURCE.format("Installed"))
+    (info := tmp_path / "installed_game-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: installed-game\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[tailrace.scripts]\ngame = installed_game\n")
+    assert "Installed" not in load_registry().classes
+    monkeypatch.syspath_prepend(tmp_path)
+    assert "Installed" in load_registry().classes
+
+
 def test_a_broken_file_and_a_name_defined_twice_are_named(tmp_path):
     for name in "twin_a", "twin_b":
         (tmp_path / f"{name}.py").write_text(SOURCE.format("Twin"))

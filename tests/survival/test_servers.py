@@ -33,6 +33,17 @@ def test_a_stepped_session_ends_on_the_undisturbed_digest(cluster, client, how):
     assert (viewer.player, session.info().epoch) == (2, 2)
 
 
+def test_events_reach_a_viewer_once_each_across_a_takeover(cluster, client):
+    session = start(client, {"format": 1, "scripts": [{"use": "Parrot"}]})
+    viewer = session.join(VIEW)
+    for turn in range(3):
+        viewer.send("say", turn)
+        session.step()
+        if turn == 1:
+            cluster.stop(cluster.owner_of(session))
+    assert [viewer.receive(timeout_s=30).data for _ in range(6)] == [0, None, 1, None, 2, None]
+
+
 def test_a_long_step_that_loses_its_server_runs_exactly_its_ticks(cluster, client):
     expected = start(client).step(5000).digest
     session = start(client)

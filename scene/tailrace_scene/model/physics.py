@@ -15,6 +15,10 @@ class Physics(Part):
     """In units per second squared."""
     damping: NonNegative = 0
     """Drag on every dynamic body, per second: speed falls by a factor of exp(-damping * t)."""
+    substeps: Annotated[int, Field(ge=1, le=16)] | None = None
+    """Physics steps in a tick. By default 1, or 4 while the world has joints."""
+    iterations: Annotated[int, Field(ge=1, le=200)] | None = None
+    """Solver passes in each step. By default 10, or 30 while the world has joints."""
     sleep_after: Positive | None = None
     """Seconds of rest after which a group of bodies costs nothing until it is touched."""
 

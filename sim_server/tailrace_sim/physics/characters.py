@@ -39,6 +39,8 @@ class Walk:
         reach = (
             self._velocity.length * dt_s + self._carry.length + fall + 2 * self._step + 16 * SKIN
         )
+        self._slope_rise = abs(self._velocity.x) * dt_s * math.tan(table.max_slope[row])
+        reach += self._slope_rise
         self._caster = Caster(space, entities, own, reach)
 
     def run(self) -> None:
@@ -79,7 +81,7 @@ class Walk:
                 return
             path *= 1 - blocked.share
             if blocked.normal.y >= self._least_up:
-                path = blocked.normal.perpendicular() * (-path.x)
+                path = Vec2d(path.x, -path.x * blocked.normal.x / blocked.normal.y)
             elif grounded and self._step_up(Vec2d(path.x, 0)):
                 return
             else:
@@ -116,8 +118,8 @@ class Walk:
 
     def _keep_to_ground(self) -> Obstacle | None:
         caster = self._caster
-        start, slope_drop = caster.offset, abs(self._velocity.x) * self._dt_s
-        landing = caster.advance(-_UP * (max(self._step, slope_drop * 2) + 2 * SKIN))
+        start = caster.offset
+        landing = caster.advance(-_UP * (max(self._step, self._slope_rise) + 2 * SKIN))
         if landing is not None and self._supports(landing):
             return self._touch(landing)
         caster.offset = start

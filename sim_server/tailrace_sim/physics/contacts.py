@@ -75,9 +75,18 @@ class Contacts:
         space.pymunk.on_collision(HEARD, None, begin=begin, separate=separate)
 
     def changes(
-        self, space: Space, tick: int, walked_into: dict[Pair, tuple[Point, Point]]
+        self, space: Space, tick: int, walked_into: dict[Pair, tuple[Point, Point]] | None
     ) -> list[Touch]:
-        """The ends and then the beginnings since the last call. Characters find their own."""
+        """The ends and then the beginnings since the last call.
+
+        Characters find their own contacts. Until they have walked, None keeps those as they were.
+        """
+        if walked_into is None:
+            walkers = set(self._entities.characters.ids.tolist())
+            theirs = (
+                touch for pair, touch in self._touching.items() if not walkers.isdisjoint(pair)
+            )
+            walked_into = {touch.pair: (touch.point, touch.normal) for touch in theirs}
         self._passing = set(self._passing_now)
         now = self._solid_now | walked_into if walked_into else self._solid_now
         if now.keys() == self._touching.keys():

@@ -4,19 +4,20 @@ import numpy as np
 from pymunk import batch
 
 from tailrace_runtime.arrays import Array, Arrays
-from tailrace_scene import limits
 from tailrace_scene.model.scene import Scene
 from tailrace_scene.view import Point
-from tailrace_sim.jit import kernel
 from tailrace_sim.physics.characters import Walk
 from tailrace_sim.physics.contacts import Contacts, Pair, Touch
+from tailrace_sim.physics.scatter import scatter_bodies
 from tailrace_sim.physics.space import Space
 from tailrace_sim.physics.sweeps import Sweeps
 from tailrace_sim.world.entities import Entities
 from tailrace_sim.world.system import System, Tick, WorldError
 from tailrace_sim.world.table import Ids
 
-_ITERATIONS = 10
+# Substeps and iterations. With less, a chain of 20 links under 40 times a link's mass whips apart.
+_WITHOUT_JOINTS = 1, 10
+_WITH_JOINTS = 4, 30
 # A new space has no cached impulses, so its first step must find them. A pyramid of 15 rows sags
 # by 0.024 units with 10 iterations, and by 0.016 with 100. The budget is some 20 ms of solving.
 _COLD_ITERATIONS_MAX = 1500
@@ -28,7 +29,6 @@ _READ = (
     | batch.BodyFields.VELOCITY
     | batch.BodyFields.ANGULAR_VELOCITY
 )  # packed as angle, x, y, velocity x, velocity y, spin
-_SPEED_AND_PLACE_MAX = 1e3 * limits.NUMBER_MAX
 
 
 class Physics(System):
@@ -56,26 +56,23 @@ class Physics(System):
         self._cold_contacts = int((together * (together + 2)).sum())
 
     def step(self, tick: Tick) -> None:
-        space, entities = self.space, self._entities
+        space, entities, settings = self.space, self._entities, self._settings
         space.sync()
+        substeps, iterations = _WITH_JOINTS if len(entities.joints) else _WITHOUT_JOINTS
+        substeps = settings.substeps or substeps
+        self.news = []
+        for substep in range(substeps if space.bodies else 0):
+            if substep:  # a bounce may begin and end within one tick
+                self.news += self._contacts.changes(space, tick.number, None)
+            self._solve(self._dt_s / substeps, settings.iterations or iterations)
         walked_into: dict[Pair, tuple[Point, Point]] = {}
-        if space.bodies:
-            if self._sweeps is None or self._sweeps.version != space.version:
-                self._sweeps = Sweeps(space, entities)
-            self._sweeps.shorten(self._dt_s)
-            if self._cold_contacts:
-                affordable = _COLD_CONTACT_ITERATIONS // max(self._cold_contacts, len(space.bodies))
-                space.pymunk.iterations = min(max(affordable, _ITERATIONS), _COLD_ITERATIONS_MAX)
-            space.pymunk.step(self._dt_s)
-            space.pymunk.iterations, self._cold_contacts = _ITERATIONS, 0
-            self._read_bodies()
         if len(entities.characters):
             for row in range(len(entities.characters)):
                 walk = Walk(space, entities, row, self._dt_s)
                 walk.run()
                 walked_into |= walk.touched
             self._read_bodies()  # characters push
-        self.news = self._contacts.changes(space, tick.number, walked_into)
+        self.news += self._contacts.changes(space, tick.number, walked_into)
 
     def save(self) -> Arrays:
         self._buffer.clear()
@@ -106,6 +103,21 @@ class Physics(System):
         velocity_x, velocity_y = entities.motion.velocity[bodies].T
         return np.stack([velocity_x - spin * arm_y, velocity_y + spin * arm_x, spin], axis=1)
 
+    def _solve(self, dt_s: float, iterations: int) -> None:
+        space = self.space
+        if self._sweeps is None or self._sweeps.version != space.version:
+            self._sweeps = Sweeps(space, self._entities)
+        self._sweeps.shorten(dt_s)
+        if self._cold_contacts:
+            affordable = _COLD_CONTACT_ITERATIONS // max(self._cold_contacts, len(space.bodies))
+            iterations, self._cold_contacts = (
+                min(max(affordable, iterations), _COLD_ITERATIONS_MAX),
+                0,
+            )
+        space.pymunk.iterations = iterations
+        space.pymunk.step(dt_s)
+        self._read_bodies()
+
     def _make_space(self) -> None:
         self.space: Space = Space(self._settings, self._entities, self._hear_all)
         self._contacts.listen(self.space)
@@ -123,7 +135,7 @@ class Physics(System):
             handles = np.frombuffer(order[1], np.uintp).tolist()
             self._read_order = order, np.array([rows.get(handle, -1) for handle in handles])
         transforms, motion = entities.transforms, entities.motion
-        lost = _scatter(
+        lost = scatter_bodies(
             np.frombuffer(self._buffer.float_buf()).reshape(-1, 6),
             self._read_order[1], entities.hierarchy.body_rows,
             transforms.position, transforms.rotation, motion.velocity, motion.spin,
@@ -133,27 +145,3 @@ class Physics(System):
         if lost >= 0:
             path = entities.paths.path(int(entities.bodies.ids[lost]))
             raise WorldError(f"the body {path} has flown out of the range of numbers")
-
-
-@kernel("i8(f8[:,::1], i8[::1], i8[::1], f8[:,::1], f8[::1], f8[:,::1], f8[::1])")
-def _scatter(
-    records: Array,
-    bodies: Array,
-    tree_rows: Array,
-    positions: Array,
-    rotations: Array,
-    velocities: Array,
-    spins: Array,
-) -> int:
-    """Copy pymunk's records into the tables. Returns a body that is out of range, or -1."""
-    for index in range(len(records)):
-        body, record = bodies[index], records[index]
-        if body < 0:
-            continue
-        for value in record:
-            if not abs(value) <= _SPEED_AND_PLACE_MAX:
-                return int(body)
-        row = tree_rows[body]
-        rotations[row], positions[row, 0], positions[row, 1] = record[0], record[1], record[2]
-        velocities[body, 0], velocities[body, 1], spins[body] = record[3], record[4], record[5]
-    return -1
