@@ -1,5 +1,6 @@
 """Usage: python -m benchmarks [NAME...]. With no name it runs all but the long ones."""
 
+import gc
 import importlib
 import sys
 
@@ -14,7 +15,9 @@ def main() -> None:
             f"no benchmark is named {', '.join(unknown)}; choose from {', '.join(QUICK + LONG)}"
         )
     for name in names:
-        for figure in importlib.import_module(f"benchmarks.{name}").measure():
+        benchmark = importlib.import_module(f"benchmarks.{name}")
+        gc.freeze()  # as a sim server does once it has loaded
+        for figure in benchmark.measure():
             verdict = "" if not figure.target else "met" if figure.is_met else "MISSED"
             value = f"{figure.value:.3g} {figure.unit}"
             print(

@@ -57,6 +57,28 @@ def test_a_session_outlasts_missing_scripts_and_carries_on_under_changed_ones(tm
     )
 
 
+def test_a_server_that_lacks_a_script_never_expires_a_session_that_others_run(tmp_path):
+    (tmp_path / "game.py").write_text(GAME.format(extra="gone: int = 0", stride=1))
+    quiet = {"workers": 0, "gateways": 0}
+    with tailrace.testing.cluster(scripts=[tmp_path / "game.py"], **quiet) as able:
+        settings = {"TAILRACE_EXPIRE_AFTER": "8"}
+        with tailrace.testing.cluster(redis=able.redis_url, env=settings, **quiet) as lacking:
+            (server,) = able.sims
+            session = start(able.connect(), SCENE)
+            able.stop(server)
+            until(lambda: "cannot run session" in lacking.log())
+            # This one expires only after the first has been known as unrunnable for longer.
+            clock = start(lacking.connect(), {"format": 1})
+            able.restart(server)
+            until(lambda: session.info().status == "idle")
+            session.step(3)
+            until(lambda: clock.id not in [info.id for info in able.connect().sessions()])
+            able.stop(server)
+            able.restart(server)
+            until(lambda: session.info().status == "idle")
+            assert session.step().tick == 4
+
+
 def test_a_session_with_no_viewer_expires_and_one_with_a_viewer_stays():
     with tailrace.testing.cluster(
         workers=0, gateways=0, env={"TAILRACE_EXPIRE_AFTER": "1.5"}

@@ -156,7 +156,9 @@ class Resolver:
         if "." not in name:
             raise place.error(unknown("prefab", name, self._declared))
         if beside is None:
-            raise place.error("a server opens no files; pack the scene with `tailrace bundle`")
+            raise place.error(
+                "a server opens no files, and nor does a dict; pack the file with `tailrace bundle`"
+            )
         try:
             return beside.open_beside(name)
         except SceneError as error:

@@ -27,7 +27,10 @@ _IDLE_SPEED = 0.02  # units a second; pymunk's own guess is zero without gravity
 class Space:
     """Call `sync` before using it, since edits to the tables are heard of only then."""
 
-    def __init__(self, settings: Physics, entities: Entities, hear_all: bool) -> None:
+    def __init__(
+        self, settings: Physics, entities: Entities, hear_all: bool, old: "Space | None"
+    ) -> None:
+        """It takes over the static shapes of an old space, which saves most of a rebuild's time."""
         self.pymunk = space = pymunk.Space()
         space.solver_mode = pymunk.SolverMode.BASELINE
         space.gravity, space.damping = settings.gravity, math.exp(-settings.damping)
@@ -46,8 +49,19 @@ class Space:
         self._carrier_of: dict[int, int] = {}
         self._joints: dict[int, pymunk.Constraint] = {}
         self._joints_version = -1
+        self._ground = pymunk.Body(body_type=pymunk.Body.STATIC)
+        self._statics: dict[int, tuple[tuple[float, ...], pymunk.Shape]] = {}
+        if old is not None:
+            self._ground, self._statics = old._ground, old._statics
+            # Moving ones first: each removal searches the contacts, and then there are none.
+            old.pymunk.remove(*map(old.shapes.__getitem__, old._carrier_of))
+            old.pymunk.remove(*(shape for _, shape in old._statics.values()), old._ground)
+        space.add(self._ground)
         entities.forget_edits()
         self._build(np.arange(len(entities.bodies)), np.arange(len(entities.colliders)))
+        self._statics = {
+            i: kept for i, kept in self._statics.items() if self.shapes.get(i) is kept[1]
+        }
         self._sync_joints()
 
     def sync(self) -> None:
@@ -96,6 +110,7 @@ class Space:
             if (shape := self.shapes.pop(entity_id, None)) is not None:
                 del self.entity_of[shape]
                 self._carrier_of.pop(entity_id, None)
+                self._statics.pop(entity_id, None)
                 self.pymunk.remove(shape)
         for entity_id in edited.tolist():
             if entity_id in self.bodies:
@@ -134,27 +149,30 @@ class Space:
         weighs = (carriers >= 0) & ~table.sensor[colliders]
         self._build_bodies(bodies, placed[weighs], carriers[weighs])
 
-        for row, tree_row, carrier, outline in zip(
-            colliders.tolist(), rows.tolist(), carriers.tolist(), placed.tolist(), strict=True
-        ):
-            entity_id, owner = int(table.ids[row]), self.pymunk.static_body
-            heard = self._hear_all or table.one_way[row] or table.sensor[row]
-            if carrier >= 0:
-                self._carrier_of[entity_id] = int(entities.bodies.ids[carrier])
-                owner = self.bodies[self._carrier_of[entity_id]]
-                heard = heard or entities.paths.has_name(self._carrier_of[entity_id])
-            shape = self.shapes[entity_id] = collider_shape(owner, outline)
-            self.entity_of[shape] = entity_id
-            shape.friction, shape.elasticity = (
-                float(table.friction[row]),
-                float(table.elasticity[row]),
-            )
-            shape.sensor, shape.collision_type = (
-                bool(table.sensor[row]),
-                HEARD if heard else UNHEARD,
-            )
-            categories = 1 << int(entities.tree.layer[tree_row])
-            shape.filter = pymunk.ShapeFilter(0, categories, int(table.mask[row]) | QUERY)
+        heard = self._hear_all | table.one_way[colliders] | table.sensor[colliders]
+        columns = (
+            *placed.T,
+            table.friction[colliders],
+            table.elasticity[colliders],
+            table.sensor[colliders],
+            entities.tree.layer[rows],
+            table.mask[colliders],
+            heard,
+        )
+        recipes = map(tuple, np.stack(columns, axis=1).tolist())
+        ids, body_ids = table.ids[colliders].tolist(), entities.bodies.ids.tolist()
+        for entity_id, carrier, recipe in zip(ids, carriers.tolist(), recipes, strict=True):
+            if carrier < 0:
+                spare_recipe, shape = self._statics.get(entity_id, ((), None))
+                if shape is None or spare_recipe != recipe:
+                    shape = _make_shape(self._ground, recipe)
+                self._statics[entity_id] = recipe, shape
+            else:
+                body_id = self._carrier_of[entity_id] = body_ids[carrier]
+                shape = _make_shape(self.bodies[body_id], recipe)
+                if entities.paths.has_name(body_id):
+                    shape.collision_type = HEARD
+            self.shapes[entity_id], self.entity_of[shape] = shape, entity_id
             self.pymunk.add(shape)
 
     def _build_bodies(self, bodies: Ids, placed: Array, carriers: Ids) -> None:
@@ -187,3 +205,12 @@ class Space:
         entities = self._entities
         boxes = entities.shapes.box[entities.shapes.rows(entities.tree.ids[rows])]
         return outlines(entities.hierarchy.matrices_in_bodies(rows), boxes)
+
+
+def _make_shape(body: pymunk.Body, recipe: tuple[float, ...]) -> pymunk.Shape:
+    *outline, friction, elasticity, sensor, layer, mask, heard = recipe
+    shape = collider_shape(body, outline)
+    shape.friction, shape.elasticity, shape.sensor = friction, elasticity, bool(sensor)
+    shape.collision_type = HEARD if heard else UNHEARD
+    shape.filter = pymunk.ShapeFilter(0, 1 << int(layer), int(mask) | QUERY)
+    return shape

@@ -47,7 +47,7 @@ class Physics(System):
         self._sweeps: Sweeps | None
         self._centres: tuple[int, Array] | None
         self._read_order: tuple[tuple[int, bytes], Ids] | None
-        self._make_space()
+        self._make_space(None)
 
     def start(self) -> None:
         # A guess: a stack has three contacts a body, and bodies left on one spot all touch.
@@ -83,7 +83,7 @@ class Physics(System):
     def load(self, saved: Arrays) -> None:
         self._contacts.load(saved)
         self._cold_contacts = max(int(saved["count"]), 1)
-        self._make_space()
+        self._make_space(self.space)
 
     def motion_at(self, bodies: Ids, points: Array) -> Array:
         """The (velocity x, velocity y, spin) of world points fixed to rows of Bodies."""
@@ -118,8 +118,8 @@ class Physics(System):
         space.pymunk.step(dt_s)
         self._read_bodies()
 
-    def _make_space(self) -> None:
-        self.space: Space = Space(self._settings, self._entities, self._hear_all)
+    def _make_space(self, old: Space | None) -> None:
+        self.space: Space = Space(self._settings, self._entities, self._hear_all, old)
         self._contacts.listen(self.space)
         self._sweeps = self._centres = self._read_order = None
 
