@@ -95,6 +95,7 @@ GRID = "cells: [8, 8], rect: [0, 0, 1, 1]"
         ("tick_hz: 0", "at least 1"),
         ("name: a\nname: b", 's.yaml:3: the key "name" is given twice'),
         ("camera:\n\theight: 1", "has a tab"),
+        ("name:\xa0a\ntick_hz: 30", "no-break space"),
         ("---\nformat: 1", "second YAML document"),
         ("name: !!python/name:os.system ''", "not Python objects"),
         ("name: &a [*a]", "names no anchor"),

@@ -103,8 +103,11 @@ def _events(text: bytes) -> Iterator[events.Event]:
         message = f"not valid YAML: {error.problem}"
         if error.context and error.context_mark:
             message += f" ({error.context} from line {error.context_mark.line + 1})"
-        if b"\t" in b"".join(text.splitlines()[line - 1 : line]):
-            message += "; this line has a tab, and YAML indents with spaces"
+        nearby = b"".join(text.splitlines()[max(line - 2, 0) : line])
+        if "\N{NO-BREAK SPACE}".encode() in nearby:
+            message = "not valid YAML: this line or the last has a no-break space; use a plain one"
+        elif b"\t" in nearby:
+            message = f"not valid YAML: this line or the last has a tab ({error.problem})"
         raise SceneError([Problem("", message, line)]) from None
     except ReaderError as error:
         line = text.count(b"\n", 0, error.position) + 1
