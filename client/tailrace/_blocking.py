@@ -88,9 +88,11 @@ class Viewer(_Blocking[aio.Viewer]):
         """The session's status, as this viewer was last told."""
         return self._inner.status
 
-    def frames(self, *, encoding: Encoding = "raw") -> Generator[Frame, None, None]:
+    def frames(
+        self, *, encoding: Encoding = "raw", debug: bool = False
+    ) -> Generator[Frame, None, None]:
         """The live stream. A slow reader skips ticks, and never falls behind."""
-        stream = self._inner.frames(encoding=encoding)
+        stream = self._inner.frames(encoding=encoding, debug=debug)
 
         async def take() -> Frame | None:
             return await anext(stream, None)

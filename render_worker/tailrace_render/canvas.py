@@ -15,5 +15,6 @@ class Canvas:
     snapshot: Snapshot
     view: Projection | None = None
     keep_alpha: bool = False
+    pixel_ratio: float = 1
     surfaces: dict[str, Surface] = field(default_factory=dict)
     """What earlier passes wrote, by name."""

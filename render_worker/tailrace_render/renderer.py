@@ -3,6 +3,8 @@
 import numpy as np
 
 from tailrace_render.canvas import Canvas
+from tailrace_render.debug.marks import MARKED, mark_passes
+from tailrace_render.debug.panel import stamp_panel
 from tailrace_render.device import open_device
 from tailrace_render.gl import Gl
 from tailrace_render.passes.color import COLOR, color_passes
@@ -11,11 +13,11 @@ from tailrace_render.passes.dye import dye_passes
 from tailrace_render.passes.values import values_passes
 from tailrace_render.projection import Projection
 from tailrace_runtime.arrays import Array
-from tailrace_runtime.sections import CameraSection
+from tailrace_runtime.sections import CameraSection, PhysicsSection, TimesSection
 from tailrace_runtime.snapshot import Snapshot
 from tailrace_scene.view import Viewport, solve_layout
 
-_PASSES = (distance_passes, values_passes, dye_passes, color_passes)
+_PASSES = (distance_passes, values_passes, dye_passes, color_passes, mark_passes)
 
 
 class Renderer:
@@ -30,9 +32,14 @@ class Renderer:
     ) -> Array:
         """RGBA bytes with straight alpha, top row first. Without `keep_alpha`, over black."""
         layout = solve_layout(snapshot.one(CameraSection).lens(), viewport)
-        canvas = Canvas(self._gl, world, snapshot, Projection.of_layout(layout), keep_alpha)
-        pixels = self._produce(canvas, COLOR)
-        return pixels if pixels.dtype == np.uint8 else _straight_bytes(pixels)
+        view = Projection.of_layout(layout)
+        canvas = Canvas(self._gl, world, snapshot, view, keep_alpha, viewport.pixel_ratio)
+        pixels = self._produce(canvas, MARKED if snapshot.all(PhysicsSection) else COLOR)
+        if pixels.dtype != np.uint8:
+            pixels = _straight_bytes(pixels)
+        for times in snapshot.all(TimesSection).values():
+            stamp_panel(pixels, times, viewport)
+        return pixels
 
     def distance_field(self, snapshot: Snapshot, name: str, world: str = "") -> Array:
         """float32, top row first."""

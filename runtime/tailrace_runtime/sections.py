@@ -1,5 +1,6 @@
 """The kinds of section in a snapshot. Grids have row 0 at the bottom, as OpenGL does."""
 
+import enum
 import itertools
 from dataclasses import dataclass, field
 from typing import ClassVar, Self, get_args
@@ -99,3 +100,41 @@ class FieldStyleSection(Section):
     value_range: Array
     colors: Array  # (stops, 4): straight RGBA, 0 to 1
     contours: Array  # the spacing, or 0 for none
+
+
+class ColliderKind(enum.IntEnum):
+    STATIC = 0
+    DYNAMIC = 1
+    SLEEPING = 2
+    KINEMATIC = 3
+    SENSOR = 4
+
+
+@dataclass(frozen=True, eq=False)
+class PhysicsSection(Section):
+    """For the debug view, and all in world space."""
+
+    outlines: Array  # of the colliders, as in `tailrace_scene.outline`
+    kinds: Array  # a ColliderKind for each
+    one_way: Array
+    joints: Array  # (n, 4): the two anchors
+    motors: Array  # (n, 2)
+    contacts: Array  # (n, 4): a point and a unit normal
+
+
+@dataclass(frozen=True, eq=False)
+class FlowSection(Section):
+    """For the debug view: a fluid's velocity at the points of a square grid."""
+
+    points: Array
+    velocities: Array
+    spacing: Array
+
+
+@dataclass(frozen=True, eq=False)
+class TimesSection(Section):
+    """For the debug view: how long each stage of a tick takes."""
+
+    stages: Array  # UTF-8, a name on each line
+    means_s: Array
+    ticks: Array  # how many were timed

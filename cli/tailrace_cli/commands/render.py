@@ -3,6 +3,7 @@
 import contextlib
 import json
 import sys
+import time
 from pathlib import Path
 from typing import Annotated
 
@@ -27,6 +28,10 @@ def render(
         str | None,
         typer.Option(metavar="NAME", help="Save this field: .npy as numbers, or else coloured."),
     ] = None,
+    debug: Annotated[
+        bool,
+        typer.Option("--debug", help="Also show colliders, joints, contacts, fields and times."),
+    ] = False,
     scripts: options.Scripts = None,
     root: options.Root = None,
     gl_device: options.GlDevice = None,
@@ -37,6 +42,8 @@ def render(
     from tailrace_cli.outputs import PICTURES, check_output, save_field, with_progress
     from tailrace_cli.sources import open_scene, registry_with
 
+    if debug and field:
+        raise Mistake("--debug draws over the picture, so it cannot go with --field")
     viewport = options.parse_viewport(size, pixel_ratio, safe_area)
     check_output(output, (*PICTURES, ".npy") if field else PICTURES)
     registry = registry_with(scripts)
@@ -47,6 +54,7 @@ def render(
 
     renderer = Renderer(gl_device, require_gpu=require_gpu)
 
+    from tailrace_sim.debug.probe import Probe
     from tailrace_sim.world.world import World
 
     with contextlib.redirect_stdout(sys.stderr):
@@ -56,11 +64,12 @@ def render(
             values = world.field(field) if field else None
         except LookupError as error:
             raise Mistake(str(error)) from None
+        subject = Probe(world, time.perf_counter) if debug else world
         for _ in with_progress(range(tick), tick):
-            world.step()
+            subject.step()
 
     if field is None:
-        values = renderer.draw(world.snapshot(), viewport)
+        values = renderer.draw(subject.snapshot(), viewport)
         save_picture(values, output)
     else:
         is_distance = field in model.fields and model.fields[field].distance is not None

@@ -94,11 +94,14 @@ class Viewer:
         except TimeoutError:
             raise DeadlineExceeded(f"no event came within {timeout_s} s") from None
 
-    async def frame(self, *, encoding: Encoding = "raw") -> Frame:
-        """The current tick, for the viewport last given. It is lossless unless it is JPEG."""
+    async def frame(self, *, encoding: Encoding = "raw", debug: bool = False) -> Frame:
+        """The current tick, for the viewport last given. It is lossless unless it is JPEG.
+
+        With `debug`, it also shows colliders, joints, contacts, fields and each stage's time.
+        """
         request = session_pb2.ReadFrameRequest(
             session_id=self._session_id,
-            view=await self._view(),
+            view=await self._view(debug=debug),
             encoding=encoding_to_wire(encoding),
         )
 
@@ -107,14 +110,16 @@ class Viewer:
 
         return Frame._from_wire(await self._connection.call(read))
 
-    async def frames(self, *, encoding: Encoding = "raw") -> AsyncGenerator[Frame, None]:
+    async def frames(
+        self, *, encoding: Encoding = "raw", debug: bool = False
+    ) -> AsyncGenerator[Frame, None]:
         """The live stream. A slow reader skips ticks, and never falls behind."""
         backoff = Backoff(self._connection.retry_s)
         while True:
             # With a window of 1, each frame is drawn only once the reader has asked for it.
             start = session_pb2.WatchStart(
                 session_id=self._session_id,
-                view=await self._view(),
+                view=await self._view(debug=debug),
                 encoding=encoding_to_wire(encoding),
                 window=1,
             )
@@ -172,11 +177,11 @@ class Viewer:
         check_input(message, spectator=self.player is None)
         await self._link.send(message)
 
-    async def _view(self) -> session_pb2.View:
+    async def _view(self, *, debug: bool = False) -> session_pb2.View:
         await self._link.deliver()
         self._link.check()
         return session_pb2.View(
-            viewer=session_pb2.ViewerSequence(viewer_id=self._link.hello.viewer_id)
+            viewer=session_pb2.ViewerSequence(viewer_id=self._link.hello.viewer_id), debug=debug
         )
 
 

@@ -194,6 +194,11 @@ class View(_message.Message):
 
     VIEWER_FIELD_NUMBER: _builtins.int
     VIEWPORT_FIELD_NUMBER: _builtins.int
+    DEBUG_FIELD_NUMBER: _builtins.int
+    debug: _builtins.bool
+    """Also draws colliders, joints, contacts, hidden fields and each stage's time. It changes
+    neither the world nor any other view's frames.
+    """
     @_builtins.property
     def viewer(self) -> Global___ViewerSequence:
         """The viewport that a viewer last gave, after its inputs up to this sequence number."""
@@ -207,10 +212,11 @@ class View(_message.Message):
         *,
         viewer: Global___ViewerSequence | None = ...,
         viewport: _view_pb2.Viewport | None = ...,
+        debug: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["source", b"source", "viewer", b"viewer", "viewport", b"viewport"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["source", b"source", "viewer", b"viewer", "viewport", b"viewport"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["debug", b"debug", "source", b"source", "viewer", b"viewer", "viewport", b"viewport"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_source: _TypeAlias = _typing.Literal["viewer", "viewport"]  # noqa: Y015
     _WhichOneofArgType_source: _TypeAlias = _typing.Literal["source", b"source"]  # noqa: Y015

@@ -24,16 +24,17 @@ class View:
 
     viewer: Viewer | None
     fixed: Viewport
+    debug: bool
 
     @classmethod
     async def resolve(cls, session: Session, message: session_pb2.View) -> "View":
         if message.HasField("viewer"):
             await session.wait_for([message.viewer])
             viewer = session.seats.find(message.viewer.viewer_id)
-            return cls(viewer, viewer.viewport)
+            return cls(viewer, viewer.viewport, message.debug)
         if not message.HasField("viewport"):
             raise InvalidArgument("a view needs a viewer or a viewport")
-        return cls(None, viewport_from_wire(message.viewport))
+        return cls(None, viewport_from_wire(message.viewport), message.debug)
 
     def current(self) -> tuple[int, Viewport]:
         """The viewport, after its version."""
@@ -72,7 +73,8 @@ async def single_frame(
     if encoding == view_pb2.ENCODING_H264:
         raise InvalidArgument("H.264 is for Watch; a single frame is PNG, JPEG or raw")
     version, viewport = view.current()
-    snapshot = await session.runner.call(World.snapshot)
+    runner = session.runner
+    snapshot = await (runner.debug_snapshot() if view.debug else runner.call(World.snapshot))
     order = Order(session.world_key, snapshot, viewport, _encoding(encoding))
     return _chunks(view, version, order, await workers.draw(order), 0)
 
@@ -110,6 +112,8 @@ class Feed:
                         if snapshot is None or shown == (snapshot.tick, version) or not has_room:
                             await changed.wait()
                             continue
+                        if self._view.debug:
+                            snapshot = await session.runner.debug_snapshot()
                         order = Order(session.world_key, snapshot, viewport, self._encoding)
                         if picture := await draw(order):
                             shown, self._sent = (snapshot.tick, version), self._sent + 1

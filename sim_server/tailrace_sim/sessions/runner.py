@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from tailrace._errors import Error, SessionFailed
 from tailrace_runtime.snapshot import Snapshot
 from tailrace_scene.view import Lens
+from tailrace_sim.debug.probe import Probe
 from tailrace_sim.sessions.gate import Gate
 from tailrace_sim.sessions.scheduler import Scheduler
 from tailrace_sim.systems.news import Event
@@ -25,6 +26,7 @@ DIGEST_PERIOD_TICKS = 60
 _TURN_S = 0.002  # cheap ticks run in a batch this long, and then other sessions get their turn
 _LATE_TICKS_MAX = 2  # a live world makes up this much lost time, and past it slows down
 _LENSES_KEPT = 256
+_PROBED_TICKS = 600  # stages are timed for this long after each debug frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +63,8 @@ class Runner:
         self._target = tick
         self._next_tick_at = 0.0
         self._lenses: deque[tuple[int, Lens]] = deque(maxlen=_LENSES_KEPT)
+        self._probe: Probe | None = None
+        self._probed_until = 0
 
     def call(self, work: Callable[[World], T], at_tick: int = 0) -> asyncio.Future[T]:
         """Run a function between ticks, after running as fast as the gate allows to `at_tick`."""
@@ -77,6 +81,16 @@ class Runner:
             self.snapshot = world.snapshot()
 
         await self.call(publish)
+
+    async def debug_snapshot(self) -> Snapshot:
+        """Of the current tick, for the debug view."""
+
+        def read(world: World) -> Snapshot:
+            self._probe = self._probe or Probe(world, time.perf_counter)
+            self._probed_until = world.tick + _PROBED_TICKS
+            return self._probe.snapshot()
+
+        return await self.call(read)
 
     def set_ticking(self, ticking: bool) -> None:
         if ticking and not self.ticking:
@@ -124,7 +138,7 @@ class Runner:
                 self.error = SessionFailed(str(cause))
                 self._tell_news()
         if self.error is not None:
-            self._world = self.snapshot = None
+            self._world = self.snapshot = self._probe = None
             for job in self._take_jobs(lambda job: True):
                 self._finish(job, None, self.error)
             return None
@@ -156,7 +170,9 @@ class Runner:
         inputs = self.gate.begin_tick()
         if inputs is None:
             return False
-        if checkpoint := world.step(inputs):
+        if world.tick >= self._probed_until:
+            self._probe = None
+        if checkpoint := (self._probe or world).step(inputs):
             self.checkpoints.append(checkpoint)
         if world.tick % DIGEST_PERIOD_TICKS == 0:
             self.digests.append((world.tick, world.digest()))

@@ -1,7 +1,7 @@
 """A world: state that is a function of its scene, its seed and its inputs."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -74,17 +74,23 @@ class World:
         except (ArithmeticError, AssertionError, LookupError, TypeError, WorldError) as error:
             raise ValueError(f"{type(error).__name__}: {error}") from None
 
-    def step(self, inputs: Sequence[Input] = ()) -> Checkpoint | None:
+    def step(
+        self, inputs: Sequence[Input] = (), lap: Callable[[str], None] | None = None
+    ) -> Checkpoint | None:
         """Run one tick. At fixed ticks the world saves itself, and returns what it saved.
 
         It then continues from that checkpoint, exactly as a world restored from it would. pymunk
         keeps caches that cannot be saved, so the two would otherwise drift apart at once.
+
+        `lap` is called with each stage's name as that stage ends.
         """
         tick = Tick(self.tick + 1, inputs)
         self.stages.handle.tick = tick.number
         try:
             for system in self.stages.in_order:
                 system.step(tick)
+                if lap is not None:
+                    lap(system.name)
             self.tick = tick.number
             if self.tick % self.period:
                 return None

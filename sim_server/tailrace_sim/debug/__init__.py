@@ -1,0 +1,1 @@
+"""What the debug view shows, read from a world without changing it."""

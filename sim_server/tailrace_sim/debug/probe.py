@@ -1,0 +1,67 @@
+"""Stepping a world while timing its stages, and taking snapshots for the debug view."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from tailrace_runtime.arrays import bytes_array
+from tailrace_runtime.sections import PhysicsSection, Section, TimesSection
+from tailrace_runtime.snapshot import Snapshot
+from tailrace_sim.debug.fields import field_sections
+from tailrace_sim.debug.physics import physics_section
+from tailrace_sim.world.inputs import Input
+from tailrace_sim.world.world import Checkpoint, World
+
+_BATCH_TICKS = 30  # figures that changed with every tick could not be read
+
+
+class Probe:
+    def __init__(self, world: World, clock: Callable[[], float]) -> None:
+        """The clock gives seconds."""
+        self._world, self._clock = world, clock
+        self._before_checkpoint: tuple[int, PhysicsSection] | None = None
+        self._totals_s = {system.name: 0.0 for system in world.stages.in_order}
+        self._ticks = 0
+        self._lap_began_s = 0.0
+        self._last_batch: TimesSection | None = None
+
+    def step(self, inputs: Sequence[Input] = ()) -> Checkpoint | None:
+        """As `World.step`."""
+        self._lap_began_s = self._clock()
+        checkpoint = self._world.step(inputs, self._lap)
+        self._ticks += 1
+        if self._ticks == _BATCH_TICKS:
+            self._last_batch = self._times()
+            self._totals_s, self._ticks = dict.fromkeys(self._totals_s, 0.0), 0
+        return checkpoint
+
+    def snapshot(self) -> Snapshot:
+        """The world's own, and the sections that only the debug view has."""
+        world, kept = self._world, self._before_checkpoint
+        added: list[tuple[str, Section]] = [
+            ("", kept[1] if kept and kept[0] == world.tick else self._physics()),
+            ("", self._last_batch or self._times()),
+            *field_sections(world),
+        ]
+        sections = {(type(section), name): section for name, section in added}
+        return Snapshot(world.tick, {**world.snapshot().sections, **sections})
+
+    def _lap(self, stage: str) -> None:
+        now_s = self._clock()
+        self._totals_s[stage] += now_s - self._lap_began_s
+        self._lap_began_s = now_s
+        # A checkpoint ends its tick with a new space, which has found no contacts yet.
+        world, tick = self._world, self._world.tick + 1
+        if tick % world.period == 0 and stage == world.stages.in_order[-1].name:
+            self._before_checkpoint = tick, self._physics()
+
+    def _physics(self) -> PhysicsSection:
+        stages = self._world.stages
+        return physics_section(stages.entities, stages.physics.space)
+
+    def _times(self) -> TimesSection:
+        return TimesSection(
+            bytes_array("\n".join(self._totals_s).encode()),
+            np.array(list(self._totals_s.values())) / max(self._ticks, 1),
+            np.array(self._ticks),
+        )
