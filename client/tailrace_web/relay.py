@@ -26,7 +26,7 @@ from tailrace.aio._connection import Connection
 from tailrace.v1 import session_pb2
 from tailrace_web.api import describe, to_json
 
-MESSAGE_BYTES_MAX = 4096  # from a browser; the largest, a hello, takes under 500
+MESSAGE_BYTES_MAX = 10_240  # from a browser; the largest is an event of 4096 bytes, all escaped
 
 # Key frame, width, height, number, tick, viewport version, input sequence.
 _FRAME_HEADER = struct.Struct("<?IIQQQQ")

@@ -4,7 +4,7 @@ import dataclasses
 import json
 from pathlib import Path
 
-from tailrace.script import InputEvent, Player, Script, World
+from tailrace.script import ClientEvent, InputEvent, Player, Script, World
 
 
 class Witness(Script):
@@ -43,3 +43,10 @@ class Tripwire(Script):
     def on_input(self, world: World, event: InputEvent) -> None:
         if event.kind == "key":
             raise RuntimeError(self.message)
+
+
+class Echo(Script):
+    """Emits each event that a player sends."""
+
+    def on_event(self, world: World, event: ClientEvent) -> None:
+        world.emit(event.name, event.data)

@@ -147,7 +147,7 @@ def test_a_wrong_message_is_explained(web_cluster: Cluster, message: str | bytes
 def test_messages_are_bounded_and_never_inflated(web_cluster: Cluster) -> None:
     with open_socket(web_cluster) as socket:
         assert socket.protocol.extensions == []
-        socket.send("join " + " " * 5000)
+        socket.send("join " + " " * 11_000)
 
         with pytest.raises(ConnectionClosed, match="1009"):
             next_of(socket, "error")

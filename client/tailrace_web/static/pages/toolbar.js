@@ -5,6 +5,7 @@
 import { sessionPath } from "./address.js";
 import { changeSession, readRecording } from "./api.js";
 import { find, setText } from "./dom.js";
+import { attachEvents } from "./events.js";
 
 const IDLE_MS = 3000;
 const TOAST_MS = 2500;
@@ -22,12 +23,17 @@ let toastTimer = 0;
 export function attachToolbar(player, session, canvas) {
   const toolbar = find("#toolbar", HTMLElement);
   const pause = find("#pause", HTMLButtonElement);
+  const debug = find("#debug", HTMLButtonElement);
   const isPaused = () => player.session?.status === "STATUS_PAUSED";
 
   setText("#scene-name", session.scene.name);
   onPress("#copy", () => copyLink(session));
   onPress("#save", () => saveRecording(session));
   onPress("#pause", () => changeSession(session.id, isPaused() ? "resume" : "pause"));
+  debug.addEventListener("click", () => {
+    player.debug = !player.debug;
+    debug.ariaPressed = String(player.debug);
+  });
   player.addEventListener("change", () => {
     setText("#seat", seatInWords(player.seat, session));
     pause.hidden = session.mode === "MODE_STEPPED" || !player.seat;
@@ -37,6 +43,7 @@ export function attachToolbar(player, session, canvas) {
   // After a click the keys belong to the game again. A press by keyboard has a `detail` of 0.
   toolbar.addEventListener("click", (event) => event.detail > 0 && canvas.focus());
   fadeWhenIdle(toolbar, player);
+  attachEvents(player);
   toolbar.hidden = false;
 }
 

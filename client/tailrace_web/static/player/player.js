@@ -1,6 +1,6 @@
 /** @import { Decoder } from "../stream/decoders.js" */
 /** @import { Seat } from "../stream/link.js" */
-/** @import { Codec, Frame, Input } from "../stream/wire.js" */
+/** @import { Codec, Custom, Frame, Input } from "../stream/wire.js" */
 import { bestCodec, openDecoder } from "../stream/decoders.js";
 import { Link } from "../stream/link.js";
 import { Keys } from "./keys.js";
@@ -15,7 +15,7 @@ const FRAME_OVERDUE_MS = 2500; // the slowest scene ticks once a second
 
 /**
  * Plays a session on a canvas, and knows nothing of the page around it. It fires "change" when its
- * state, seat or session may have changed.
+ * state, seat or session may have changed, and "emit" with each event that a script emits.
  */
 export class Player extends EventTarget {
   #link;
@@ -51,6 +51,7 @@ export class Player extends EventTarget {
     this.#link = new Link(seat, viewport(), this.#codec, {
       welcomed: (resumed) => this.#startStream(resumed),
       frame: (frame) => this.#decoder?.decode(frame),
+      event: (event) => this.dispatchEvent(new CustomEvent("emit", { detail: event })),
       changed: () => this.#changed(),
     });
     followViewport(canvas, () => this.#link.resize(viewport()), signal);
@@ -78,6 +79,23 @@ export class Player extends EventTarget {
   get figures() {
     const size = this.#frame && { width: this.#frame.width, height: this.#frame.height };
     return { ...this.#meter.read(), size };
+  }
+
+  /** Whether the picture is the debug view. */
+  get debug() {
+    return this.#link.debug;
+  }
+
+  set debug(debug) {
+    this.#link.debug = debug;
+  }
+
+  /**
+   * Sends an event to the scripts. Returns whether it was taken.
+   * @param {Custom} custom
+   */
+  sendEvent(custom) {
+    return this.#send({ custom });
   }
 
   /** Frees the seat, and lets go of the canvas. */

@@ -1,4 +1,4 @@
-/** @import { Codec, Failure, Frame, Input, JoinResponse } from "./wire.js" */
+/** @import { Codec, Failure, Frame, GameEvent, Input, JoinResponse } from "./wire.js" */
 /** @import { Session, Viewport, Welcome } from "./wire.js" */
 import { Backoff } from "./backoff.js";
 import { Outbox } from "./outbox.js";
@@ -14,6 +14,7 @@ const FRAMES_IN_FLIGHT = 2; // one being drawn while the other is decoded
  * @property {(resumed: boolean) => void} welcomed A new stream of frames follows. Unless the viewer
  *   has resumed, earlier sequence numbers and viewport versions no longer mean anything.
  * @property {(frame: Frame) => void} frame
+ * @property {(event: GameEvent) => void} event Each comes once, in order.
  * @property {() => void} changed One of the link's public fields did.
  */
 
@@ -43,6 +44,9 @@ export class Link {
   #socket = null;
   #backoff = new Backoff();
   #retry = 0;
+  #debug = false;
+  /** @type {string | undefined} The number of the event after which a resumed stream starts. */
+  #lastEvent;
 
   /**
    * @param {Seat} seat
@@ -100,6 +104,16 @@ export class Link {
     this.#enter("connecting", null);
   }
 
+  /** Whether frames show the debug view. */
+  get debug() {
+    return this.#debug;
+  }
+
+  set debug(debug) {
+    this.#debug = debug;
+    this.restart(this.#codec);
+  }
+
   /** Frees the seat. */
   leave() {
     clearTimeout(this.#retry);
@@ -113,7 +127,7 @@ export class Link {
       opened: () => {
         offered = this.#viewport;
         const hello = { ...this.#seat, viewerId: this.#viewerId, viewport: offered };
-        this.#socket?.send("join", { hello });
+        this.#socket?.send("join", { hello: { ...hello, lastEvent: this.#lastEvent } });
       },
       response: (response) => this.#receive(response, offered),
       frame: (frame) => {
@@ -128,9 +142,13 @@ export class Link {
    * @param {JoinResponse} response
    * @param {Viewport} offered The viewport in the hello.
    */
-  #receive({ welcome, acknowledged, session }, offered) {
+  #receive({ welcome, acknowledged, session, event }, offered) {
     if (welcome) this.#welcome(welcome, offered);
     if (acknowledged) this.#outbox?.acknowledge(Number(acknowledged));
+    if (event) {
+      this.#lastEvent = event.number;
+      this.#listener.event(event);
+    }
     if (session) {
       this.session = session;
       this.#listener.changed();
@@ -153,6 +171,7 @@ export class Link {
     }
     const resumed = outbox === this.#outbox;
     this.#outbox = outbox;
+    this.#lastEvent = welcome.lastEvent;
     this.player = welcome.player;
     this.#seat = { ...this.#seat, player: welcome.player, spectate: welcome.player === 0 };
 
@@ -161,7 +180,7 @@ export class Link {
     this.#socket?.send("watch", {
       start: {
         sessionId: this.#seat.sessionId,
-        view: { viewer: { viewerId: this.#viewerId } },
+        view: { viewer: { viewerId: this.#viewerId }, debug: this.#debug },
         encoding: ENCODINGS[this.#codec],
         window: FRAMES_IN_FLIGHT,
       },

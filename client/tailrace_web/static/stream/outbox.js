@@ -39,7 +39,7 @@ export class Outbox {
  * @param {Input} input
  */
 function roomFor(input) {
-  if ("key" in input && input.key.down) return PRESSES_DROPPED_PAST;
+  if ("custom" in input || ("key" in input && input.key.down)) return PRESSES_DROPPED_PAST;
   if ("pointer" in input) {
     if (input.pointer.action === "POINTER_ACTION_DOWN") return PRESSES_DROPPED_PAST;
     if (input.pointer.action === "POINTER_ACTION_MOVE") return MOVES_DROPPED_PAST;

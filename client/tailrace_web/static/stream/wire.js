@@ -8,12 +8,22 @@
  * @typedef {{x: number, y: number, seen?: SeenFrame}} Place
  * @typedef {`POINTER_ACTION_${"DOWN" | "MOVE" | "UP" | "CANCEL"}`} PointerAction
  * @typedef {Place & {action: PointerAction, pointer: number, button: number}} Pointer
- * @typedef {{pointer: Pointer} | {key: {code: string, down: boolean}} | {resize: Viewport}} Input
+ * @typedef {{code: string, down: boolean}} Key
+ * @typedef {{name: string, dataJson: string}} Custom
+ * @typedef {{pointer: Pointer} | {key: Key} | {resize: Viewport} | {custom: Custom}} Input
+ * @typedef {{number: string, tick: string, name: string, dataJson: string}} GameEvent
  * @typedef {{name: string, revision: string, tickHz: number, players: number}} Scene
- * @typedef {{player: number, sequence: string, resumed: boolean}} Welcome
- * @typedef {{welcome?: Welcome, acknowledged?: string, session?: Session}} JoinResponse
+ * @typedef {{player: number, sequence: string, resumed: boolean, lastEvent: string}} Welcome
  * @typedef {{code: string, message: string}} Failure `code` names a gRPC status.
  * @typedef {"h264" | "jpeg"} Codec
+ */
+
+/**
+ * @typedef {object} JoinResponse
+ * @property {Welcome} [welcome]
+ * @property {string} [acknowledged]
+ * @property {Session} [session]
+ * @property {GameEvent} [event]
  */
 
 /**
