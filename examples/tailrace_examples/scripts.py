@@ -5,6 +5,9 @@ import math
 from pydantic import PositiveFloat
 
 from tailrace.script import Script, World
+from tailrace_examples.platforming import Door, Goal, Hero, Shuttle
+
+__all__ = ["Door", "Goal", "Hero", "Shuttle", "Swimmer", "Whirl"]
 
 
 class Swimmer(Script):

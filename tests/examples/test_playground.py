@@ -1,0 +1,51 @@
+"""The playground can be played to its end."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tailrace import Viewport
+from tailrace_cli.sources import EXAMPLES
+from tests.served import start, tailrace_cli
+from tests.worlds import example_world, handle, run
+
+RUN = Path(__file__).with_name("playground_run.txt")
+
+
+def test_a_recorded_run_reaches_the_goal_and_its_recording_verifies(client, tmp_path):
+    session = start(client, EXAMPLES["playground"])
+    viewer = session.join(Viewport(640, 360))
+    state, rooms, touched = session.state(), {}, set()
+    for line in RUN.read_text().splitlines()[1:]:
+        tick, code, way = line.split()
+        state = session.step(int(tick) - state.tick)
+        (viewer.key_down if way == "down" else viewer.key_up)(code)
+        rooms[state.worldspace, state.room] = True
+        for contact in state.contacts:
+            if "hero" in contact.entities:
+                touched.update(path.split("/")[1] for path in contact.entities if path != "hero")
+    state = session.step(30)
+
+    assert state.scripts["cavern/star/Goal"]["reached"], f"the hero is at {state.entities['hero']}"
+    assert viewer.receive(timeout_s=20).name == "goal"
+    assert list(rooms) == [
+        ("meadow", "hillside"),
+        ("meadow", "gorge"),
+        ("cavern", "gallery"),
+        ("cavern", "summit"),
+    ]
+    assert touched >= {"crate", "bridge", "ferry", "hatch", "wheel", "lift"}
+
+    session.save(tmp_path / "run.trec")
+    report = json.loads(tailrace_cli("replay", tmp_path / "run.trec", "--json").stdout)
+    assert (report["outcome"], report["digest"]) == ("verified", state.digest)
+
+
+def test_a_hero_who_falls_starts_that_room_again():
+    world = example_world("playground")
+    world.start()
+    hero = handle(world).entity("hero")
+    hero.position = 47, 0  # in the gorge, under the ferry's way
+    run(world, 60)
+    assert hero.position == pytest.approx((28.2, 3.28), abs=0.02)
