@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import replace
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from tailrace.aio._connection import Connection
@@ -13,7 +14,7 @@ from tailrace_web.gateway import serve_gateway
 _RETRY_S = 5.0  # outlasts a takeover; past that, a page should say that something is wrong
 
 
-async def serve_gateway_role(role: Role, stop: asyncio.Event) -> None:
+async def serve_gateway_role(role: Role, stop: asyncio.Event, builds: Path | None = None) -> None:
     with role.listen.open_socket() as listener:
         port = listener.getsockname()[1]
         address = role.address(port).rstrip("/")
@@ -25,5 +26,7 @@ async def serve_gateway_role(role: Role, stop: asyncio.Event) -> None:
             members.on_beat = lambda: connection.learn(members.loads("sim-server"))
             async with announced(members, lambda: 0):
                 hosts = [urlsplit(url).hostname or "", role.listen.host]
-                await serve_gateway(listener, connection, hosts, stop, lambda: role.ready(port))
+                await serve_gateway(
+                    listener, connection, hosts, stop, lambda: role.ready(port), builds
+                )
         await connection.close()

@@ -12,6 +12,7 @@ from tailrace_scene.problems import unknown
 from tailrace_scene.readers.scene_file import SceneFile
 from tailrace_sim.scripting.registry import Registry, load_registry
 
+SHIPPED_SCRIPTS = [example_scripts]
 EXAMPLES = {path.stem: path for path in sorted(Path(tailrace_examples.__path__[0]).glob("*.yaml"))}
 
 
@@ -27,4 +28,4 @@ def open_scene(name: str, root: Path | None = None) -> SceneFile:
 
 def registry_with(paths: Sequence[Path] | None) -> Registry:
     with contextlib.redirect_stdout(sys.stderr):  # stdout is for results, not for scripts' prints
-        return load_registry(paths or (), [example_scripts])
+        return load_registry(paths or (), SHIPPED_SCRIPTS)

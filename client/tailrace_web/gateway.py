@@ -18,6 +18,7 @@ from starlette.types import ASGIApp
 from tailrace._errors import Error
 from tailrace.aio._connection import Connection
 from tailrace_web.api import Api, error_response
+from tailrace_web.builds import get_build
 from tailrace_web.guard import Guard
 from tailrace_web.relay import MESSAGE_BYTES_MAX, relay
 
@@ -32,13 +33,15 @@ async def serve_gateway(
     hosts: Sequence[str],
     stop: asyncio.Event,
     on_ready: Callable[[], None],
+    builds: Path | None = None,
 ) -> None:
     """Serve browsers on a listening socket until `stop` is set. Their seats are then kept.
 
     `hosts` are the names that browsers may use, besides localhost and loopback addresses.
+    `builds` is the file that `tailrace up --watch` keeps.
     """
     config = uvicorn.Config(
-        Guard(_application(connection), hosts),
+        Guard(_application(connection, builds), hosts),
         interface="asgi3",
         lifespan="off",
         ws="websockets-sansio",
@@ -78,7 +81,7 @@ class _Server(uvicorn.Server):
         return await super().on_tick(counter) or self._stop.is_set()
 
 
-def _application(connection: Connection) -> ASGIApp:
+def _application(connection: Connection, builds: Path | None) -> ASGIApp:
     routes = [
         Route("/", _start_page),
         Route("/play/{scene}", _player_page),
@@ -86,6 +89,7 @@ def _application(connection: Connection) -> ASGIApp:
         Route("/session/{session}", _player_page),
         Route("/healthz", _health),
         WebSocketRoute("/api/stream", partial(relay, connection)),
+        Route("/api/build", partial(get_build, builds)),
         Mount("/api", routes=Api(connection).routes()),
         Mount("/static", StaticFiles(directory=_STATIC)),
     ]

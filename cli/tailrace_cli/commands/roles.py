@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from tailrace_runtime.serving.role import Role
 
 DEFAULT_REDIS = "redis://127.0.0.1:6379"
+RELOAD_TOKEN = "TAILRACE_RELOAD_TOKEN"  # a variable, to stay out of the process list
 _DEFAULTS = SessionSettings()
 
 Listen = Annotated[
@@ -64,19 +66,23 @@ def sim_server(
     hang_timeout: Annotated[
         float, _seconds("HANG_TIMEOUT", "Exit if stuck in native code for this long.", 1)
     ] = _DEFAULTS.hang_timeout_s,
+    reloadable: Annotated[bool, Option("--reloadable", hidden=True)] = False,
     as_json: Ready = False,
 ) -> None:
     """Step worlds, and serve the gRPC API."""
     role = _role("sim-server", listen, advertise, redis, as_json)
-    from tailrace_cli.sources import registry_with
+    from tailrace_cli.sources import SHIPPED_SCRIPTS, registry_with
 
     registry = registry_with(scripts)
+    from tailrace_sim.service.reload import Reloading
     from tailrace_sim.service.server import run_sim_server
 
     settings = SessionSettings(
         max_sessions, expire_after, history, lease, seat_hold, script_timeout, hang_timeout
     )
-    run_sim_server(role, registry, settings)
+    token = os.environ.get(RELOAD_TOKEN) if reloadable else None
+    reloading = Reloading(token, scripts or (), SHIPPED_SCRIPTS) if token else None
+    run_sim_server(role, registry, settings, reloading)
 
 
 def render_worker(
@@ -101,6 +107,7 @@ def gateway(
     listen: Listen = "127.0.0.1:7451",
     advertise: Advertise = None,
     redis: Redis = DEFAULT_REDIS,
+    builds: Annotated[Path | None, Option(hidden=True)] = None,
     as_json: Ready = False,
 ) -> None:
     """Serve browsers. Its advertised address is the URL that people open."""
@@ -108,7 +115,7 @@ def gateway(
     from tailrace_cli.gateway_role import serve_gateway_role
     from tailrace_runtime.serving.role import run_until_signalled
 
-    run_until_signalled(lambda stop: serve_gateway_role(role, stop))
+    run_until_signalled(lambda stop: serve_gateway_role(role, stop, builds))
 
 
 def memory_redis(listen: Listen = "127.0.0.1:0") -> None:

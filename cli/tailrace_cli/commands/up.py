@@ -1,10 +1,13 @@
 """`up`."""
 
+import contextlib
 import json
 import logging
 import os
+import secrets
 import signal
 import sys
+import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 from urllib.parse import quote
@@ -12,9 +15,11 @@ from urllib.parse import quote
 from typer import Argument, Option
 
 from tailrace_cli import options
+from tailrace_cli.commands.roles import RELOAD_TOKEN
 
 if TYPE_CHECKING:
     from tailrace._stack.stack import Stack
+    from tailrace_cli.watching import Watcher
 
 _FIRST_EXAMPLE = "tank"
 _SLOW_START_S = 8.0
@@ -47,6 +52,9 @@ def up(
         ),
     ] = None,
     scripts: options.Scripts = None,
+    watch: Annotated[
+        bool, Option("--watch", help="Reload saved scenes, prefabs and scripts into open pages.")
+    ] = False,
     root: options.Root = None,
     gl_device: options.GlDevice = None,
     require_gpu: options.RequireGpu = False,
@@ -69,26 +77,40 @@ def up(
     worker_arguments += [] if gl_device is None else ["--gl-device", str(gl_device)]
     data_home = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
 
+    watcher, environment, gateway_arguments, cleanup = None, {}, [], contextlib.ExitStack()
+    if watch:
+        from tailrace_cli.watching import Watcher
+
+        folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="tailrace-"))
+        builds = Path(folder) / "builds.json"
+        environment[RELOAD_TOKEN] = secrets.token_hex()
+        watcher = Watcher(files, scripts or (), builds, environment[RELOAD_TOKEN])
+        sim_arguments.append("--reloadable")
+        gateway_arguments = ["--builds", str(builds)]
+
     # SIGINT too, since a shell starts background jobs with it ignored.
     for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
         signal.signal(number, signal.default_int_handler)
-    stack = Stack(redis or data or data_home / "tailrace", {})
+    stack = Stack(redis or data or data_home / "tailrace", environment)
     try:
         for index in range(sims):
             stack.start("sim-server", f"127.0.0.1:{0 if index else port}", sim_arguments)
         for _ in range(workers):
             stack.start("render-worker", "127.0.0.1:0", worker_arguments)
-        stack.start("gateway", f"127.0.0.1:{web_port}")
-        _serve(stack, [file.path for file in files], names[0], as_json)
+        stack.start("gateway", f"127.0.0.1:{web_port}", gateway_arguments)
+        _serve(stack, [file.path for file in files], names[0], watcher, as_json)
     except KeyboardInterrupt:
         pass
     finally:
         for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
             signal.signal(number, signal.SIG_IGN)
         stack.close()
+        cleanup.close()
 
 
-def _serve(stack: "Stack", files: list[Path], first_scene: str, as_json: bool) -> None:
+def _serve(
+    stack: "Stack", files: list[Path], first_scene: str, watcher: "Watcher | None", as_json: bool
+) -> None:
     from tailrace import Unavailable, connect
     from tailrace_runtime.store.url import without_password
 
@@ -105,8 +127,11 @@ def _serve(stack: "Stack", files: list[Path], first_scene: str, as_json: bool) -
     addresses = [process.address for process in stack.processes if process.role == "sim-server"]
     (web_url,) = (process.address for process in stack.processes if process.role == "gateway")
     with connect(addresses) as client:
-        for file in files:
-            client.put_scene(file)
+        if watcher is not None:
+            watcher.build(client, addresses)
+        else:
+            for file in files:
+                client.put_scene(file)
 
     play_url = f"{web_url}/live/{quote(first_scene, safe='')}"
     if as_json:
@@ -121,5 +146,8 @@ def _serve(stack: "Stack", files: list[Path], first_scene: str, as_json: bool) -
         lines = f"Play        {play_url}", f"All scenes  {web_url}", f"gRPC        {addresses[0]}"
         print("", *lines, "", sep="\n", flush=True)
         print("Ctrl-C stops everything.", file=sys.stderr)
+    if watcher is not None:
+        with connect(addresses) as client:
+            watcher.follow(client, addresses)
     while True:
         signal.pause()

@@ -1,5 +1,6 @@
 """The scripts that an operator has registered, by name."""
 
+import contextlib
 import hashlib
 import importlib.util
 import inspect
@@ -9,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
-from types import ModuleType
+from types import FrameType, ModuleType
 
 from pydantic import ValidationError
 
@@ -24,6 +25,16 @@ class ScriptsError(Exception):
     """A file of scripts cannot be used, or a scene needs a script that is missing."""
 
 
+class _Classes(dict[str, type[Script]]):
+    """A script that a reload dropped is no longer listed, but the worlds that run it find it."""
+
+    def __init__(self) -> None:
+        self.retired: dict[str, type[Script]] = {}
+
+    def __missing__(self, name: str) -> type[Script]:
+        return self.retired[name]
+
+
 @dataclass(frozen=True)
 class Registry:
     classes: dict[str, type[Script]]
@@ -33,7 +44,7 @@ class Registry:
 
 def load_registry(paths: Sequence[Path] = (), shipped: Sequence[ModuleType] = ()) -> Registry:
     """Register files and folders of scripts. Theirs replace shipped ones of the same name."""
-    registry = Registry({}, {})
+    registry = Registry(_Classes(), {})
     for module in (stock, *shipped):
         _register(registry, [module])
     for entry in sorted(
@@ -57,6 +68,32 @@ def load_registry(paths: Sequence[Path] = (), shipped: Sequence[ModuleType] = ()
     return registry
 
 
+def reload_registry(
+    registry: Registry, paths: Sequence[Path], shipped: Sequence[ModuleType] = ()
+) -> None:
+    """Import the files afresh, into a registry that is in use. A failure changes nothing."""
+    folders = {(path if path.is_dir() else path.resolve().parent).resolve() for path in paths}
+    earlier = _forget_modules(folders)
+    importlib.invalidate_caches()
+    # Cached bytecode is trusted by a file's size and whole second, which two saves can share.
+    wrote_none, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        fresh = load_registry(paths, shipped)
+    except ScriptsError:
+        _forget_modules(folders)
+        sys.modules.update(earlier)
+        raise
+    finally:
+        sys.dont_write_bytecode = wrote_none
+    classes = registry.classes
+    assert isinstance(classes, _Classes)
+    registry.source_hashes.update(fresh.source_hashes)
+    classes.update(fresh.classes)
+    for name in classes.keys() - fresh.classes.keys():
+        classes.retired[name] = classes[name]
+        del classes[name]
+
+
 def check_scripts(scene: Scene, registry: Registry) -> None:
     """Raise ScriptsError unless a stored scene can run. A parameter that has gone is let pass."""
     for use in scene.all_scripts():
@@ -75,13 +112,32 @@ def describe_failure(error: BaseException) -> str:
     """The exception, after the innermost line of the author's own code that led to it."""
     text = f"{type(error).__name__}: {error}"
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
-        module, file = frame.f_globals.get("__name__", ""), Path(frame.f_code.co_filename)
-        if module in _own_modules or module == stock.__name__:
-            return f"{file.name}:{line}: {text}"
+        if is_authors(frame) or frame.f_globals.get("__name__") == stock.__name__:
+            return f"{Path(frame.f_code.co_filename).name}:{line}: {text}"
     return text
 
 
+def is_authors(frame: FrameType) -> bool:
+    return frame.f_globals.get("__name__") in _own_modules
+
+
 _own_modules: set[str] = set()
+
+
+def _forget_modules(folders: set[Path]) -> dict[str, ModuleType]:
+    """Those imported from the folders themselves, and not from a virtual environment in one."""
+    loaded, tops = dict(sys.modules), set()
+    for name, module in loaded.items():
+        spec = vars(module).get("__spec__") if isinstance(module, ModuleType) else None
+        if spec is None or not spec.has_location:
+            continue
+        top = name.partition(".")[0]
+        starts = (str(folder / top) + end for folder in folders for end in (".py", "/"))
+        if name.startswith("_scripts_") or spec.origin.startswith(tuple(starts)):
+            tops.add(top)
+            with contextlib.suppress(OSError):
+                Path(importlib.util.cache_from_source(spec.origin)).unlink()
+    return {name: sys.modules.pop(name) for name in loaded if name.partition(".")[0] in tops}
 
 
 def _register(registry: Registry, modules: Sequence[ModuleType]) -> list[type[Script]]:
@@ -127,7 +183,7 @@ def _import(file: Path) -> ModuleType:
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     try:
         spec.loader.exec_module(module)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         del sys.modules[name]
         raise ScriptsError(f"{file}: cannot be loaded: {describe_failure(error)}") from None
     return module

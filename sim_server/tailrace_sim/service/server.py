@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import uvloop
 
-from tailrace.internal import handover_pb2_grpc
+from tailrace.internal import handover_pb2_grpc, reload_pb2_grpc
 from tailrace.v1 import cluster_pb2_grpc, scene_pb2_grpc, session_pb2_grpc
 from tailrace_runtime.serving.grpc_server import GrpcServer
 from tailrace_runtime.serving.role import Role, announced
@@ -20,6 +20,7 @@ from tailrace_sim.frames.workers import Workers
 from tailrace_sim.scripting.registry import Registry
 from tailrace_sim.service.cluster import ClusterService
 from tailrace_sim.service.forwarding import Forwarding
+from tailrace_sim.service.reload import Reloading, ReloadService
 from tailrace_sim.service.scenes import SceneService
 from tailrace_sim.service.sessions import SessionService
 from tailrace_sim.sessions.directory import Directory
@@ -37,7 +38,9 @@ _SWITCH_INTERVAL_S = (
 _GRACE_S = 0.2
 
 
-def run_sim_server(role: Role, registry: Registry, settings: SessionSettings) -> None:
+def run_sim_server(
+    role: Role, registry: Registry, settings: SessionSettings, reloading: Reloading | None = None
+) -> None:
     """Serve until SIGTERM or SIGINT, then hand every session over and return."""
     sys.setswitchinterval(_SWITCH_INTERVAL_S)
     gc.freeze()  # or each full collection would walk all of Numba, and stall a tick
@@ -46,7 +49,7 @@ def run_sim_server(role: Role, registry: Registry, settings: SessionSettings) ->
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
     with ThreadPoolExecutor(1, "network") as thread:
         serving = thread.submit(
-            loop.run_until_complete, _serve(role, registry, settings, scheduler, stop)
+            loop.run_until_complete, _serve(role, registry, settings, reloading, scheduler, stop)
         )
         serving.add_done_callback(lambda _: scheduler.stop())
         try:
@@ -63,6 +66,7 @@ async def _serve(
     role: Role,
     registry: Registry,
     settings: SessionSettings,
+    reloading: Reloading | None,
     scheduler: Scheduler,
     stop: asyncio.Event,
 ) -> None:
@@ -84,6 +88,10 @@ async def _serve(
             SessionService(directory, workers), grpc
         )
         handover_pb2_grpc.add_HandoverServiceServicer_to_server(HandoverService(directory), grpc)
+        if reloading is not None:
+            reload_pb2_grpc.add_ReloadServiceServicer_to_server(
+                ReloadService(registry, reloading), grpc
+            )
         await server.start(_PUBLIC_SERVICES)
 
         async with asyncio.TaskGroup() as tasks:

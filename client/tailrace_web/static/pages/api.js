@@ -34,6 +34,16 @@ export async function enterScene(way, scene, request) {
   return (await call("POST", `/api/${way}?${new URLSearchParams({ scene, request })}`)).json();
 }
 
+/** @typedef {{session: string, error: string}} Build As in builds.py. */
+
+/**
+ * @param {string} scene
+ * @returns {Promise<Build | null>} Null unless `tailrace up --watch` watches the scene.
+ */
+export async function getBuild(scene) {
+  return (await call("GET", `/api/build?${new URLSearchParams({ scene })}`)).json();
+}
+
 /**
  * @param {string} sessionId
  * @returns {Promise<Session>}

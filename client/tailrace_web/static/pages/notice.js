@@ -23,11 +23,14 @@ const NOTICES = {
   refused: { form: "card", title: "Cannot join" },
 };
 
-/** @param {State} state */
-export function showState({ name, cause }) {
+/**
+ * @param {State} state
+ * @param {boolean} quietly Leaves the picture clear.
+ */
+export function showState({ name, cause }, quietly = false) {
   const { form, title, advice = "" } = NOTICES[name];
   document.body.dataset.state = name;
-  find("#notice", HTMLElement).dataset.form = form;
+  find("#notice", HTMLElement).dataset.form = quietly ? "none" : form;
   setText("#notice-title", title);
   setText("#notice-advice", advice);
   setText("#notice-cause", cause);

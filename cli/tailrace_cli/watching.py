@@ -1,0 +1,170 @@
+"""`up --watch`: each save becomes a fresh session, or an error for the open pages to show."""
+
+import contextlib
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+import grpc
+import watchfiles
+
+import tailrace
+from tailrace.internal import reload_pb2, reload_pb2_grpc
+from tailrace_scene.problems import SceneError
+from tailrace_scene.readers.scene_file import SceneFile
+from tailrace_web.builds import Build, write_builds
+
+_QUIET_MS = 40  # an editor's save is several events, and the file is whole only after the last
+_LOOK_PERIOD_MS = 500  # also catches saves that raise no event, as on a network drive
+_RELOAD_TIMEOUT_S = 30.0
+
+Stamps = dict[Path, tuple[int, int, int] | None]
+
+
+@dataclass
+class _Watched:
+    path: Path
+    root: Path | None
+    names: set[str]
+    """All that it has had, so that an open page follows it through a change of name."""
+    stamps: Stamps = field(default_factory=dict)
+    session: str = ""
+    error: str = ""
+    first_built: datetime | None = None
+    superseded: set[str] = field(default_factory=set)
+
+
+class Watcher:
+    def __init__(
+        self, files: Sequence[SceneFile], scripts: Sequence[Path], builds_file: Path, token: str
+    ) -> None:
+        """Make it before the servers import the scripts, so that no save falls between."""
+        self._scenes = [_Watched(file.path, file.root, {file.scene().name}) for file in files]
+        self._script_folders = {path if path.is_dir() else path.parent for path in scripts}
+        self._script_stamps = _stamps(self._script_files())
+        self._script_error = ""
+        self._builds_file, self._token = builds_file, token
+
+    def build(self, client: tailrace.Client, addresses: Sequence[str]) -> None:
+        """Build whatever has changed since the last call."""
+        stamps = _stamps(self._script_files())
+        scripts_changed = stamps != self._script_stamps
+        if scripts_changed:
+            self._script_stamps = stamps
+            self._script_error = self._reload_scripts(addresses)
+        for scene in self._scenes:
+            if scripts_changed or not scene.stamps or scene.stamps != _stamps(scene.stamps):
+                is_first = not scene.stamps
+                scene.error = self._build_scene(client, scene)
+                self._publish()
+                if scene.error or not is_first:
+                    print(scene.error or f"{scene.path}: reloaded", file=sys.stderr, flush=True)
+
+    def follow(self, client: tailrace.Client, addresses: Sequence[str]) -> None:
+        """Build at every save, until interrupted."""
+        while True:
+            folders = self._folders()
+            with contextlib.suppress(FileNotFoundError):  # a folder went before it was watched
+                # Folders and not files, since a save by rename replaces the file.
+                for _ in watchfiles.watch(
+                    *folders,
+                    recursive=False,
+                    step=_QUIET_MS,
+                    rust_timeout=_LOOK_PERIOD_MS,
+                    yield_on_timeout=True,
+                    ignore_permission_denied=True,
+                ):
+                    self.build(client, addresses)
+                    self._close_superseded(client)
+                    if self._folders() != folders:
+                        break
+
+    def _reload_scripts(self, addresses: Sequence[str]) -> str:
+        request = reload_pb2.ReloadScriptsRequest(token=self._token)
+        for address in addresses:
+            with grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)]) as channel:
+                stub = reload_pb2_grpc.ReloadServiceStub(channel)
+                try:
+                    stub.ReloadScripts(request, timeout=_RELOAD_TIMEOUT_S, wait_for_ready=True)
+                except grpc.RpcError as error:
+                    return error.details() or "the sim server did not reload its scripts"
+        return ""
+
+    def _build_scene(self, client: tailrace.Client, scene: _Watched) -> str:
+        """Returns the error, if there is one."""
+        before = _stamps([scene.path, *scene.stamps])
+        opened: list[Path] = []
+        try:
+            file = SceneFile.open(scene.path, scene.root)
+            opened = file.opened
+            scene.names.add(file.scene().name)
+            if self._script_error:
+                return self._script_error
+            session = client.create_session(client.put_scene(scene.path, root=scene.root))
+            created = session.info().created
+            scene.first_built = since = scene.first_built or created
+            scene.session = session.id
+            scene.superseded = {
+                info.id
+                for info in client.sessions()
+                if info.scene.name in scene.names
+                and info.mode == "live"
+                and since <= info.created < created
+            }
+        except (SceneError, tailrace.Error) as error:
+            return str(error)
+        finally:
+            now = _stamps([scene.path, *opened])
+            scene.stamps = {path: before.get(path, stamp) for path, stamp in now.items()}
+        return ""
+
+    def _close_superseded(self, client: tailrace.Client) -> None:
+        """Each waits for its last viewer to move on, so that no page sees it close."""
+        for scene in self._scenes:
+            for session_id in list(scene.superseded):
+                try:
+                    session = client.session(session_id)
+                    if session.info().viewers:
+                        continue
+                    session.close()
+                except tailrace.Error as error:
+                    if not isinstance(error, tailrace.NotFound):
+                        continue
+                scene.superseded.remove(session_id)
+
+    def _publish(self) -> None:
+        builds = {
+            name: Build(scene.session, scene.error)
+            for scene in self._scenes
+            for name in scene.names
+        }
+        write_builds(self._builds_file, builds)
+
+    def _script_files(self) -> list[Path]:
+        """With the modules and packages beside them, which they may import."""
+        files: list[Path] = []
+        for folder in self._script_folders:
+            files += folder.glob("*.py")
+            for marker in folder.glob("*/__init__.py"):
+                files += marker.parent.rglob("*.py")
+        return [file for file in files if not file.name.startswith(("test_", "conftest.", "."))]
+
+    def _folders(self) -> set[Path]:
+        files = [*self._script_stamps, *(path for scene in self._scenes for path in scene.stamps)]
+        files += [folder / "new.py" for folder in self._script_folders]  # one may have none yet
+        return {
+            next(folder for folder in file.resolve().parents if folder.is_dir()) for file in files
+        }
+
+
+def _stamps(paths: Iterable[Path]) -> Stamps:
+    stamps: Stamps = {}
+    for path in paths:
+        try:
+            status = path.stat()
+            stamps[path] = status.st_ino, status.st_mtime_ns, status.st_size
+        except OSError:
+            stamps[path] = None
+    return stamps
