@@ -7,18 +7,30 @@ from typing import Annotated
 
 import typer
 
-from tailrace_cli.commands import doctor, manage, render, replay, roles, scene_files, up
+from tailrace_cli.commands import (
+    doctor,
+    manage,
+    new,
+    prefab,
+    render,
+    replay,
+    roles,
+    scene_files,
+    up,
+)
 from tailrace_cli.mistakes import reporting_mistakes
 
 _RUN_SCRIPTS = ("sim-server", "render", "replay")
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app.command()(new.new)
 app.command()(up.up)
 app.command()(render.render)
 app.command()(replay.replay)
 app.command()(scene_files.check)
 app.command()(scene_files.bundle)
 app.command()(doctor.doctor)
+app.add_typer(prefab.prefab, name="prefab")
 app.add_typer(manage.sessions, name="sessions")
 app.add_typer(manage.scenes, name="scenes")
 for role in roles.sim_server, roles.render_worker, roles.gateway:

@@ -1,0 +1,1 @@
+"""Editing prefab instances in their files: what `tailrace prefab` does."""

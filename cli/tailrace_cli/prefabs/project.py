@@ -1,0 +1,123 @@
+"""A scene and its prefab files, as drafts that are written only if the scene still loads."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from tailrace_cli.mistakes import Mistake
+from tailrace_cli.prefabs.document import Document, Node, copied, is_shared
+from tailrace_scene.model.scene import Scene
+from tailrace_scene.problems import SceneError, unknown
+from tailrace_scene.readers.prefabs import Resolver
+from tailrace_scene.readers.scene_file import SceneFile
+
+
+@dataclass(frozen=True)
+class Instance:
+    path: str
+    node: Node
+    is_shared: bool
+    """Whether it has a YAML anchor, or lies under one."""
+
+
+@dataclass(frozen=True)
+class _Draft(SceneFile):
+    """Reads the edited files in place of those on disk."""
+
+    drafts: Mapping[Path, bytes] = field(default_factory=dict)
+
+    def open_beside(self, name: str) -> SceneFile:
+        file = super().open_beside(name)
+        content = self.drafts.get(file.path.resolve(), file.content)
+        return replace(self, path=file.path, content=content)
+
+
+class Project:
+    def __init__(self, path: Path) -> None:
+        SceneFile.open(path).scene()
+        self.scene = Document(path)
+        self._documents = {path.resolve(): self.scene}
+        self.declared: Node = self.scene.data.get("prefabs") or {}
+
+    def instances(self) -> list[Instance]:
+        """Those that the scene's own file holds."""
+        found = list(self._instances_in(self.scene.data, "entities", "", False))
+        for name, space in (self.scene.data.get("worldspaces") or {}).items():
+            found += self._instances_in(space, "entities", f"{name}/", is_shared(space))
+        return found
+
+    def instance(self, name: str) -> Instance:
+        """By its path, or by the end of only one path."""
+        by_path = {instance.path: instance for instance in self.instances()}
+        paths = [name] if name in by_path else [p for p in by_path if p.endswith(f"/{name}")]
+        if len(paths) > 1:
+            raise Mistake(f'"{name}" could be any of {", ".join(paths)}; give its path')
+        if not paths:
+            raise Mistake(f"{self.scene.path}: {unknown('prefab instance', name, by_path)}")
+        return by_path[paths[0]]
+
+    def prefab(self, name: str) -> tuple[Node, Path]:
+        """The root of a prefab as the scene names it, and the file that it is in."""
+        declared = self.declared.get(name, name)
+        if isinstance(declared, dict):
+            return declared, self.scene.path
+        path = self.scene.path.parent / declared.replace("\\", "/")
+        if path.resolve() not in self._documents:
+            self._documents[path.resolve()] = Document(path)
+        return self._documents[path.resolve()].data, path
+
+    def moved(self, entity: Node, source: Path, target: Path) -> Node:
+        """A copy of an entity for another file, whose paths still lead to the same prefabs."""
+        copy: Node = copied(entity)
+        waiting = [copy]
+        while waiting and source.parent != target.parent:
+            node = waiting.pop()
+            waiting += node.get("children") or []
+            if (name := node.get("prefab")) and name not in self.declared:
+                file = source.parent / name.replace("\\", "/")
+                node["prefab"] = Path(os.path.relpath(file, target.parent)).as_posix()
+        return copy
+
+    def resolved(self, entity: Node) -> Any:
+        """An entity of the scene's file, with the prefabs that are on disk put in."""
+        source = SceneFile(self.scene.path, self.scene.original)
+        return Resolver(self.scene.data, source, lambda _: None).entity(entity)
+
+    def load(self) -> Scene:
+        """As it would be with the edits so far."""
+        drafts = {path: document.content() for path, document in self._documents.items()}
+        try:
+            return _Draft(self.scene.path, drafts[self.scene.path.resolve()], drafts=drafts).scene()
+        except SceneError as error:
+            raise Mistake(
+                f"nothing was written, since the result would not load:\n{error}"
+            ) from None
+
+    def write(self) -> list[Path]:
+        """Returns the files that changed."""
+        changed = {
+            path: content
+            for path, document in self._documents.items()
+            if (content := document.content()) != document.original
+        }
+        for path in changed:
+            if not os.access(path, os.W_OK):
+                raise Mistake(f"nothing was written, since {path} is read-only")
+        # Prefabs first: if the scene's turn never comes, it still has its overrides.
+        for path in reversed(changed):
+            path.write_bytes(changed[path])
+        return [self._documents[path].path for path in changed]
+
+    def _instances_in(self, holder: Node, key: str, above: str, shared: bool) -> Iterator[Instance]:
+        nodes = holder.get(key) or []
+        inherited = []
+        if nodes and holder.get("prefab"):
+            inherited = self.resolved({"prefab": holder["prefab"]})["children"]
+        for index, node in enumerate(nodes, len(inherited)):
+            path = above + str(node.get("name") or f"#{index}")
+            node_shared = shared or is_shared(nodes) or is_shared(node)
+            if node.get("prefab"):
+                yield Instance(path, node, node_shared)
+            yield from self._instances_in(node, "children", f"{path}/", node_shared)
