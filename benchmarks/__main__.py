@@ -4,7 +4,7 @@ import gc
 import importlib
 import sys
 
-QUICK = ("ticks", "fluid_step", "streaming", "calls", "journal", "failover", "startup")
+QUICK = ("ticks", "fluid_step", "streaming", "calls", "journal", "failover", "startup", "reload")
 LONG = ("growth", "fault_run")
 
 

@@ -46,6 +46,7 @@ entities:
   - prefab: cart
 """)
     changed, plain = scene.entities
+    assert changed.instance_of == "cart"
     front, back, flag = changed.children
     assert (changed.shape.size, changed.shape.corner_radius, flag.name) == ((6, 1), 0.2, "flag")
     assert (front.color, front.position, front.children[0].color) == ("black", (1, 0), "red")

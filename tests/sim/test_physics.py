@@ -2,6 +2,7 @@ import math
 
 import pytest
 
+from tailrace_sim.world.system import WorldError
 from tests.worlds import ball, box, circle, floor, handle, make_world, run
 
 WEIGHTLESS = {"gravity": [0, 0]}
@@ -11,6 +12,15 @@ def test_free_fall_follows_its_closed_form():
     it = handle(run(make_world(ball(velocity=[2, 0]), tick_hz=1000), 1000)).entity("ball")
     assert it.position == pytest.approx((2, -9.81 / 2), abs=0.006)
     assert it.velocity == pytest.approx((2, -9.81))
+
+
+@pytest.mark.parametrize("factor", [1e-6, 1e6])
+def test_scales_that_multiply_out_of_range_are_refused(factor):
+    tree = {"shape": circle(1), "collider": {}}
+    for level in range(9):
+        tree = {"name": f"level{level}", "scale": [factor, factor], "children": [tree]}
+    with pytest.raises(WorldError, match=r"scales above and on level\d multiply out of range"):
+        make_world(tree)
 
 
 def test_damping_is_exponential():

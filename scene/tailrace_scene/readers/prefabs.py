@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 from tailrace_scene import limits
@@ -142,12 +143,18 @@ class Resolver:
             assert isinstance(entity, Mapping)
             self._done[identity] = {key: entity[key] for key in entity if key != "name"}
             del self._open[identity]
-        return {**self._done[identity], **self._link(name)}
+        # Scripts know a prefab by the scene's name for it, however an instance spells its path.
+        is_declared = name in self._declared
+        known_as = name if is_declared else self._declared_files.get(identity, name)
+        return {**self._done[identity], "instance_of": known_as}
 
-    def _link(self, name: str) -> Data:
-        """Scripts know a prefab by the scene's name for it, whichever way an instance names it."""
+    @cached_property
+    def _declared_files(self) -> dict[str, str]:
+        """The scene's names for prefab files, by the files' identities."""
         return {
-            "instance_of": next((key for key, file in self._declared.items() if file == name), name)
+            self._open_file(file, self._top.source, self._top.at("prefabs", name)).identity: name
+            for name, file in self._declared.items()
+            if not isinstance(file, Mapping)
         }
 
     def _open_file(self, name: object, beside: Source | None, place: _Place) -> Source:

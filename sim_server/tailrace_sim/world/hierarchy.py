@@ -7,7 +7,10 @@ import numpy as np
 from tailrace_runtime.arrays import Array
 from tailrace_sim.jit import kernel
 from tailrace_sim.world.components import NO_ENTITY, Bodies, Transforms, Tree
+from tailrace_sim.world.system import WorldError
 from tailrace_sim.world.table import Ids
+
+_SCALE_MAX = 1e12  # with sizes up to 1e9, all that follows from a matrix then stays finite
 
 
 class Hierarchy:
@@ -18,7 +21,7 @@ class Hierarchy:
 
     def __init__(self, tree: Tree, transforms: Transforms, bodies: Bodies, restless: Ids) -> None:
         """`restless` has the IDs that scripts have moved, which may well move again."""
-        self._transforms = transforms
+        self._transforms, self._names = transforms, tree.name
         self.parents = tree.rows(tree.parent)
         self.body_rows = tree.rows(bodies.ids)
         if ((self.parents < 0) != (tree.parent == NO_ENTITY)).any() or (self.body_rows < 0).any():
@@ -84,10 +87,12 @@ class Hierarchy:
 
     def _place(self, rows: Ids) -> None:
         local = self._transforms
-        _compose(
+        lost = _compose(
             rows, self._anchors, local.position, local.rotation, local.stretch,
             self._matrices, self._rotations,
         )  # fmt: skip
+        if lost >= 0:
+            raise WorldError(f"the scales above and on {self._names[lost]} multiply out of range")
         self._placed_version = local.version
 
 
@@ -126,7 +131,7 @@ def _inherit(
                 carriers[row] = carriers[parent]
 
 
-@kernel("void(i8[::1], i8[::1], f8[:,::1], f8[::1], f8[:,::1], f8[:,::1], f8[::1])")
+@kernel("i8(i8[::1], i8[::1], f8[:,::1], f8[::1], f8[:,::1], f8[:,::1], f8[::1])")
 def _compose(
     top_down: Array,
     anchors: Array,
@@ -135,7 +140,8 @@ def _compose(
     stretches: Array,
     matrices: Array,
     world_rotations: Array,
-) -> None:
+) -> int:
+    """Returns a row whose scale is out of range, or -1."""
     for row in top_down:
         rotation = rotations[row]
         cos, sin = math.cos(rotation), math.sin(rotation)
@@ -155,3 +161,7 @@ def _compose(
             mirrored = above[0] * above[3] < above[1] * above[2]
             rotation = world_rotations[anchors[row]] + (-rotation if mirrored else rotation)
         world_rotations[row] = rotation
+        longest = max(abs(own[0]), abs(own[1]), abs(own[2]), abs(own[3]))
+        if not (longest < _SCALE_MAX and abs(own[0] * own[3] - own[1] * own[2]) > _SCALE_MAX**-4):
+            return int(row)
+    return -1

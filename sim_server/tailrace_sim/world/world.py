@@ -16,7 +16,7 @@ from tailrace_sim.world.system import Tick, WorldError, part, prefixed
 
 # What a tick costs, roughly, on one modest core. Only the checkpoint period depends on these.
 _TICK_S = 100e-6
-_BODY_S = 3e-6
+_BODY_S = 2e-6
 _SCRIPT_S = 50e-6
 _CHARACTER_S = 500e-6
 _FIELD_CELL_S = 3e-9
