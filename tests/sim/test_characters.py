@@ -158,3 +158,23 @@ def test_it_crosses_a_chain_bridge(stage):
     walk(world, hero, 2.5, 200)
     assert hero.position[0] > 7
     assert hero.position[1] == pytest.approx(0.5, abs=0.006)
+
+
+def test_a_falling_crate_lands_on_it_and_does_not_drive_it_through_the_floor(stage):
+    world, hero = stage(block(-5, -0.1, 5, 0), block(-0.4, 4, 0.4, 4.8, name="crate", body={}))
+    run(world, 60)
+    assert hero.position == pytest.approx((0, 0.5), abs=0.006)
+    assert handle(world).entity("crate").position[1] > 1.3
+
+
+def test_pushing_a_crate_is_one_contact(stage):
+    world, hero = stage(floor(), block(1, 0, 2, 1, name="crate", body={"mass": 1}))
+    walk(world, hero, 2, 180)
+    assert [t.began for t in world.stages.news.contacts if t.paths == ("hero", "crate")] == [True]
+
+
+def test_changing_its_settings_in_a_jump_keeps_its_velocity(stage):
+    _, hero = stage(floor())
+    hero.velocity = (1, 5)
+    hero.set(character={"mass": 2})
+    assert hero.velocity == (1, 5)

@@ -165,3 +165,28 @@ def test_points_and_shapes_find_the_colliders_of_their_layers(gallery):
     assert names(
         gallery.colliders_in(bar, (4, 0), rotation_deg=90, layers=["default"], sensors=True)
     ) == ["mist", "ghost"]
+
+
+def test_a_bullet_that_destroys_itself_is_still_heard_of_by_what_it_hit():
+    heard = []
+
+    class Bullet(Script):
+        def on_contact(self, world, contact):
+            self.entity.destroy()
+
+    class Target(Script):
+        def on_contact(self, world, contact):
+            heard.append((contact.began, contact.other.prefab, contact.other.layer))
+
+    prefabs = {"bullet": ball(at=(0, 1)) | {"scripts": [{"use": "Bullet"}]}}
+    target = floor() | {"scripts": [{"use": "Target"}]}
+    run(make_world({"prefab": "bullet"}, target, using=[Bullet, Target], prefabs=prefabs), 60)
+    assert heard == [(True, "bullet", "default"), (False, "bullet", "default")]
+
+
+def test_a_sensor_spawned_over_a_sleeping_body_notices_it():
+    world, heard = listening(floor(), ball(at=(0, 0.5)), physics={"sleep_after": 0.2})
+    assert handle(run(world, 60)).entity("ball").sleeping
+    handle(world).spawn(name="trap", position=(0, 1), shape=circle(0.3), collider={"sensor": True})
+    run(world, 2)
+    assert heard[-1][:3] == (True, "ball", "trap")

@@ -28,7 +28,7 @@ class Entity(Protocol):
 
     @property
     def exists(self) -> bool:
-        """False once it is destroyed. One in a contact then still has its `name` and `path`."""
+        """False once it is destroyed. In a contact it keeps its name, path, layer and prefab."""
 
     @property
     def name(self) -> str | None: ...

@@ -62,7 +62,7 @@ def _placed(entities: Sequence[Entity], key: str, above: _Branch) -> Iterator[_P
 def _joint_problems(holders: Sequence[_Placed], in_reach: Sequence[_Placed]) -> Iterator[Problem]:
     by_name: dict[str, dict[_Branch, bool]] = defaultdict(dict)
     for _, path, entity in in_reach:
-        by_name[path[-1]][path] = entity.body is not None
+        by_name[path[-1]][path] = entity.body is not None or entity.character is not None
         for link in range(entity.chain.links if entity.chain else 0):
             by_name[f"link{link + 1}"][*path, f"link{link + 1}"] = True
     for key, path, entity in holders:

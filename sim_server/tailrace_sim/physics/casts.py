@@ -115,6 +115,10 @@ class Caster:
                 near = obstacle.forbidden.point_query(self.offset)
                 if near.distance > SKIN / 4:
                     continue
+                # What falls on it or rolls into it is pymunk's to stop, and must not shove it.
+                is_dynamic = obstacle.body.body_type == pymunk.Body.DYNAMIC
+                if is_dynamic and near.gradient.y < FROM_ABOVE:
+                    continue
                 if up := obstacle.one_way_up:
                     rise = max(obstacle.body.velocity_at_world_point(self.furthest(-up)).dot(up), 0)
                     if near.gradient.dot(up) < FROM_ABOVE or -near.distance > rise * dt_s + SKIN:

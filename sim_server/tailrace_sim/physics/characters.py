@@ -1,6 +1,7 @@
 """The character controller: slopes, steps, moving platforms and dropping through."""
 
 import math
+from collections.abc import Container
 
 import pymunk
 from pymunk import Vec2d
@@ -43,7 +44,8 @@ class Walk:
         reach += self._slope_rise
         self._caster = Caster(space, entities, own, reach)
 
-    def run(self) -> None:
+    def run(self, touching: Container[Pair]) -> None:
+        travel = abs(self._velocity.x) * self._dt_s
         entities, table, caster = self._entities, self._entities.characters, self._caster
         grounded = self._ground is not None and self._velocity.y <= 0
         if self._ground is not None and self._carry != (0, 0):
@@ -58,6 +60,8 @@ class Walk:
         if ground is not None:
             self._velocity = Vec2d(self._velocity.x, 0)
             self._press(ground, self._space.pymunk.gravity * self._mass * self._dt_s, -_UP)
+
+        self._keep_touching(touching, travel)
 
         table.ground[self._row] = NO_ENTITY if ground is None else ground.entity_id
         table.dropping[self._row] = False
@@ -159,6 +163,16 @@ class Walk:
         normal_x, normal_y = -blocked.normal if self._id < other else blocked.normal
         self.touched[min(self._id, other), max(self._id, other)] = (x, y), (normal_x, normal_y)
         return blocked.obstacle
+
+    def _keep_touching(self, touching: Container[Pair], travel: float) -> None:
+        """A pushed body runs a little ahead at each shove, which is no end of the contact."""
+        for obstacle in self._caster.obstacles:
+            pair = min(self._id, obstacle.entity_id), max(self._id, obstacle.entity_id)
+            if pair in touching and pair not in self.touched:
+                near = obstacle.forbidden.point_query(self._caster.offset)
+                is_dynamic = obstacle.body.body_type == pymunk.Body.DYNAMIC
+                if -SKIN < near.distance < SKIN + 2 * travel * is_dynamic:
+                    self._touch(Blocked(obstacle, near.gradient, 0))
 
     def _press(self, obstacle: Obstacle, impulse: Vec2d, toward: Vec2d) -> None:
         body = obstacle.body

@@ -16,15 +16,29 @@ FROM_ABOVE = 0.7  # the least cosine between a one-way collider's up and a norma
 
 
 @dataclass(frozen=True)
+class Party:
+    """One side of a contact, as scripts may still ask about it once it is destroyed."""
+
+    path: str
+    layer: int
+    prefab: str
+    ancestry: list[int]
+
+
+@dataclass(frozen=True)
 class Touch:
     pair: Pair
-    paths: tuple[str, str]
+    parties: tuple[Party, Party]
     point: Point
     normal: Point
     """From the first toward the second."""
     impulse: float = 0
     began: bool = True
     tick: int = 0
+
+    @property
+    def paths(self) -> tuple[str, str]:
+        return self.parties[0].path, self.parties[1].path
 
 
 _SAVED = TypeAdapter(tuple[list[Touch], list[Pair]])
@@ -41,7 +55,7 @@ def one_way_up(entities: Entities, entity_id: int) -> pymunk.Vec2d | None:
 class Contacts:
     def __init__(self, entities: Entities, dt_s: float) -> None:
         self._entities, self._dt_s = entities, dt_s
-        self._touching: dict[Pair, Touch] = {}
+        self.touching: dict[Pair, Touch] = {}
         self._passing: set[Pair] = set()
         """A one-way collider lets these through until they have parted."""
         self._solid_now: dict[Pair, tuple[Point, Point]] = {}
@@ -57,7 +71,7 @@ class Contacts:
             shapes, contact = arbiter.shapes, arbiter.contact_point_set
             one, other = entity_of[shapes[0]], entity_of[shapes[1]]
             pair = pairs[frozenset(shapes)] = min(one, other), max(one, other)
-            is_new = pair not in self._touching
+            is_new = pair not in self.touching
             if pair in self._passing or (is_new and self._passes(arbiter, one, other)):
                 arbiter.process_collision = False
                 passing.add(pair)
@@ -84,34 +98,41 @@ class Contacts:
         if walked_into is None:
             walkers = set(self._entities.characters.ids.tolist())
             theirs = (
-                touch for pair, touch in self._touching.items() if not walkers.isdisjoint(pair)
+                touch for pair, touch in self.touching.items() if not walkers.isdisjoint(pair)
             )
             walked_into = {touch.pair: (touch.point, touch.normal) for touch in theirs}
         self._passing = set(self._passing_now)
         now = self._solid_now | walked_into if walked_into else self._solid_now
-        if now.keys() == self._touching.keys():
+        if now.keys() == self.touching.keys():
             return []
         ended = [
-            replace(self._touching.pop(pair), impulse=0, began=False, tick=tick)
-            for pair in sorted(self._touching.keys() - now.keys())
+            replace(self.touching.pop(pair), impulse=0, began=False, tick=tick)
+            for pair in sorted(self.touching.keys() - now.keys())
         ]
         begun = []
-        for pair in sorted(now.keys() - self._touching.keys()):
-            paths = self._entities.paths.path(pair[0]), self._entities.paths.path(pair[1])
-            begun.append(Touch(pair, paths, *now[pair], _impulse(space, pair), tick=tick))
-            self._touching[pair] = begun[-1]
+        for pair in sorted(now.keys() - self.touching.keys()):
+            parties = self._party(pair[0]), self._party(pair[1])
+            begun.append(Touch(pair, parties, *now[pair], _impulse(space, pair), tick=tick))
+            self.touching[pair] = begun[-1]
         return ended + begun
 
     def save(self) -> Arrays:
         return {
             "contacts": bytes_array(
-                _SAVED.dump_json((list(self._touching.values()), sorted(self._passing)))
+                _SAVED.dump_json((list(self.touching.values()), sorted(self._passing)))
             )
         }
 
     def load(self, saved: Arrays) -> None:
         touching, passing = _SAVED.validate_json(saved["contacts"].tobytes())
-        self._touching, self._passing = {touch.pair: touch for touch in touching}, set(passing)
+        self.touching, self._passing = {touch.pair: touch for touch in touching}, set(passing)
+
+    def _party(self, entity_id: int) -> Party:
+        paths, (_, _, layer, _, prefab) = (
+            self._entities.paths,
+            self._entities.tree.values(entity_id),
+        )
+        return Party(paths.path(entity_id), layer, prefab, paths.ancestry(entity_id))
 
     def _passes(self, arbiter: pymunk.Arbiter, one: int, other: int) -> bool:
         """A one-way collider holds only what was above it a tick ago."""

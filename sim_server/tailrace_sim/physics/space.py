@@ -116,6 +116,12 @@ class Space:
             if entity_id in self.bodies:
                 self._remove_body(entity_id)
         self._build(bodies, colliders)
+        if self.pymunk.sleep_time_threshold < math.inf:  # sleepers test nothing against a new shape
+            for entity_id in entities.colliders.ids[colliders].tolist():
+                shape = self.shapes[entity_id]
+                for near in self.pymunk.bb_query(shape.bb, shape.filter):
+                    if near.body is not None and near.body.is_sleeping:
+                        near.body.activate()
 
     def _remove_body(self, entity_id: int) -> None:
         body = self.bodies.pop(entity_id)

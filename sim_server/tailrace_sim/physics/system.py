@@ -41,7 +41,7 @@ class Physics(System):
         self._settings, self._dt_s = scene.physics, 1 / scene.tick_hz
         self._entities, self._hear_all = entities, hear_all
         self._buffer = batch.Buffer()
-        self._contacts = Contacts(entities, self._dt_s)
+        self.contacts = Contacts(entities, self._dt_s)
         self._cold_contacts = 0
         """In a new space: how many contacts and joints the next step must solve from nothing."""
         self._sweeps: Sweeps | None
@@ -63,25 +63,25 @@ class Physics(System):
         self.news = []
         for substep in range(substeps if space.bodies else 0):
             if substep:  # a bounce may begin and end within one tick
-                self.news += self._contacts.changes(space, tick.number, None)
+                self.news += self.contacts.changes(space, tick.number, None)
             self._solve(self._dt_s / substeps, settings.iterations or iterations)
         walked_into: dict[Pair, tuple[Point, Point]] = {}
         if len(entities.characters):
             for row in range(len(entities.characters)):
                 walk = Walk(space, entities, row, self._dt_s)
-                walk.run()
+                walk.run(self.contacts.touching)
                 walked_into |= walk.touched
             self._read_bodies()  # characters push
-        self.news += self._contacts.changes(space, tick.number, walked_into)
+        self.news += self.contacts.changes(space, tick.number, walked_into)
 
     def save(self) -> Arrays:
         self._buffer.clear()
         batch.get_space_arbiters(self.space.pymunk, batch.ArbiterFields.CONTACT_COUNT, self._buffer)
         count = len(np.frombuffer(self._buffer.int_buf(), np.uintp)) + len(self._entities.joints)
-        return {**self._contacts.save(), "count": np.array(count)}
+        return {**self.contacts.save(), "count": np.array(count)}
 
     def load(self, saved: Arrays) -> None:
-        self._contacts.load(saved)
+        self.contacts.load(saved)
         self._cold_contacts = max(int(saved["count"]), 1)
         self._make_space(self.space)
 
@@ -120,7 +120,7 @@ class Physics(System):
 
     def _make_space(self, old: Space | None) -> None:
         self.space: Space = Space(self._settings, self._entities, self._hear_all, old)
-        self._contacts.listen(self.space)
+        self.contacts.listen(self.space)
         self._sweeps = self._centres = self._read_order = None
 
     def _read_bodies(self) -> None:
@@ -144,4 +144,7 @@ class Physics(System):
         motion.version += 1
         if lost >= 0:
             path = entities.paths.path(int(entities.bodies.ids[lost]))
-            raise WorldError(f"the body {path} has flown out of the range of numbers")
+            raise WorldError(
+                f"the body {path} has flown out of the range of numbers; if it is on a stiff "
+                "spring, soften that or raise physics.substeps"
+            )

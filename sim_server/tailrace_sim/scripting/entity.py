@@ -10,6 +10,7 @@ import pymunk
 from tailrace.script import Entity
 from tailrace_scene.color import rgba_bytes
 from tailrace_scene.view import Affine, Point
+from tailrace_sim.physics.contacts import Party
 from tailrace_sim.scripting.checks import check_number, check_point, check_size
 from tailrace_sim.scripting.reach import Reach
 from tailrace_sim.world.components import NO_ENTITY
@@ -20,11 +21,11 @@ from tailrace_sim.world.table import Table
 class EntityHandle:
     """Implements `tailrace.script.Entity`. It holds no state, so it outlives a checkpoint."""
 
-    __slots__ = ("_entities", "_last_path", "_reach", "id")  # so that a misspelt name raises
+    __slots__ = ("_entities", "_last_seen", "_reach", "id")  # so that a misspelt name raises
 
-    def __init__(self, reach: Reach, entity_id: int, last_path: str | None = None) -> None:
+    def __init__(self, reach: Reach, entity_id: int, last_seen: Party | None = None) -> None:
         self.id = entity_id
-        self._reach, self._entities, self._last_path = reach, reach.entities, last_path
+        self._reach, self._entities, self._last_seen = reach, reach.entities, last_seen
 
     def __repr__(self) -> str:
         return f"<Entity {self.path if self.exists else self.id}>"
@@ -46,16 +47,20 @@ class EntityHandle:
 
     @property
     def path(self) -> str:
-        if self._last_path is not None and not self.exists:
-            return self._last_path
+        if self._last_seen and not self.exists:
+            return self._last_seen.path
         return self._entities.paths.path(int(self._entities.tree.ids[self._row]))
 
     @property
     def prefab(self) -> str | None:
-        return self._entities.tree.prefab[self._row] or None if self.exists else None
+        if self._last_seen and not self.exists:
+            return self._last_seen.prefab or None
+        return self._entities.tree.prefab[self._row] or None
 
     @property
     def layer(self) -> str:
+        if self._last_seen and not self.exists:
+            return layer_name(self._reach.scene, self._last_seen.layer)
         return layer_name(self._reach.scene, self._entities.tree.layer[self._row])
 
     @property
@@ -211,7 +216,8 @@ class EntityHandle:
     def _row(self) -> int:
         row = self._entities.tree.row(self.id)
         if row is None:
-            raise LookupError(f"the entity {self._last_path or self.id} has been destroyed")
+            known_as = self._last_seen.path if self._last_seen else self.id
+            raise LookupError(f"the entity {known_as} has been destroyed")
         return row
 
     def _row_in(self, table: Table, component: str) -> int:

@@ -59,7 +59,14 @@ class News(System):
         )
 
     def step(self, tick: Tick) -> None:
+        unheard = set()
         for touch in self._reach.physics.news:
+            if touch.began and not all(map(self._reach.entities.paths.ancestry, touch.pair)):
+                # An earlier contact's hook destroyed one of the two, so this one never happened.
+                self._reach.physics.contacts.touching.pop(touch.pair, None)
+                unheard.add(touch.pair)
+            if touch.pair in unheard:
+                continue
             self.contacts.append(touch)
             self._scripts.call_owners("on_contact", partial(self._contact_for, touch))
 
@@ -74,11 +81,10 @@ class News(System):
         )
 
     def _contact_for(self, touch: Touch, owner: int) -> Contact | None:
-        first, second = map(self._reach.entities.paths.ancestry, touch.pair)
-        if touch.began and not (first and second):
-            return None  # a script has destroyed one of the two since
+        first, second = (party.ancestry for party in touch.parties)
         handles = [
-            EntityHandle(self._reach, *named) for named in zip(touch.pair, touch.paths, strict=True)
+            EntityHandle(self._reach, *named)
+            for named in zip(touch.pair, touch.parties, strict=True)
         ]
         x, y = touch.normal
         if owner in (NO_ENTITY, self._game.root, *first):

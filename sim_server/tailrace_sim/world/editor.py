@@ -157,6 +157,9 @@ class Editor:
             entities.moved(entity_id, rescaled="scale" in keys)
 
         rows = component_rows(entities, self._scene, wanted)
+        if wanted.character and (walking := entities.characters.values(entity_id)):
+            rows[entities.characters] = *rows[entities.characters][:3], *walking[3:]
+            rows[entities.motion] = tuple(entities.motion.values(entity_id))
         changes_space = (entities.bodies in rows) != (entities.bodies.row(entity_id) is not None)
         moving_parts = entities.bodies, entities.motion, entities.characters
         with self._keeping_places(ids if changes_space else ids[:0]):
