@@ -4,6 +4,7 @@ The layout is a 4-byte little-endian length, that much JSON listing [name, dtype
 array, and then the arrays in that order, each starting on a multiple of 8 bytes.
 """
 
+import functools
 import json
 import math
 from collections.abc import Mapping
@@ -22,12 +23,20 @@ _INDEX = TypeAdapter(list[tuple[str, str, tuple[NonNegativeInt, ...]]])
 
 
 def pack_arrays(arrays: Arrays) -> bytes:
-    index = json.dumps([(name, array.dtype.str, array.shape) for name, array in arrays.items()])
-    head = len(index).to_bytes(4, "little") + index.encode()
-    parts: list[Any] = [head, bytes(-len(head) % _ALIGNMENT)]
+    parts: list[Any] = [_head(tuple([(name, a.dtype, a.shape) for name, a in arrays.items()]))]
     for array in arrays.values():
-        parts += np.ascontiguousarray(array), bytes(-array.nbytes % _ALIGNMENT)
+        if size := array.nbytes:
+            parts.append(np.ascontiguousarray(array))
+            if size % _ALIGNMENT:
+                parts.append(bytes(-size % _ALIGNMENT))
     return b"".join(parts)
+
+
+@functools.lru_cache(maxsize=256)
+def _head(index: tuple[tuple[str, np.dtype[Any], tuple[int, ...]], ...]) -> bytes:
+    """Cached, since a world's index is most often the one that it had a tick ago."""
+    text = json.dumps([(name, dtype.str, shape) for name, dtype, shape in index]).encode()
+    return len(text).to_bytes(4, "little") + text + bytes(-(4 + len(text)) % _ALIGNMENT)
 
 
 def unpack_arrays(packed: bytes) -> dict[str, Array]:

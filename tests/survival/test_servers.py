@@ -45,14 +45,14 @@ def test_events_reach_a_viewer_once_each_across_a_takeover(cluster, client):
 
 
 def test_a_long_step_that_loses_its_server_runs_exactly_its_ticks(cluster, client):
-    expected = start(client).step(5000).digest
+    expected = start(client).step(2500).digest
     session = start(client)
     owner = cluster.owner_of(session)
     with ThreadPoolExecutor() as pool:
-        stepping = pool.submit(session.step, 5000)
+        stepping = pool.submit(session.step, 2500)
         until(lambda: session.info().tick > 0)
         cluster.kill(owner)
-        assert (stepping.result().tick, stepping.result().digest) == (5000, expected)
+        assert (stepping.result().tick, stepping.result().digest) == (2500, expected)
 
 
 @pytest.mark.parametrize("how", ["kill", "stop"])

@@ -46,7 +46,7 @@ def test_a_focused_button_keeps_its_keys_and_held_ones_are_let_go(
     page = open_page(stage.path)
     page.keyboard.down("KeyD")
 
-    for _ in ["All scenes", "Pause", "Copy link", "Save recording", "Stream figures"]:
+    for _ in ["All scenes", "Pause", "Copy link", "Save recording", "Debug view", "Stream figures"]:
         page.keyboard.press("Tab")
     page.keyboard.press("Space")
     expect(page.locator("#overlay")).to_be_visible()

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tailrace_scene import limits
 from tailrace_scene.bundle import BUNDLE_SUFFIX, document_in_bundle
+from tailrace_scene.collector import collector_paused
 from tailrace_scene.model.references import ScriptClasses
 from tailrace_scene.model.scene import Scene
 from tailrace_scene.problems import Problem, SceneError
@@ -41,6 +42,7 @@ class SceneFile:
             raise SceneError([Problem("", message)], str(path))
         return cls(path, content, root)
 
+    @collector_paused()
     def scene(self, scripts: ScriptClasses | None = None) -> Scene:
         document = self.document()
         if isinstance(document, Mapping) and "name" not in document:

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from tailrace_scene import limits
+from tailrace_scene.collector import collector_paused
 from tailrace_scene.model.entity import Entity
 from tailrace_scene.model.references import Declared, ScriptClasses
 from tailrace_scene.model.scene import Scene
@@ -32,6 +33,7 @@ _EXPECTED = {
 }
 
 
+@collector_paused()
 def validate_scene(
     document: object, scripts: ScriptClasses | None = None, source: Source | None = None
 ) -> Scene:

@@ -4,6 +4,7 @@ import copy
 import functools
 import json
 import logging
+import struct
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -110,7 +111,7 @@ class Scripts(System):
         _, words, next_gauss = self._world.random.getstate()
         return {
             "states": bytes_array(json.dumps([self._count, self.states()]).encode()),
-            "random": np.array(words, np.uint32),
+            "random": np.frombuffer(struct.pack(f"<{len(words)}I", *words), np.uint32),
             "next_gauss": np.array([] if next_gauss is None else [next_gauss]),
         }
 

@@ -46,6 +46,8 @@ class Entities(System):
         """Bodies whose position or rotation was set."""
 
         self._restless: set[int] = set()
+        self._saved: dict[str, tuple[int, dict[str, Array]]] = {}
+        """Each table's live columns, named for a checkpoint, as of a version."""
         self._hierarchy: tuple[tuple[int, ...], Hierarchy] | None = None
         self.paths = Paths(self.tree)
 
@@ -93,7 +95,9 @@ class Entities(System):
     def save(self) -> Arrays:
         saved = {"next_id": np.array(self.next_id)}
         for name, table in self.tables.items():
-            saved |= prefixed(name, table.save())
+            if self._saved.get(name, (-1,))[0] != table.version:
+                self._saved[name] = table.version, prefixed(name, table.save())
+            saved |= self._saved[name][1]
         return saved
 
     def load(self, saved: Arrays) -> None:

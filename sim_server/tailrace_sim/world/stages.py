@@ -1,5 +1,6 @@
 """The systems of a world, and their order in a tick."""
 
+from tailrace_scene.collector import collector_paused
 from tailrace_scene.model.scene import Scene
 from tailrace_scene.problems import unknown
 from tailrace_sim.physics.system import Physics
@@ -68,6 +69,7 @@ class Stages:
             self.camera,
         )
 
+    @collector_paused()
     def populate(self) -> None:
         """Make the scene's entities. No author's code runs yet, so any thread may do this."""
         self._is_populated = True

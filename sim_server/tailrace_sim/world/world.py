@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tailrace_runtime.arrays import Array, Arrays, pack_arrays, unpack_arrays
+from tailrace_runtime.arrays import Array, pack_arrays, unpack_arrays
 from tailrace_runtime.snapshot import Snapshot
 from tailrace_scene.model.scene import Scene
 from tailrace_sim.scripting.registry import Registry
@@ -128,7 +128,7 @@ class World:
         self._digest = self.tick, checkpoint.digest  # saving again might order a set differently
 
     def _save(self) -> Checkpoint:
-        saved: Arrays = {"tick": np.array(self.tick)}
+        saved: dict[str, Array] = {"tick": np.array(self.tick)}
         for system in self.stages.in_order:
-            saved = {**saved, **prefixed(system.name, system.save())}
+            saved |= prefixed(system.name, system.save())
         return Checkpoint(self.tick, pack_arrays(saved))
