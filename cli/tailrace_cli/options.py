@@ -33,6 +33,7 @@ RequireGpu = Annotated[
 ]
 Size = Annotated[str, Option(metavar="WxH", help="The view, in CSS pixels.")]
 PixelRatio = Annotated[float, Option(help="Pixels for each CSS pixel.")]
+Hud = Annotated[bool, Option("--hud/--no-hud", help="Without it, no elements and no insets.")]
 SafeArea = Annotated[str, Option(metavar="T,R,B,L", help="Insets from the view's edges.")]
 
 DEFAULT_SIZE = "1280x720"

@@ -28,13 +28,14 @@ if TYPE_CHECKING:
     )
     from tailrace._frame import Frame
     from tailrace._values import Contact, EntityState, Event, Scene, SessionInfo, State
-    from tailrace_scene.view import Layout, Viewport
+    from tailrace_scene.view import ElementLayout, Layout, Viewport
 
 __all__ = [
     "AlreadyExists",
     "Client",
     "Contact",
     "DeadlineExceeded",
+    "ElementLayout",
     "EntityState",
     "Error",
     "Event",

@@ -1,7 +1,7 @@
 """Between protobuf messages and checked values, for both ends of a call."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import cast
 
 import grpc
@@ -11,10 +11,24 @@ from pydantic_core import from_json
 from tailrace._errors import InvalidArgument, PermissionDenied
 from tailrace.v1 import input_pb2, view_pb2
 from tailrace_scene import limits
-from tailrace_scene.view import Affine, Layout, Viewport, check_viewport
+from tailrace_scene.problems import unknown
+from tailrace_scene.view import (
+    GAMEPAD_STICKS,
+    Affine,
+    ElementLayout,
+    HudMode,
+    Layout,
+    ScreenRect,
+    Viewport,
+    check_viewport,
+)
 
-KEY_CODE_LENGTH_MAX = 32
 _JSON_DEPTH_MAX = 64
+HUD_MODES: dict[HudMode, view_pb2.HudMode.ValueType] = {
+    "drawn": view_pb2.HUD_MODE_UNSPECIFIED,
+    "client": view_pb2.HUD_MODE_CLIENT,
+    "none": view_pb2.HUD_MODE_NONE,
+}
 
 # A process that is frozen keeps its sockets open, so only a ping finds it out.
 _CHANNEL_OPTIONS = (
@@ -45,12 +59,16 @@ def chunks(content: bytes) -> Iterator[tuple[bytes, bool]]:
 def viewport_to_wire(viewport: Viewport) -> view_pb2.Viewport:
     if len(viewport.safe_area) != 4:
         raise InvalidArgument("a safe area is (top, right, bottom, left)")
+    if any(len(rect) != 4 for rect in viewport.elements.values()):
+        raise InvalidArgument("an element's rectangle is (x, y, width, height)")
     top, right, bottom, left = viewport.safe_area
     return view_pb2.Viewport(
         width=viewport.width,
         height=viewport.height,
         pixel_ratio=viewport.pixel_ratio,
         safe_area=view_pb2.Insets(top=top, right=right, bottom=bottom, left=left),
+        touch=viewport.touch,
+        elements={name: rect_to_wire(rect) for name, rect in viewport.elements.items()},
     )
 
 
@@ -61,6 +79,9 @@ def viewport_from_wire(message: view_pb2.Viewport) -> Viewport:
         message.height,
         message.pixel_ratio if message.HasField("pixel_ratio") else 1.0,
         (insets.top, insets.right, insets.bottom, insets.left),
+        message.touch,
+        # A map has no order on the wire, and a viewport is part of the digest.
+        {name: _rect_from_wire(message.elements[name]) for name in sorted(message.elements)},
     )
     try:
         check_viewport(viewport)
@@ -69,21 +90,69 @@ def viewport_from_wire(message: view_pb2.Viewport) -> Viewport:
     return viewport
 
 
+def hud_mode_from_wire(mode: view_pb2.HudMode.ValueType) -> HudMode:
+    for name, number in HUD_MODES.items():
+        if number == mode:
+            return name
+    raise InvalidArgument(f"there is no HUD mode {mode}")
+
+
+def rect_to_wire(rect: ScreenRect) -> view_pb2.ScreenRect:
+    x, y, width, height = rect
+    return view_pb2.ScreenRect(x=x, y=y, width=width, height=height)
+
+
+def affine_to_wire(affine: Affine) -> view_pb2.Affine:
+    return view_pb2.Affine(**affine._asdict())
+
+
+def _rect_from_wire(message: view_pb2.ScreenRect) -> ScreenRect:
+    return message.x, message.y, message.width, message.height
+
+
+def _affine_from_wire(message: view_pb2.Affine) -> Affine:
+    return Affine(message.a, message.b, message.c, message.d, message.e, message.f)
+
+
 def layout_to_wire(layout: Layout) -> view_pb2.Layout:
-    x, y, width, height = layout.game_area
+    elements = {
+        name: view_pb2.ElementLayout(
+            kind=element.kind,
+            rect=rect_to_wire(element.rect),
+            text=element.text,
+            value=element.value,
+            enabled=element.enabled,
+            world_to_screen=affine_to_wire(held) if (held := element.world_transform) else None,
+        )
+        for name, element in layout.elements.items()
+    }
     return view_pb2.Layout(
         viewport=viewport_to_wire(layout.viewport),
-        game_area=view_pb2.ScreenRect(x=x, y=y, width=width, height=height),
-        world_to_screen=view_pb2.Affine(**vars(layout.world_transform)),
+        game_area=rect_to_wire(layout.game_area),
+        world_to_screen=affine_to_wire(layout.world_transform),
+        variants=layout.variants,
+        elements=elements,
     )
 
 
 def layout_from_wire(message: view_pb2.Layout) -> Layout:
-    area, to_screen = message.game_area, message.world_to_screen
+    elements = {
+        name: ElementLayout(
+            item.kind,
+            _rect_from_wire(item.rect),
+            item.text,
+            item.value,
+            item.enabled,
+            _affine_from_wire(item.world_to_screen) if item.HasField("world_to_screen") else None,
+        )
+        for name, item in sorted(message.elements.items())
+    }
     return Layout(
         viewport_from_wire(message.viewport),
-        (area.x, area.y, area.width, area.height),
-        Affine(to_screen.a, to_screen.b, to_screen.c, to_screen.d, to_screen.e, to_screen.f),
+        _rect_from_wire(message.game_area),
+        _affine_from_wire(message.world_to_screen),
+        dict(sorted(message.variants.items())),
+        elements,
     )
 
 
@@ -118,7 +187,7 @@ def check_input(message: input_pb2.Input, *, spectator: bool = False) -> None:
     """Raise unless the input is one that a session takes."""
     kind = message.WhichOneof("event")
     if kind is None:
-        raise InvalidArgument("an input needs a pointer, a key, a resize or a custom event")
+        raise InvalidArgument("an input needs an event, such as a pointer, a key or a resize")
     if kind == "resize":
         viewport_from_wire(message.resize)
     elif spectator:
@@ -128,11 +197,39 @@ def check_input(message: input_pb2.Input, *, spectator: bool = False) -> None:
             raise InvalidArgument(f"an event's name has 1 to {limits.NAME_LENGTH_MAX} characters")
         json_from_wire("an event's data", message.custom.data_json, limits.EVENT_BYTES_MAX)
     elif kind == "key":
-        if not 0 < len(message.key.code) <= KEY_CODE_LENGTH_MAX:
+        if not 0 < len(message.key.code) <= limits.KEY_CODE_LENGTH_MAX:
             raise InvalidArgument('a key needs a code such as "ArrowLeft" or "KeyW"')
+    elif kind == "press":
+        _check_name(message.press.element)
+    elif kind == "slide":
+        _check_name(message.slide.element)
+        _check_numbers("a slider", message.slide.value)
+    elif kind == "stick":
+        _check_name(message.stick.name)
+        _check_numbers("a stick", message.stick.x, message.stick.y)
+    elif kind == "wheel":
+        wheel = message.wheel
+        _check_numbers("a wheel", wheel.x, wheel.y, wheel.delta_x, wheel.delta_y)
     else:
         pointer = message.pointer
         if not input_pb2.POINTER_ACTION_DOWN <= pointer.action <= input_pb2.POINTER_ACTION_CANCEL:
             raise InvalidArgument("a pointer needs an action")
-        if not (abs(pointer.x) <= limits.NUMBER_MAX and abs(pointer.y) <= limits.NUMBER_MAX):
-            raise InvalidArgument(f"a pointer cannot be at ({pointer.x}, {pointer.y})")
+        _check_numbers("a pointer", pointer.x, pointer.y)
+
+
+def check_control(message: input_pb2.Input, controls: Sequence[str]) -> None:
+    """Raise if the input is for a button, a slider or a stick that is not one of these."""
+    name = message.press.element or message.slide.element or message.stick.name
+    known = [*controls, *(GAMEPAD_STICKS if message.HasField("stick") else ())]
+    if name and name not in known:
+        raise InvalidArgument(unknown("control", name, known))
+
+
+def _check_name(name: str) -> None:
+    if not 0 < len(name) <= limits.NAME_LENGTH_MAX:
+        raise InvalidArgument(f"an element's name has 1 to {limits.NAME_LENGTH_MAX} characters")
+
+
+def _check_numbers(what: str, *numbers: float) -> None:
+    if not all(abs(number) <= limits.NUMBER_MAX for number in numbers):
+        raise InvalidArgument(f"{what} cannot be at ({', '.join(map(str, numbers))})")

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from tailrace_render.gl import Gl, Surface
 from tailrace_render.projection import Projection
 from tailrace_runtime.snapshot import Snapshot
+from tailrace_scene.layout.sight import Sight
+from tailrace_scene.view import Onlooker
 
 
 @dataclass
@@ -15,6 +17,7 @@ class Canvas:
     snapshot: Snapshot
     view: Projection | None = None
     keep_alpha: bool = False
-    pixel_ratio: float = 1
+    onlooker: Onlooker | None = None
+    sight: Sight | None = None
     surfaces: dict[str, Surface] = field(default_factory=dict)
     """What earlier passes wrote, by name."""

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Self
 
-from tailrace_scene.view import Affine, Layout, Point
+from tailrace_scene.view import Affine, Point, Viewport
 
 
 @dataclass(frozen=True)
@@ -15,13 +15,11 @@ class Projection:
     to_pixels: Affine
 
     @classmethod
-    def of_layout(cls, layout: Layout) -> Self:
+    def of_screen(cls, viewport: Viewport, to_screen: Affine) -> Self:
         """The top of the picture is the target's first row, so a frame reads back unflipped."""
-        viewport, to_screen = layout.viewport, layout.world_transform
         width_px, height_px = viewport.frame_size
         x, y = width_px / viewport.width, height_px / viewport.height
-        a, b, c, d, e, f = vars(to_screen).values()
-        return cls((width_px, height_px), Affine(a * x, b * y, c * x, d * y, e * x, f * y))
+        return cls((width_px, height_px), Affine(x, 0, 0, y, 0, 0) @ to_screen)
 
     @classmethod
     def of_grid(cls, cells: tuple[int, int], rect: list[float]) -> Self:
@@ -35,15 +33,14 @@ class Projection:
 
     @property
     def half_extent(self) -> Point:
-        """Of the world rectangle that the target shows."""
-        (x, y), (corner_x, corner_y) = self.origin, self.to_pixels.inverse()(0, 0)
-        return abs(corner_x - x), abs(corner_y - y)
+        """Of a world rectangle round all that the target shows."""
+        _, _, width, height = self.to_pixels.inverse().bounds(*self.size)
+        return width / 2, height / 2
 
     @property
     def pixel_size(self) -> float:
         """In world units."""
-        to_pixels = self.to_pixels
-        return 1 / math.sqrt(abs(to_pixels.a * to_pixels.d - to_pixels.b * to_pixels.c))
+        return 1 / math.sqrt(abs(self.to_pixels.determinant))
 
     @property
     def to_clip(self) -> tuple[float, float, float, float]:

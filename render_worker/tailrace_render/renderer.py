@@ -1,4 +1,4 @@
-"""From a snapshot and a viewport to pixels."""
+"""From a snapshot and an onlooker to pixels."""
 
 import numpy as np
 
@@ -7,17 +7,19 @@ from tailrace_render.debug.marks import MARKED, mark_passes
 from tailrace_render.debug.panel import stamp_panel
 from tailrace_render.device import open_device
 from tailrace_render.gl import Gl
-from tailrace_render.passes.color import COLOR, color_passes
+from tailrace_render.passes.color import color_passes
 from tailrace_render.passes.distance import distance_passes
 from tailrace_render.passes.dye import dye_passes
+from tailrace_render.passes.hud import HUD, hud_passes
 from tailrace_render.passes.values import values_passes
 from tailrace_render.projection import Projection
 from tailrace_runtime.arrays import Array
-from tailrace_runtime.sections import CameraSection, PhysicsSection, TimesSection
+from tailrace_runtime.sections import PhysicsSection, TimesSection
+from tailrace_runtime.sights import sight_of
 from tailrace_runtime.snapshot import Snapshot
-from tailrace_scene.view import Viewport, solve_layout
+from tailrace_scene.view import Onlooker
 
-_PASSES = (distance_passes, values_passes, dye_passes, color_passes, mark_passes)
+_PASSES = (distance_passes, values_passes, dye_passes, color_passes, hud_passes, mark_passes)
 
 
 class Renderer:
@@ -28,13 +30,13 @@ class Renderer:
         self._gl = Gl(context)
 
     def draw(
-        self, snapshot: Snapshot, viewport: Viewport, world: str = "", *, keep_alpha: bool = True
+        self, snapshot: Snapshot, onlooker: Onlooker, world: str = "", *, keep_alpha: bool = True
     ) -> Array:
         """RGBA bytes with straight alpha, top row first. Without `keep_alpha`, over black."""
-        layout = solve_layout(snapshot.one(CameraSection).lens(), viewport)
-        view = Projection.of_layout(layout)
-        canvas = Canvas(self._gl, world, snapshot, view, keep_alpha, viewport.pixel_ratio)
-        pixels = self._produce(canvas, MARKED if snapshot.all(PhysicsSection) else COLOR)
+        sight, viewport = sight_of(snapshot, onlooker), onlooker.viewport
+        view = Projection.of_screen(viewport, sight.world_transform)
+        canvas = Canvas(self._gl, world, snapshot, view, keep_alpha, onlooker, sight)
+        pixels = self._produce(canvas, MARKED if snapshot.all(PhysicsSection) else HUD)
         if pixels.dtype != np.uint8:
             pixels = _straight_bytes(pixels)
         for times in snapshot.all(TimesSection).values():

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 
 import grpc
 
-from tailrace._wire import chunks, viewport_from_wire
+from tailrace._wire import chunks, hud_mode_from_wire, viewport_from_wire
 from tailrace.internal import render_pb2, render_pb2_grpc
 from tailrace.v1 import view_pb2
 from tailrace_render.encoders import H264Stream, encode_jpeg, encode_png
@@ -16,6 +16,7 @@ from tailrace_runtime.serving.role import Role, announced
 from tailrace_runtime.snapshot import Snapshot
 from tailrace_runtime.store.connection import Store
 from tailrace_runtime.store.members import Members
+from tailrace_scene.view import Onlooker
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +60,8 @@ class _Link:
     def _draw(self, draw: render_pb2.Draw) -> tuple[bytes, bool]:
         lossless = draw.encoding in (view_pb2.ENCODING_RAW, view_pb2.ENCODING_PNG)
         snapshot, viewport = self._snapshots[draw.world], viewport_from_wire(draw.viewport)
-        pixels = self._renderer.draw(snapshot, viewport, draw.world, keep_alpha=lossless)
+        onlooker = Onlooker(viewport, draw.player, hud_mode_from_wire(draw.hud))
+        pixels = self._renderer.draw(snapshot, onlooker, draw.world, keep_alpha=lossless)
         if draw.stream:
             self.streams.setdefault(draw.stream, None)
         match draw.encoding:

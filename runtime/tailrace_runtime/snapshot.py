@@ -25,6 +25,10 @@ class Snapshot:
         assert isinstance(section, kind)
         return section
 
+    def for_player(self, kind: type[S], player: int) -> S:
+        """A player's own section if there is one, and otherwise the shared one."""
+        return self.one(kind, str(player) if (kind, str(player)) in self.sections else "")
+
     def all(self, kind: type[S]) -> dict[str, S]:
         return {name: item for (_, name), item in self.sections.items() if isinstance(item, kind)}
 

@@ -22,6 +22,18 @@ FIELD_SIDE_MAX = 4096
 FIELD_CELLS_MAX = 4096 * 4096  # over all the fields and fluids of a scene
 FIELDS_MAX = 64
 
+# Screens
+ELEMENTS_MAX = 1000  # in one variant of a screen
+ELEMENT_DEPTH_MAX = 32
+SCREENS_MAX = 256  # each variant counts
+TEXT_LENGTH_MAX = 4096  # characters in one element
+CLIENT_ELEMENTS_MAX = 64  # that a viewport reports
+
+# Images and fonts
+FILES_MAX = 4096
+FILES_BYTES_MAX = 128 * MIB  # all that one scene names
+IMAGE_SIDE_MAX_PX = 8192
+
 # Running worlds
 EVENT_BYTES_MAX = 4096  # of an event's data, as JSON
 EVENTS_KEPT = 256  # and as many contact events
@@ -37,6 +49,7 @@ CHUNK_BYTES_MAX = MIB
 MESSAGE_BYTES_MAX = 4 * MIB  # gRPC's default, so that a client needs no settings
 ASSET_BYTES_MAX = 256 * MIB
 RECORDING_BYTES_MAX = 1024 * MIB  # unpacked
+KEY_CODE_LENGTH_MAX = 32
 ID_LENGTH_MAX = 64  # of a request or a viewer
 PAGE_SIZE_MAX = 1000
 STEP_TICKS_MAX = 1_000_000

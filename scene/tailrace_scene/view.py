@@ -1,24 +1,33 @@
-"""A viewer's screen, and where the world lands on it."""
+"""A viewer's screen, and where things are on it."""
 
 import math
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from tailrace_scene import limits
 
 Point = tuple[float, float]
-Fit = Literal["height", "contain", "cover"]
-Turn = Literal["none", "portrait"]
+ScreenRect = tuple[float, float, float, float]
+"""(x, y, width, height) in CSS pixels."""
+HudMode = Literal["drawn", "client", "none"]
+
+GAMEPAD_STICKS = ("gamepad.left", "gamepad.right")
 
 
 @dataclass(frozen=True)
 class Viewport:
-    """A view's size in CSS pixels. `safe_area` is (top, right, bottom, left)."""
+    """A view's size in CSS pixels. `safe_area` is (top, right, bottom, left).
+
+    `elements` has the rectangles of a client's own elements, by name.
+    """
 
     width: float
     height: float
     pixel_ratio: float = 1.0
     safe_area: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 0.0)
+    touch: bool = False
+    elements: Mapping[str, ScreenRect] = field(default_factory=dict, hash=False)
 
     @property
     def frame_size(self) -> tuple[int, int]:
@@ -28,15 +37,31 @@ class Viewport:
             math.floor(self.height * self.pixel_ratio + 0.5),
         )
 
+    @property
+    def safe_rect(self) -> ScreenRect:
+        """The view less its safe area."""
+        top, right, bottom, left = self.safe_area
+        return left, top, self.width - left - right, self.height - top - bottom
+
+
+@dataclass(frozen=True)
+class Onlooker:
+    """Whom a picture is for. Two that are equal see the same."""
+
+    viewport: Viewport
+    player: int = 0
+    """Whose camera and screens it shows. 0 has the shared ones, as spectators and previews do."""
+    hud: HudMode = "drawn"
+
 
 def check_viewport(viewport: Viewport) -> None:
     """Raise ValueError, with the cause, unless frames can be drawn for the viewport."""
-    for name, value, most in (
-        ("width", viewport.width, limits.NUMBER_MAX),
-        ("height", viewport.height, limits.NUMBER_MAX),
-        ("pixel ratio", viewport.pixel_ratio, limits.PIXEL_RATIO_MAX),
+    for name, value, least, most in (
+        ("width", viewport.width, limits.SIZE_MIN, limits.NUMBER_MAX),
+        ("height", viewport.height, limits.SIZE_MIN, limits.NUMBER_MAX),
+        ("pixel ratio", viewport.pixel_ratio, 0, limits.PIXEL_RATIO_MAX),
     ):
-        if not 0 < value <= most:
+        if not least < value <= most:
             raise ValueError(
                 f"the viewport's {name} must be above 0 and at most {most:g}, not {value:g}"
             )
@@ -56,23 +81,16 @@ def check_viewport(viewport: Viewport) -> None:
     top, right, bottom, left = viewport.safe_area
     if left + right >= viewport.width or top + bottom >= viewport.height:
         raise ValueError(f"the safe area {viewport.safe_area} leaves nothing of the view")
+    if len(viewport.elements) > limits.CLIENT_ELEMENTS_MAX:
+        raise ValueError(f"a viewport has at most {limits.CLIENT_ELEMENTS_MAX} elements")
+    for name, rect in viewport.elements.items():
+        if not 0 < len(name) <= limits.NAME_LENGTH_MAX:
+            raise ValueError(f"an element's name has 1 to {limits.NAME_LENGTH_MAX} characters")
+        if not all(abs(number) <= limits.NUMBER_MAX for number in rect) or min(rect[2:]) < 0:
+            raise ValueError(f'the element "{name}" needs (x, y, width, height), not {rect}')
 
 
-@dataclass(frozen=True)
-class Lens:
-    """A camera at one tick."""
-
-    position: Point
-    height: float
-    aspect: float
-    fit: Fit
-    turn: Turn
-    bounds: tuple[float, float, float, float] | None = None
-    """A world rectangle that the view stays inside, as far as it fits."""
-
-
-@dataclass(frozen=True)
-class Affine:
+class Affine(NamedTuple):
     """The map (x, y) -> (a x + c y + e, b x + d y + f), as in CSS's `matrix()`."""
 
     a: float
@@ -83,13 +101,53 @@ class Affine:
     f: float
 
     def __call__(self, x: float, y: float) -> Point:
-        return self.a * x + self.c * y + self.e, self.b * x + self.d * y + self.f
+        a, b, c, d, e, f = self
+        return a * x + c * y + e, b * x + d * y + f
+
+    def __matmul__(self, first: "Affine") -> "Affine":
+        """This map after another."""
+        a, b, c, d, _, _ = self
+        return Affine(
+            a * first.a + c * first.b,
+            b * first.a + d * first.b,
+            a * first.c + c * first.d,
+            b * first.c + d * first.d,
+            *self(first.e, first.f),
+        )
+
+    @property
+    def determinant(self) -> float:
+        return self.a * self.d - self.b * self.c
 
     def inverse(self) -> "Affine":
-        determinant = self.a * self.d - self.b * self.c
+        determinant = self.determinant
         a, b = self.d / determinant, -self.b / determinant
         c, d = -self.c / determinant, self.a / determinant
         return Affine(a, b, c, d, -(a * self.e + c * self.f), -(b * self.e + d * self.f))
+
+    def bounds(self, width: float, height: float) -> ScreenRect:
+        """Round the image of the rectangle from (0, 0) to (width, height)."""
+        a, b, c, d, e, f = self
+        x, y = (
+            e + min(a * width, 0) + min(c * height, 0),
+            f + min(b * width, 0) + min(d * height, 0),
+        )
+        return x, y, abs(a * width) + abs(c * height), abs(b * width) + abs(d * height)
+
+
+@dataclass(frozen=True)
+class ElementLayout:
+    """An element that shows on one viewer's screen."""
+
+    kind: str
+    rect: ScreenRect
+    """Round the element as it is drawn."""
+    text: str
+    value: float
+    enabled: bool
+    """It would take a press."""
+    world_transform: Affine | None
+    """If it holds entities: from their world units to the screen."""
 
 
 @dataclass(frozen=True)
@@ -97,47 +155,29 @@ class Layout:
     """Where things are on one viewer's screen, in CSS pixels from its top-left."""
 
     viewport: Viewport
-    game_area: tuple[float, float, float, float]
+    game_area: ScreenRect
     """The (x, y, width, height) that the camera fits into."""
     world_transform: Affine
+    variants: Mapping[str, str]
+    """Of each screen that shows."""
+    elements: Mapping[str, ElementLayout]
+    """Each named element that shows."""
 
-    def world_to_screen(self, x: float, y: float) -> Point:
-        return self.world_transform(x, y)
+    def rect(self, element: str) -> ScreenRect | None:
+        """The (x, y, width, height) where an element is drawn, or None if it is not."""
+        return self.elements[element].rect if element in self.elements else None
 
-    def screen_to_world(self, x: float, y: float) -> Point:
-        return self.world_transform.inverse()(x, y)
+    def world_to_screen(self, x: float, y: float, *, element: str | None = None) -> Point:
+        """Through the camera, or through an element that holds entities."""
+        return self._transform(element)(x, y)
 
+    def screen_to_world(self, x: float, y: float, *, element: str | None = None) -> Point:
+        return self._transform(element).inverse()(x, y)
 
-def solve_layout(lens: Lens, viewport: Viewport) -> Layout:
-    """Fit a camera to a viewport."""
-    top, right, bottom, left = viewport.safe_area
-    game_area = (left, top, viewport.width - left - right, viewport.height - top - bottom)
-    whole_view = (0.0, 0.0, viewport.width, viewport.height)
-    x, y, width, height = game_area if lens.fit == "contain" else whole_view
-
-    turned = lens.turn == "portrait" and viewport.height > viewport.width
-    room_along_x, room_along_y = (height, width) if turned else (width, height)
-    scale_by_x = room_along_x / (lens.height * lens.aspect)
-    scale_by_y = room_along_y / lens.height
-    scale = {
-        "height": scale_by_y,
-        "contain": min(scale_by_x, scale_by_y),
-        "cover": max(scale_by_x, scale_by_y),
-    }[lens.fit]
-
-    # Upright, +X is right and +Y is up the screen. Turned, +X is down and +Y is right.
-    a, b, c, d = (0.0, scale, scale, 0.0) if turned else (scale, 0.0, 0.0, -scale)
-    look_x, look_y = lens.position
-    if lens.bounds is not None:
-        x0, y0, x1, y1 = lens.bounds
-        look_x = _kept_inside(look_x, room_along_x / scale / 2, x0, x1)
-        look_y = _kept_inside(look_y, room_along_y / scale / 2, y0, y1)
-    e = x + width / 2 - (a * look_x + c * look_y)
-    f = y + height / 2 - (b * look_x + d * look_y)
-    return Layout(viewport, game_area, Affine(a, b, c, d, e, f))
-
-
-def _kept_inside(centre: float, half_span: float, low: float, high: float) -> float:
-    if high - low < 2 * half_span:
-        return (low + high) / 2
-    return min(max(centre, low + half_span), high - half_span)
+    def _transform(self, element: str | None) -> Affine:
+        if element is None:
+            return self.world_transform
+        holder = self.elements.get(element)
+        if holder is None or holder.world_transform is None:
+            raise LookupError(f'no element "{element}" shows and holds entities')
+        return holder.world_transform

@@ -3,10 +3,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tailrace_scene.color import rgba_bytes
-from tailrace_scene.view import Lens, Viewport, check_viewport, solve_layout
+from tailrace_scene.lens import Lens, fit_camera
+from tailrace_scene.view import Layout, Viewport, check_viewport
 
 SIZES = st.floats(100, 3000)
 VIEWPORTS = st.builds(Viewport, SIZES, SIZES, st.just(1), st.tuples(*[st.floats(0, 40)] * 4))
+
+
+def solve_layout(lens, viewport):
+    area = viewport.safe_rect
+    return Layout(viewport, area, fit_camera(lens, viewport, area), {}, {})
 
 
 def framed_rectangle(lens, viewport):

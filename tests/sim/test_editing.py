@@ -260,7 +260,7 @@ def test_rooms_follow_the_hero_and_a_worldspace_loads_at_the_next_tick():
     scripts = handle(world)
     litter = scripts.spawn(name="litter")
     scripts.entity("ball").velocity = (6, 0)
-    assert run(world, 20) and (scripts.game.room, world.stages.camera.lens.bounds) == (
+    assert run(world, 20) and (scripts.game.room, scripts.camera.bounds) == (
         "yard",
         (20, 0, 40, 10),
     )

@@ -12,6 +12,7 @@ import typer
 from tailrace_cli import options
 from tailrace_cli.mistakes import Mistake
 from tailrace_scene.limits import STEP_TICKS_MAX
+from tailrace_scene.view import Onlooker
 
 
 def render(
@@ -32,6 +33,7 @@ def render(
         bool,
         typer.Option("--debug", help="Also show colliders, joints, contacts, fields and times."),
     ] = False,
+    hud: options.Hud = True,
     scripts: options.Scripts = None,
     root: options.Root = None,
     gl_device: options.GlDevice = None,
@@ -69,7 +71,9 @@ def render(
             subject.step()
 
     if field is None:
-        values = renderer.draw(subject.snapshot(), viewport)
+        values = renderer.draw(
+            subject.snapshot(), Onlooker(viewport, hud="drawn" if hud else "none")
+        )
         save_picture(values, output)
     else:
         is_distance = field in model.fields and model.fields[field].distance is not None

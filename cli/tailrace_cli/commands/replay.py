@@ -32,6 +32,10 @@ def replay(
     size: options.Size = options.DEFAULT_SIZE,
     pixel_ratio: options.PixelRatio = 1,
     safe_area: options.SafeArea = options.NO_SAFE_AREA,
+    player: Annotated[
+        int, typer.Option(min=0, help="Show this player's own camera and screens.")
+    ] = 0,
+    hud: options.Hud = True,
     scripts: options.Scripts = None,
     gl_device: options.GlDevice = None,
     as_json: options.Json = False,
@@ -47,9 +51,11 @@ def replay(
     from tailrace_cli.sources import registry_with
     from tailrace_render.renderer import Renderer
     from tailrace_render.video import VideoFile
+    from tailrace_scene.view import Onlooker
     from tailrace_sim.history.recording import read_recording
 
     viewport = options.parse_viewport(size, pixel_ratio, safe_area)
+    onlooker = Onlooker(viewport, player, "drawn" if hud else "none")
     content = read_recording_file(file)
     try:
         history = read_recording(content)
@@ -74,9 +80,9 @@ def replay(
         for world in with_progress(run.run(tick), last - first + 1):
             reached = world.tick
             if renderer and video and from_tick <= reached <= last and video.wants(reached):
-                video.write(renderer.draw(world.snapshot(), viewport, keep_alpha=False))
+                video.write(renderer.draw(world.snapshot(), onlooker, keep_alpha=False))
             if renderer and output and not video and reached == last:
-                save_picture(renderer.draw(world.snapshot(), viewport), output)
+                save_picture(renderer.draw(world.snapshot(), onlooker), output)
 
     verdict = run.verdict
     report = {**dataclasses.asdict(verdict), "first_tick": first, "tick": reached}

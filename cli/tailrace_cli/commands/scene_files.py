@@ -58,14 +58,16 @@ def bundle(
 ) -> None:
     """Pack a scene into the one file that a server takes from any language."""
     from tailrace_cli.sources import open_scene
-    from tailrace_scene.bundle import BUNDLE_SUFFIX, content_id, pack_bundle, scene_document
+    from tailrace_scene.bundle import BUNDLE_SUFFIX, Bundle, pack_bundle
 
     file = open_scene(scene, root)
     model = file.scene()
     output = output or Path(file.path.stem + BUNDLE_SUFFIX)
     if output.resolve() == file.path.resolve():
         raise Mistake(f"{output} is the scene itself; give another file with -o")
-    document = scene_document(model)
-    output.write_bytes(document if output.suffix.lower() == ".json" else pack_bundle(model))
-    report = {"file": str(output), "name": model.name, "revision": content_id(document)}
+    resolved, as_text = Bundle.of(model), output.suffix.lower() == ".json"
+    if as_text and resolved.files:
+        raise Mistake(f"{scene} names images or fonts, so it needs a {BUNDLE_SUFFIX} file")
+    output.write_bytes(resolved.document if as_text else pack_bundle(model))
+    report = {"file": str(output), "name": model.name, "revision": resolved.revision}
     print(json.dumps(report) if as_json else output)

@@ -79,7 +79,10 @@ class Client:
         name: str | None = None,
         root: FilePath | None = None,
     ) -> Scene:
-        """Store a scene from a file or a dict. With `root`, refuse files outside that folder."""
+        """Store a scene from a file or a dict. With `root`, refuse files outside that folder.
+
+        A dict names no files unless it has a `root`, which its paths are relative to.
+        """
         bundle, file = await asyncio.to_thread(_read_scene, scene, root)
         asset_id = await self._put_asset(bundle)
         request = scene_pb2.PutSceneRequest(name=name or "", bundle_asset_id=asset_id)
@@ -172,10 +175,12 @@ class Client:
 def _read_scene(
     scene: FilePath | Mapping[str, object], root: FilePath | None
 ) -> tuple[bytes, SceneFile | None]:
+    folder = None if root is None else Path(root)
     try:
         if isinstance(scene, Mapping):
-            return pack_bundle(validate_scene(scene)), None
-        file = SceneFile.open(Path(scene), None if root is None else Path(root))
+            source = None if folder is None else SceneFile(folder / "(dict)", b"", folder)
+            return pack_bundle(validate_scene(scene, source=source)), None
+        file = SceneFile.open(Path(scene), folder)
         return pack_bundle(file.scene()), file
     except SceneError as error:
         raise wrong_scene(error) from None

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import grpc
 
@@ -24,6 +24,7 @@ class JoinLink:
     def __init__(self, connection: Connection, hello: session_pb2.Hello) -> None:
         self.hello = hello
         self.player = 0
+        self.controls: Sequence[str] = ()
         self.acknowledged = 0
         self.session = session_pb2.Session()
         self.is_leaving = False
@@ -163,6 +164,7 @@ class JoinLink:
         self.acknowledged = welcome.sequence
         self.player = self.hello.player = welcome.player
         self.hello.last_event = welcome.last_event
+        self.controls = list(welcome.controls)
         self.hello.spectate = not welcome.player
 
     def _acknowledge(self, sequence: int) -> None:

@@ -10,7 +10,14 @@ import grpc
 from tailrace._errors import DeadlineExceeded, InvalidArgument
 from tailrace._frame import Encoding, Frame, encoding_to_wire
 from tailrace._values import Event, SessionInfo, Status
-from tailrace._wire import check_input, json_to_wire, layout_from_wire, viewport_to_wire
+from tailrace._wire import (
+    HUD_MODES,
+    check_control,
+    check_input,
+    json_to_wire,
+    layout_from_wire,
+    viewport_to_wire,
+)
 from tailrace.aio._connection import Backoff, Connection, Server
 from tailrace.aio._join_link import JoinLink
 from tailrace.v1 import input_pb2, session_pb2, view_pb2
@@ -78,6 +85,22 @@ class Viewer:
     async def key_up(self, code: str) -> None:
         await self._send(input_pb2.Input(key=input_pb2.Key(code=code, down=False)))
 
+    async def wheel(self, x: float, y: float, *, delta_x: float = 0, delta_y: float = 0) -> None:
+        """Scroll at a point, by CSS pixels. +Y is down."""
+        wheel = input_pb2.Wheel(x=x, y=y, delta_x=delta_x, delta_y=delta_y)
+        await self._send(input_pb2.Input(wheel=wheel))
+
+    async def press(self, button: str) -> None:
+        """Press a button by name. One that is hidden or disabled does nothing, as for a player."""
+        await self._send(input_pb2.Input(press=input_pb2.Press(element=button)))
+
+    async def slide(self, slider: str, value: float) -> None:
+        await self._send(input_pb2.Input(slide=input_pb2.Slide(element=slider, value=value)))
+
+    async def tilt(self, stick: str, x: float, y: float) -> None:
+        """Hold an on-screen stick, "gamepad.left" or "gamepad.right". +Y is up; (0, 0) lets go."""
+        await self._send(input_pb2.Input(stick=input_pb2.Stick(name=stick, x=x, y=y)))
+
     async def resize(self, viewport: Viewport) -> None:
         await self._send(input_pb2.Input(resize=viewport_to_wire(viewport)))
 
@@ -94,14 +117,17 @@ class Viewer:
         except TimeoutError:
             raise DeadlineExceeded(f"no event came within {timeout_s} s") from None
 
-    async def frame(self, *, encoding: Encoding = "raw", debug: bool = False) -> Frame:
+    async def frame(
+        self, *, encoding: Encoding = "raw", hud: bool = True, debug: bool = False
+    ) -> Frame:
         """The current tick, for the viewport last given. It is lossless unless it is JPEG.
 
-        With `debug`, it also shows colliders, joints, contacts, fields and each stage's time.
+        Without `hud`, it has no elements and no insets. With `debug`, it also shows colliders,
+        joints, contacts, fields and each stage's time.
         """
         request = session_pb2.ReadFrameRequest(
             session_id=self._session_id,
-            view=await self._view(debug=debug),
+            view=await self._view(hud=hud, debug=debug),
             encoding=encoding_to_wire(encoding),
         )
 
@@ -175,13 +201,16 @@ class Viewer:
 
     async def _send(self, message: input_pb2.Input) -> None:
         check_input(message, spectator=self.player is None)
+        check_control(message, [*self._link.controls, *self._link.hello.viewport.elements])
         await self._link.send(message)
 
-    async def _view(self, *, debug: bool = False) -> session_pb2.View:
+    async def _view(self, *, hud: bool = True, debug: bool = False) -> session_pb2.View:
         await self._link.deliver()
         self._link.check()
         return session_pb2.View(
-            viewer=session_pb2.ViewerSequence(viewer_id=self._link.hello.viewer_id), debug=debug
+            viewer=session_pb2.ViewerSequence(viewer_id=self._link.hello.viewer_id),
+            debug=debug,
+            hud=HUD_MODES["drawn" if hud else "none"],
         )
 
 

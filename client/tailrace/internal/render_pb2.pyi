@@ -89,11 +89,16 @@ class Draw(_message.Message):
     STREAM_FIELD_NUMBER: _builtins.int
     VIEWPORT_FIELD_NUMBER: _builtins.int
     ENCODING_FIELD_NUMBER: _builtins.int
+    PLAYER_FIELD_NUMBER: _builtins.int
+    HUD_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     world: _builtins.str
     stream: _builtins.int
     """Draws with the same stream share an encoder. 0 is a picture by itself."""
     encoding: _view_pb2.Encoding.ValueType
+    player: _builtins.int
+    """Whose camera and screens to show, or 0 for the shared ones."""
+    hud: _view_pb2.HudMode.ValueType
     @_builtins.property
     def viewport(self) -> _view_pb2.Viewport: ...
     def __init__(
@@ -104,10 +109,12 @@ class Draw(_message.Message):
         stream: _builtins.int = ...,
         viewport: _view_pb2.Viewport | None = ...,
         encoding: _view_pb2.Encoding.ValueType = ...,
+        player: _builtins.int = ...,
+        hud: _view_pb2.HudMode.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["viewport", b"viewport"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["encoding", b"encoding", "id", b"id", "stream", b"stream", "viewport", b"viewport", "world", b"world"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["encoding", b"encoding", "hud", b"hud", "id", b"id", "player", b"player", "stream", b"stream", "viewport", b"viewport", "world", b"world"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

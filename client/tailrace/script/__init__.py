@@ -1,9 +1,21 @@
 """What a scene's scripts are written against. `docs/scripts.md` is the guide."""
 
 from tailrace.script._entity import Entity, Group
-from tailrace.script._events import ClientEvent, Contact, Hit, InputEvent, KeyEvent, PointerEvent
+from tailrace.script._events import (
+    ClientEvent,
+    Contact,
+    Hit,
+    InputEvent,
+    KeyEvent,
+    PointerEvent,
+    PressEvent,
+    SlideEvent,
+    StickEvent,
+    WheelEvent,
+)
 from tailrace.script._script import Script
-from tailrace.script._world import Camera, Field, Fluid, Game, Player, World
+from tailrace.script._viewing import Camera, Hud, Player
+from tailrace.script._world import Field, Fluid, Game, World
 
 __all__ = [
     "Camera",
@@ -15,10 +27,15 @@ __all__ = [
     "Game",
     "Group",
     "Hit",
+    "Hud",
     "InputEvent",
     "KeyEvent",
     "Player",
     "PointerEvent",
+    "PressEvent",
     "Script",
+    "SlideEvent",
+    "StickEvent",
+    "WheelEvent",
     "World",
 ]

@@ -11,13 +11,16 @@ from tailrace_scene.view import Point
 
 @dataclass(frozen=True)
 class PointerEvent:
-    """A mouse, pen or finger. `position` is in the world."""
+    """A mouse, pen or finger. `position` is in the world, and `screen` in CSS pixels."""
 
     player: int
     action: Literal["down", "move", "up", "cancel"]
     position: Point
     pointer: int = 0
     button: int = 0
+    screen: Point = (0, 0)
+    element: str | None = None
+    """The element that it came through, to the entities which that one holds."""
     kind: Literal["pointer"] = "pointer"
 
 
@@ -31,7 +34,49 @@ class KeyEvent:
     kind: Literal["key"] = "key"
 
 
-InputEvent = PointerEvent | KeyEvent
+@dataclass(frozen=True)
+class WheelEvent:
+    """`delta` is in CSS pixels, and +Y scrolls down. The rest is as for a pointer."""
+
+    player: int
+    position: Point
+    delta: Point
+    screen: Point = (0, 0)
+    element: str | None = None
+    kind: Literal["wheel"] = "wheel"
+
+
+@dataclass(frozen=True)
+class PressEvent:
+    """A button was pressed, by a pointer, a keyboard or a test."""
+
+    player: int
+    element: str
+    kind: Literal["press"] = "press"
+
+
+@dataclass(frozen=True)
+class SlideEvent:
+    """A player moved a slider. It has that value on their screen alone."""
+
+    player: int
+    element: str
+    value: float
+    kind: Literal["slide"] = "slide"
+
+
+@dataclass(frozen=True)
+class StickEvent:
+    """`stick` is an element's name, "gamepad.left" or "gamepad.right"."""
+
+    player: int
+    stick: str
+    tilt: Point
+    """Within the unit circle, with +X right and +Y up the screen."""
+    kind: Literal["stick"] = "stick"
+
+
+InputEvent = PointerEvent | KeyEvent | WheelEvent | PressEvent | SlideEvent | StickEvent
 
 
 @dataclass(frozen=True)

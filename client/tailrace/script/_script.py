@@ -4,7 +4,8 @@ from pydantic import BaseModel, ConfigDict, PrivateAttr
 
 from tailrace.script._entity import Entity
 from tailrace.script._events import ClientEvent, Contact, InputEvent
-from tailrace.script._world import Player, World
+from tailrace.script._viewing import Player
+from tailrace.script._world import World
 
 
 class Script(BaseModel):

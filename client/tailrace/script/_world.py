@@ -1,7 +1,7 @@
 """The world, as scripts see it."""
 
 import random
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, Protocol
 
 import numpy as np
@@ -10,34 +10,11 @@ from pydantic import JsonValue
 
 from tailrace.script._entity import Entity, Group
 from tailrace.script._events import Hit
-from tailrace_scene.view import Point, Viewport
+from tailrace.script._viewing import Camera, Hud, Player
+from tailrace_scene.view import Point
 
 Ease = Literal["linear", "in", "out", "in_out"]
 Keys = Mapping[str, object]
-
-
-class Player(Protocol):
-    """Someone in a seat."""
-
-    @property
-    def number(self) -> int:
-        """The seat, from 1."""
-
-    @property
-    def viewport(self) -> Viewport: ...
-
-    @property
-    def keys(self) -> Set[str]:
-        """The codes of the keys that are held."""
-
-    @property
-    def pointers(self) -> Mapping[int, Point]:
-        """The world position of each pointer that is down."""
-
-
-class Camera(Protocol):
-    position: Point
-    height: float
 
 
 class Fluid(Protocol):
@@ -105,7 +82,12 @@ class World(Protocol):
         """Seeded by the session, and saved with it."""
 
     @property
-    def camera(self) -> Camera: ...
+    def camera(self) -> Camera:
+        """The one that spectators, previews and players without their own look through."""
+
+    @property
+    def hud(self) -> Hud:
+        """The screens, for everyone. A change here replaces the same change for one player."""
 
     @property
     def game(self) -> Game: ...

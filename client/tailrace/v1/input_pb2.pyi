@@ -53,6 +53,10 @@ class Input(_message.Message):
     KEY_FIELD_NUMBER: _builtins.int
     RESIZE_FIELD_NUMBER: _builtins.int
     CUSTOM_FIELD_NUMBER: _builtins.int
+    PRESS_FIELD_NUMBER: _builtins.int
+    SLIDE_FIELD_NUMBER: _builtins.int
+    STICK_FIELD_NUMBER: _builtins.int
+    WHEEL_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def pointer(self) -> Global___Pointer: ...
     @_builtins.property
@@ -63,6 +67,14 @@ class Input(_message.Message):
 
     @_builtins.property
     def custom(self) -> Global___ClientEvent: ...
+    @_builtins.property
+    def press(self) -> Global___Press: ...
+    @_builtins.property
+    def slide(self) -> Global___Slide: ...
+    @_builtins.property
+    def stick(self) -> Global___Stick: ...
+    @_builtins.property
+    def wheel(self) -> Global___Wheel: ...
     def __init__(
         self,
         *,
@@ -70,12 +82,16 @@ class Input(_message.Message):
         key: Global___Key | None = ...,
         resize: _view_pb2.Viewport | None = ...,
         custom: Global___ClientEvent | None = ...,
+        press: Global___Press | None = ...,
+        slide: Global___Slide | None = ...,
+        stick: Global___Stick | None = ...,
+        wheel: Global___Wheel | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["custom", b"custom", "event", b"event", "key", b"key", "pointer", b"pointer", "resize", b"resize"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["custom", b"custom", "event", b"event", "key", b"key", "pointer", b"pointer", "press", b"press", "resize", b"resize", "slide", b"slide", "stick", b"stick", "wheel", b"wheel"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["custom", b"custom", "event", b"event", "key", b"key", "pointer", b"pointer", "resize", b"resize"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["custom", b"custom", "event", b"event", "key", b"key", "pointer", b"pointer", "press", b"press", "resize", b"resize", "slide", b"slide", "stick", b"stick", "wheel", b"wheel"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["pointer", "key", "resize", "custom"]  # noqa: Y015
+    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["pointer", "key", "resize", "custom", "press", "slide", "stick", "wheel"]  # noqa: Y015
     _WhichOneofArgType_event: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_event) -> _WhichOneofReturnType_event | None: ...
 
@@ -122,6 +138,118 @@ class Pointer(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Pointer: _TypeAlias = Pointer  # noqa: Y015
+
+@_typing.final
+class Press(_message.Message):
+    """Presses a button by name. It does nothing unless the button shows and is enabled at that tick.
+    A pointer that goes down and up on a button presses it too.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ELEMENT_FIELD_NUMBER: _builtins.int
+    element: _builtins.str
+    def __init__(
+        self,
+        *,
+        element: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["element", b"element"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Press: _TypeAlias = Press  # noqa: Y015
+
+@_typing.final
+class Slide(_message.Message):
+    """Moves a slider, on the same terms as a press."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ELEMENT_FIELD_NUMBER: _builtins.int
+    VALUE_FIELD_NUMBER: _builtins.int
+    element: _builtins.str
+    value: _builtins.float
+    """It is brought into the slider's range, and onto its steps."""
+    def __init__(
+        self,
+        *,
+        element: _builtins.str = ...,
+        value: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["element", b"element", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Slide: _TypeAlias = Slide  # noqa: Y015
+
+@_typing.final
+class Stick(_message.Message):
+    """Tilts a stick: an on-screen one by its name, or "gamepad.left" or "gamepad.right". It stays
+    there until the next, so send (0, 0) to let it go.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    X_FIELD_NUMBER: _builtins.int
+    Y_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    x: _builtins.float
+    """From -1 to 1, with +X right and +Y up."""
+    y: _builtins.float
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        x: _builtins.float = ...,
+        y: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "x", b"x", "y", b"y"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Stick: _TypeAlias = Stick  # noqa: Y015
+
+@_typing.final
+class Wheel(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    X_FIELD_NUMBER: _builtins.int
+    Y_FIELD_NUMBER: _builtins.int
+    DELTA_X_FIELD_NUMBER: _builtins.int
+    DELTA_Y_FIELD_NUMBER: _builtins.int
+    SEEN_FIELD_NUMBER: _builtins.int
+    x: _builtins.float
+    """Where the pointer is, as in Pointer."""
+    y: _builtins.float
+    delta_x: _builtins.float
+    """CSS pixels, as in the web's WheelEvent: +Y scrolls down."""
+    delta_y: _builtins.float
+    @_builtins.property
+    def seen(self) -> Global___SeenFrame: ...
+    def __init__(
+        self,
+        *,
+        x: _builtins.float = ...,
+        y: _builtins.float = ...,
+        delta_x: _builtins.float = ...,
+        delta_y: _builtins.float = ...,
+        seen: Global___SeenFrame | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["seen", b"seen"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["delta_x", b"delta_x", "delta_y", b"delta_y", "seen", b"seen", "x", b"x", "y", b"y"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Wheel: _TypeAlias = Wheel  # noqa: Y015
 
 @_typing.final
 class ClientEvent(_message.Message):
@@ -178,7 +306,10 @@ class Key(_message.Message):
     CODE_FIELD_NUMBER: _builtins.int
     DOWN_FIELD_NUMBER: _builtins.int
     code: _builtins.str
-    """The web's KeyboardEvent.code, such as "ArrowLeft" or "KeyW"."""
+    """The web's KeyboardEvent.code, such as "ArrowLeft" or "KeyW". A gamepad's buttons are keys too:
+    "Gamepad" and then South, East, West, North, L1, R1, L2, R2, Select, Start, L3, R3, Up, Down,
+    Left, Right or Home, which is the order of the web's standard mapping.
+    """
     down: _builtins.bool
     """False lets it go."""
     def __init__(

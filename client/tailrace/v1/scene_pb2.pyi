@@ -58,7 +58,7 @@ class PutSceneRequest(_message.Message):
     name: _builtins.str
     """Replaces the name that the scene gives itself."""
     json: _builtins.str
-    """A scene that names no other file, as JSON text."""
+    """A scene as JSON text. It names an image or a font as "sha256:" and the ID from PutAsset."""
     bundle_asset_id: _builtins.str
     """The output of `tailrace bundle`, after PutAsset."""
     def __init__(

@@ -9,6 +9,7 @@ from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from tailrace.v1 import hud_pb2 as _hud_pb2
 from tailrace.v1 import input_pb2 as _input_pb2
 from tailrace.v1 import scene_pb2 as _scene_pb2
 from tailrace.v1 import state_pb2 as _state_pb2
@@ -195,17 +196,19 @@ class View(_message.Message):
     VIEWER_FIELD_NUMBER: _builtins.int
     VIEWPORT_FIELD_NUMBER: _builtins.int
     DEBUG_FIELD_NUMBER: _builtins.int
+    HUD_FIELD_NUMBER: _builtins.int
     debug: _builtins.bool
     """Also draws colliders, joints, contacts, hidden fields and each stage's time. It changes
     neither the world nor any other view's frames.
     """
+    hud: _view_pb2.HudMode.ValueType
     @_builtins.property
     def viewer(self) -> Global___ViewerSequence:
         """The viewport that a viewer last gave, after its inputs up to this sequence number."""
 
     @_builtins.property
     def viewport(self) -> _view_pb2.Viewport:
-        """Any viewport, with no need to join."""
+        """Any viewport, with no need to join. It sees what a spectator does."""
 
     def __init__(
         self,
@@ -213,10 +216,11 @@ class View(_message.Message):
         viewer: Global___ViewerSequence | None = ...,
         viewport: _view_pb2.Viewport | None = ...,
         debug: _builtins.bool = ...,
+        hud: _view_pb2.HudMode.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["source", b"source", "viewer", b"viewer", "viewport", b"viewport"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["debug", b"debug", "source", b"source", "viewer", b"viewer", "viewport", b"viewport"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["debug", b"debug", "hud", b"hud", "source", b"source", "viewer", b"viewer", "viewport", b"viewport"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_source: _TypeAlias = _typing.Literal["viewer", "viewport"]  # noqa: Y015
     _WhichOneofArgType_source: _TypeAlias = _typing.Literal["source", b"source"]  # noqa: Y015
@@ -950,6 +954,7 @@ class Welcome(_message.Message):
     SEQUENCE_FIELD_NUMBER: _builtins.int
     RESUMED_FIELD_NUMBER: _builtins.int
     LAST_EVENT_FIELD_NUMBER: _builtins.int
+    CONTROLS_FIELD_NUMBER: _builtins.int
     viewer_id: _builtins.str
     player: _builtins.int
     """0 for a spectator."""
@@ -959,6 +964,10 @@ class Welcome(_message.Message):
     """The session knew the viewer_id. If not, this is a new viewer whose inputs count from 1."""
     last_event: _builtins.int
     """Events after this number will be sent."""
+    @_builtins.property
+    def controls(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The names of the scene's buttons, sliders and sticks."""
+
     def __init__(
         self,
         *,
@@ -967,10 +976,11 @@ class Welcome(_message.Message):
         sequence: _builtins.int = ...,
         resumed: _builtins.bool = ...,
         last_event: _builtins.int = ...,
+        controls: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["last_event", b"last_event", "player", b"player", "resumed", b"resumed", "sequence", b"sequence", "viewer_id", b"viewer_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["controls", b"controls", "last_event", b"last_event", "player", b"player", "resumed", b"resumed", "sequence", b"sequence", "viewer_id", b"viewer_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1039,16 +1049,24 @@ class WatchResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     FRAME_FIELD_NUMBER: _builtins.int
+    HUD_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def frame(self) -> _view_pb2.Frame: ...
+    @_builtins.property
+    def hud(self) -> _hud_pb2.Hud:
+        """With HUD_MODE_CLIENT, whenever the screens have changed. It comes with the first chunk of the
+        frame that it belongs to, or alone if the picture is as it was.
+        """
+
     def __init__(
         self,
         *,
         frame: _view_pb2.Frame | None = ...,
+        hud: _hud_pb2.Hud | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["frame", b"frame"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["frame", b"frame", "hud", b"hud"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["frame", b"frame"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["frame", b"frame", "hud", b"hud"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -3,8 +3,10 @@
 isort:skip_file
 """
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
@@ -16,6 +18,34 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _HudMode:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _HudModeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_HudMode.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    HUD_MODE_UNSPECIFIED: _HudMode.ValueType  # 0
+    """They are drawn into the frame."""
+    HUD_MODE_CLIENT: _HudMode.ValueType  # 1
+    """The client does, from the Hud messages of its Watch stream. Frames have only what lies in or
+    under an element that holds entities.
+    """
+    HUD_MODE_NONE: _HudMode.ValueType  # 2
+    """Nobody: there are no elements, and no insets."""
+
+class HudMode(_HudMode, metaclass=_HudModeEnumTypeWrapper):
+    """Who shows the scene's screens."""
+
+HUD_MODE_UNSPECIFIED: HudMode.ValueType  # 0
+"""They are drawn into the frame."""
+HUD_MODE_CLIENT: HudMode.ValueType  # 1
+"""The client does, from the Hud messages of its Watch stream. Frames have only what lies in or
+under an element that holds entities.
+"""
+HUD_MODE_NONE: HudMode.ValueType  # 2
+"""Nobody: there are no elements, and no insets."""
+Global___HudMode: _TypeAlias = HudMode  # noqa: Y015
 
 class _Encoding:
     ValueType = _typing.NewType("ValueType", _builtins.int)
@@ -62,16 +92,47 @@ class Viewport(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class ElementsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___ScreenRect: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___ScreenRect | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     WIDTH_FIELD_NUMBER: _builtins.int
     HEIGHT_FIELD_NUMBER: _builtins.int
     PIXEL_RATIO_FIELD_NUMBER: _builtins.int
     SAFE_AREA_FIELD_NUMBER: _builtins.int
+    TOUCH_FIELD_NUMBER: _builtins.int
+    ELEMENTS_FIELD_NUMBER: _builtins.int
     width: _builtins.float
     height: _builtins.float
     pixel_ratio: _builtins.float
     """1 if left out."""
+    touch: _builtins.bool
+    """The screen is played by touch, so it shows the screens that are only for touch."""
     @_builtins.property
     def safe_area(self) -> Global___Insets: ...
+    @_builtins.property
+    def elements(self) -> _containers.MessageMap[_builtins.str, Global___ScreenRect]:
+        """Where the client has elements of its own, by name: at most 64. Each stands in for the scene's
+        element of that name, if there is one.
+        """
+
     def __init__(
         self,
         *,
@@ -79,10 +140,12 @@ class Viewport(_message.Message):
         height: _builtins.float = ...,
         pixel_ratio: _builtins.float | None = ...,
         safe_area: Global___Insets | None = ...,
+        touch: _builtins.bool = ...,
+        elements: _abc.Mapping[_builtins.str, Global___ScreenRect] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_pixel_ratio", b"_pixel_ratio", "pixel_ratio", b"pixel_ratio", "safe_area", b"safe_area"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_pixel_ratio", b"_pixel_ratio", "height", b"height", "pixel_ratio", b"pixel_ratio", "safe_area", b"safe_area", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_pixel_ratio", b"_pixel_ratio", "elements", b"elements", "height", b"height", "pixel_ratio", b"pixel_ratio", "safe_area", b"safe_area", "touch", b"touch", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__pixel_ratio: _TypeAlias = _typing.Literal["pixel_ratio"]  # noqa: Y015
     _WhichOneofArgType__pixel_ratio: _TypeAlias = _typing.Literal["_pixel_ratio", b"_pixel_ratio"]  # noqa: Y015
@@ -192,9 +255,52 @@ class Layout(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class VariantsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class ElementsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___ElementLayout: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___ElementLayout | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     VIEWPORT_FIELD_NUMBER: _builtins.int
     GAME_AREA_FIELD_NUMBER: _builtins.int
     WORLD_TO_SCREEN_FIELD_NUMBER: _builtins.int
+    VARIANTS_FIELD_NUMBER: _builtins.int
+    ELEMENTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def viewport(self) -> Global___Viewport: ...
     @_builtins.property
@@ -205,20 +311,73 @@ class Layout(_message.Message):
     def world_to_screen(self) -> Global___Affine:
         """From world units to CSS pixels."""
 
+    @_builtins.property
+    def variants(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """The variant of each screen that shows."""
+
+    @_builtins.property
+    def elements(self) -> _containers.MessageMap[_builtins.str, Global___ElementLayout]:
+        """Each named element that shows."""
+
     def __init__(
         self,
         *,
         viewport: Global___Viewport | None = ...,
         game_area: Global___ScreenRect | None = ...,
         world_to_screen: Global___Affine | None = ...,
+        variants: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        elements: _abc.Mapping[_builtins.str, Global___ElementLayout] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["game_area", b"game_area", "viewport", b"viewport", "world_to_screen", b"world_to_screen"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game_area", b"game_area", "viewport", b"viewport", "world_to_screen", b"world_to_screen"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["elements", b"elements", "game_area", b"game_area", "variants", b"variants", "viewport", b"viewport", "world_to_screen", b"world_to_screen"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Layout: _TypeAlias = Layout  # noqa: Y015
+
+@_typing.final
+class ElementLayout(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    RECT_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    VALUE_FIELD_NUMBER: _builtins.int
+    ENABLED_FIELD_NUMBER: _builtins.int
+    WORLD_TO_SCREEN_FIELD_NUMBER: _builtins.int
+    kind: _builtins.str
+    """As in the scene, such as "button". It is "panel" for one that only the client has."""
+    text: _builtins.str
+    value: _builtins.float
+    """Of a progress bar or a slider."""
+    enabled: _builtins.bool
+    """It would take a press."""
+    @_builtins.property
+    def rect(self) -> Global___ScreenRect:
+        """Round the element as it is drawn."""
+
+    @_builtins.property
+    def world_to_screen(self) -> Global___Affine:
+        """For an element that holds entities: from their world units to CSS pixels."""
+
+    def __init__(
+        self,
+        *,
+        kind: _builtins.str = ...,
+        rect: Global___ScreenRect | None = ...,
+        text: _builtins.str = ...,
+        value: _builtins.float = ...,
+        enabled: _builtins.bool = ...,
+        world_to_screen: Global___Affine | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["rect", b"rect", "world_to_screen", b"world_to_screen"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["enabled", b"enabled", "kind", b"kind", "rect", b"rect", "text", b"text", "value", b"value", "world_to_screen", b"world_to_screen"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ElementLayout: _TypeAlias = ElementLayout  # noqa: Y015
 
 @_typing.final
 class Frame(_message.Message):

@@ -9,7 +9,7 @@ from tailrace_render.canvas import Canvas
 from tailrace_render.debug.palette import PALETTE
 from tailrace_render.gl import Surface
 from tailrace_render.passes import Pass
-from tailrace_render.passes.color import COLOR
+from tailrace_render.passes.hud import HUD
 from tailrace_runtime.arrays import Array
 from tailrace_runtime.sections import ColliderKind, FlowSection, PhysicsSection
 from tailrace_runtime.snapshot import Snapshot
@@ -29,11 +29,11 @@ _MOTOR_RADIUS = 9
 
 
 def mark_passes(snapshot: Snapshot) -> Iterator[Pass]:
-    yield Pass((COLOR,), MARKED, _draw)
+    yield Pass((HUD,), MARKED, _draw)
 
 
 def _draw(canvas: Canvas) -> Surface:
-    surface, pen = canvas.surfaces[COLOR], _Pen(canvas)
+    surface, pen = canvas.surfaces[HUD], _Pen(canvas)
     physics = canvas.snapshot.one(PhysicsSection)
     surface.framebuffer.use()
     canvas.gl.blend("premultiplied")
@@ -74,8 +74,12 @@ class _Pen:
     """Takes points in the world, and radii in CSS pixels."""
 
     def __init__(self, canvas: Canvas) -> None:
-        assert canvas.view is not None
-        self._gl, self._view, self._ratio = canvas.gl, canvas.view, canvas.pixel_ratio
+        assert canvas.view is not None and canvas.onlooker is not None
+        self._gl, self._view, self._ratio = (
+            canvas.gl,
+            canvas.view,
+            canvas.onlooker.viewport.pixel_ratio,
+        )
         self.css_pixel = self._view.pixel_size * self._ratio
         """In world units."""
 

@@ -17,8 +17,16 @@ _SOURCE = Path(__file__).with_suffix(".glsl")
 _LAYOUT = "axes:4 centre:2 box:3 color:4"
 
 
-def shape_items(canvas: Canvas, view: Projection) -> Iterator[Items]:
-    return _items(canvas, view, view.pixel_size, lambda shapes: shapes.colors[:, 3] > 0)
+def shape_items(
+    canvas: Canvas, view: Projection, shows: Callable[[Array], Array]
+) -> Iterator[Items]:
+    """`shows` picks from entities' IDs."""
+
+    def is_seen(shapes: ShapesSection) -> Array:
+        seen: Array = (shapes.colors[:, 3] > 0) & shows(shapes.ids)
+        return seen
+
+    return _items(canvas, view, view.pixel_size, is_seen)
 
 
 def distance_items(

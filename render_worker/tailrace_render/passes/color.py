@@ -1,6 +1,9 @@
 """The picture itself: the draw list over the background, blended in sRGB as a browser does."""
 
 from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
 
 from tailrace_render.canvas import Canvas
 from tailrace_render.draw_list import draw_in_order
@@ -10,18 +13,41 @@ from tailrace_render.materials.fluids import fluid_items
 from tailrace_render.materials.grid_quad import premultiplied
 from tailrace_render.materials.shapes import shape_items
 from tailrace_render.passes import Pass
-from tailrace_runtime.sections import CameraSection, FieldStyleSection, FluidSection
+from tailrace_render.projection import Projection
+from tailrace_runtime.sections import CameraSection, FieldStyleSection, FluidSection, HeldSection
 from tailrace_runtime.snapshot import Snapshot
 
 COLOR = "color"
 
-_SOURCES = (field_items, fluid_items, shape_items)
+_GRID_SOURCES = (field_items, fluid_items)
+_ENTITY_SOURCES = (shape_items,)
 
 
 def color_passes(snapshot: Snapshot) -> Iterator[Pass]:
     fields = [f"field/{name}" for name in snapshot.all(FieldStyleSection)]
     fluids = [f"fluid/{name}" for name in snapshot.all(FluidSection)]
     yield Pass((*fields, *fluids), COLOR, _draw)
+
+
+def draw_held(canvas: Canvas, index: int) -> None:
+    """The tree that an element holds, into the picture. It is clipped to the element's bounds."""
+    sight, surface = canvas.sight, canvas.surfaces[COLOR]
+    assert sight is not None
+    viewport, holder = sight.arrangement.viewport, sight.arrangement.elements[index]
+    assert holder.spec.holds is not None
+    ids = canvas.snapshot.one(HeldSection).ids_in(holder.spec.holds.entity)
+    view = Projection.of_screen(viewport, sight.held[index])
+    shows = partial(np.isin, test_elements=ids)
+    groups = [items for source in _ENTITY_SOURCES for items in source(canvas, view, shows)]
+    to_pixels = Projection.of_screen(viewport, holder.to_screen).to_pixels
+    x, y, width, height = to_pixels.bounds(holder.width, holder.height)
+    x0, y0, x1, y1 = np.clip(np.rint([x, y, x + width, y + height]), 0, view.size * 2).astype(int)
+    surface.framebuffer.use()
+    surface.framebuffer.scissor = x0, y0, x1 - x0, y1 - y0
+    try:
+        draw_in_order(canvas.gl, groups)
+    finally:
+        surface.framebuffer.scissor = 0, 0, *view.size
 
 
 def _draw(canvas: Canvas) -> Surface:
@@ -31,7 +57,11 @@ def _draw(canvas: Canvas) -> Surface:
     # Bytes of premultiplied colour lose too much when they are divided by a small alpha.
     translucent = canvas.keep_alpha and alpha < 1
     surface = canvas.gl.surface(COLOR, view.size, 4, "f2" if translucent else "f1")
-    groups = [items for source in _SOURCES for items in source(canvas, view)]
+    assert canvas.sight is not None
+    held = canvas.snapshot.one(HeldSection).ids if canvas.sight.roots else np.empty(0, np.int64)
+    groups = [items for source in _GRID_SOURCES for items in source(canvas, view)]
+    for source in _ENTITY_SOURCES:
+        groups += source(canvas, view, partial(np.isin, test_elements=held, invert=True))
     surface.framebuffer.use()
     surface.framebuffer.clear(red, green, blue, alpha if translucent else 1)
     draw_in_order(canvas.gl, groups)

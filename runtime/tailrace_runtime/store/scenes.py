@@ -1,12 +1,15 @@
 """Scenes and assets: immutable, and named by their content."""
 
+import contextlib
 from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 
 from tailrace._errors import NotFound
 from tailrace_runtime.store.connection import PREFIX, Store, operation
-from tailrace_scene.bundle import content_id
+from tailrace_scene import limits
+from tailrace_scene.bundle import Bundle
+from tailrace_scene.model.files import content_id, file_ids_in
 from tailrace_scene.problems import unknown
 
 
@@ -39,10 +42,25 @@ class Scenes:
             raise NotFound(f'no asset has the ID "{asset_id[:80]}"')
         return content
 
-    async def put(self, summary: SceneSummary, document: bytes, *, named: bool = True) -> None:
+    async def with_files(self, document: bytes) -> Bundle:
+        """A scene's JSON, with the stored files that it names. Any that is missing is left out."""
+        files: dict[str, bytes] = {}
+        for key in file_ids_in(document):
+            if sum(map(len, files.values())) <= limits.FILES_BYTES_MAX:
+                with contextlib.suppress(NotFound):
+                    files[key] = await self.asset(key)
+        return Bundle(document, files)
+
+    async def bundle(self, revision: str) -> Bundle:
+        return await self.with_files(await self.asset(revision))
+
+    async def put(self, summary: SceneSummary, bundle: Bundle, *, named: bool = True) -> None:
         """Store a revision and, if `named`, point its name at it."""
-        await self._store.check_room(len(document))
-        revision = summary.revision, document, _SUMMARY.dump_json(summary)
+        for content in bundle.files.values():
+            await self.put_asset(content)
+        await self._store.check_room(len(bundle.document))
+        files = " ".join(bundle.files)
+        revision = summary.revision, bundle.document, _SUMMARY.dump_json(summary), files
         name = (summary.name,) if named else ()
         await self._store.run(operation("put_scene" if named else "put_revision", *name, *revision))
 

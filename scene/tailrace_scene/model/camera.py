@@ -1,7 +1,17 @@
 """The scene's camera."""
 
-from tailrace_scene.model.values import Part, Positive, Vector
-from tailrace_scene.view import Fit, Turn
+from tailrace_scene.lens import Fit, Turn
+from tailrace_scene.model.values import NonNegative, Number, Part, Positive, Rect, Vector
+
+
+class Speeds(Part):
+    """How fast a camera moves toward each target, in a second. Without one, it is there at once."""
+
+    position: Positive | None = None
+    """Units."""
+    rotation_deg: Positive | None = None
+    zoom: Positive | None = None
+    focus: Positive | None = None
 
 
 class Camera(Part):
@@ -17,5 +27,14 @@ class Camera(Part):
     """height spans the view's height; contain shows the rectangle whole; cover crops it to fill."""
     turn: Turn = "none"
     """portrait turns the picture a quarter clockwise in a view that is taller than wide."""
+    rotation_deg: Number = 0
+    """Counter-clockwise, so the world seems to turn the other way."""
+    zoom: Positive = 1
+    """2 shows half as much each way."""
+    focus: NonNegative = 1
+    """The depth that is in focus. It moves like the others, and nothing is blurred by it."""
+    bounds: Rect | None = None
+    """The view stays inside this, as far as it fits. A room's rect takes its place."""
+    speeds: Speeds = Speeds()
     follow: str | None = None
     """An entity to look at, by name or path. The room that it is in becomes the game's room."""

@@ -10,6 +10,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ValidationInfo
 
+from tailrace_scene.model.files import Files
 from tailrace_scene.problems import unknown
 
 DEFAULT_LAYER = "default"
@@ -23,16 +24,19 @@ class Declared:
 
     names: Mapping[str, list[str]]
     scripts: ScriptClasses | None
+    files: Files
 
     @classmethod
-    def of(cls, document: Mapping[str, object], scripts: ScriptClasses | None) -> "Declared":
+    def of(
+        cls, document: Mapping[str, object], scripts: ScriptClasses | None, files: Files
+    ) -> "Declared":
         def keys(section: str) -> list[str]:
             mapping = document.get(section)
             return [str(key) for key in mapping] if isinstance(mapping, Mapping) else []
 
         layers = [DEFAULT_LAYER, *keys("layers")]
         kinds = "field", "fluid", "worldspace"
-        return cls({"layer": layers, **{kind: keys(f"{kind}s") for kind in kinds}}, scripts)
+        return cls({"layer": layers, **{kind: keys(f"{kind}s") for kind in kinds}}, scripts, files)
 
 
 def _reference(kind: str) -> AfterValidator:

@@ -3,16 +3,26 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, GetJsonSchemaHandler, ValidationInfo, field_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    GetJsonSchemaHandler,
+    PrivateAttr,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_core import CoreSchema
 
 from tailrace_scene import limits
 from tailrace_scene.model.camera import Camera
+from tailrace_scene.model.elements import Button, Element, Slider, Stick, walk_elements
 from tailrace_scene.model.entity import Entities, Entity, walk
 from tailrace_scene.model.fields import ScalarField
+from tailrace_scene.model.files import Contents, FontFile
 from tailrace_scene.model.fluid import Fluid
 from tailrace_scene.model.physics import Physics
 from tailrace_scene.model.references import DEFAULT_LAYER, WorldspaceName
+from tailrace_scene.model.screens import Screens
 from tailrace_scene.model.scripts import ScriptUse
 from tailrace_scene.model.values import Color, Name, Part
 from tailrace_scene.model.worldspaces import Worldspace
@@ -53,6 +63,9 @@ class Scene(Part):
     """Names for layers 1 to 15. Layer 0 is "default"."""
     physics: Physics = Physics()
     camera: Camera = Camera()
+    screens: Screens = ()
+    font: FontFile | None = None
+    """A .ttf or .otf file for the screens' text. What it lacks comes from the built-in font."""
     scripts: tuple[ScriptUse, ...] = ()
     entities: Entities = ()
     """These last for the whole game, whichever worldspace is loaded."""
@@ -63,6 +76,25 @@ class Scene(Part):
     """The one that the game starts in. By default the first."""
     fields: dict[GridName, ScalarField] = Field(default_factory=dict, max_length=limits.FIELDS_MAX)
     fluids: dict[GridName, Fluid] = Field(default_factory=dict, max_length=limits.FIELDS_MAX)
+
+    _files: Contents = PrivateAttr(default_factory=dict)
+
+    @property
+    def files(self) -> Contents:
+        """The images and fonts that it names."""
+        return self._files
+
+    def all_elements(self) -> Iterator[Element]:
+        """Those of every variant of every screen."""
+        for screen in self.screens:
+            yield from walk_elements(screen.elements)
+
+    def control_names(self) -> list[str]:
+        """Of its buttons, sliders and sticks."""
+        controls = (
+            item for item in self.all_elements() if isinstance(item, Button | Slider | Stick)
+        )
+        return sorted({control.name for control in controls})
 
     def all_entities(self) -> Iterator[Entity]:
         """Those of every worldspace and prefab too."""

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from tailrace_scene.model.elements import Element
 from tailrace_scene.model.entity import Entity
 from tailrace_scene.model.scene import Scene
 from tailrace_scene.problems import Problem, join_key, unknown
@@ -36,6 +37,7 @@ def nearest(key: str, origin: _Branch, candidates: Sequence[_Branch]) -> _Branch
 
 def link_problems(scene: Scene) -> Iterator[Problem]:
     """A prefab's joints are checked in its instances, and when a script spawns it."""
+    yield from _holder_problems(scene)
     if not scene.camera.follow and not any(e.joints or e.chain for e in scene.all_entities()):
         return
     lasting = list(_placed(scene.entities, "entities", ()))
@@ -47,6 +49,27 @@ def link_problems(scene: Scene) -> Iterator[Problem]:
     follow = scene.camera.follow
     if follow and follow.rpartition("/")[2] not in names and not scene.prefabs:
         yield Problem("camera.follow", unknown("entity", follow, sorted(names)))
+
+
+def _holder_problems(scene: Scene) -> Iterator[Problem]:
+    """Scripts may spawn an entity of any name, so only a scene without them is held to this."""
+
+    def holders(elements: Sequence[Element], key: str) -> Iterator[tuple[str, str]]:
+        for index, element in enumerate(elements):
+            if element.holds is not None:
+                yield f"{key}[{index}].holds.entity", element.holds.entity
+            yield from holders(element.children, f"{key}[{index}].children")
+
+    wanted = [
+        holder
+        for index, screen in enumerate(scene.screens)
+        for holder in holders(screen.elements, f"screens[{index}].elements")
+    ]
+    if wanted and not any(scene.all_scripts()):
+        names = {entity.name for entity in scene.all_entities() if entity.name}
+        for key, entity in wanted:
+            if entity.rpartition("/")[2] not in names | scene.worldspaces.keys():
+                yield Problem(key, unknown("entity", entity, sorted(names)))
 
 
 _Placed = tuple[str, _Branch, Entity]

@@ -22,6 +22,9 @@ class Source(Protocol):
 
     def open_beside(self, name: str) -> "Source": ...
 
+    def read_beside(self, name: str) -> bytes:
+        """Raises ValueError."""
+
     def document(self) -> object: ...
 
     def locate(self, error: SceneError) -> SceneError: ...

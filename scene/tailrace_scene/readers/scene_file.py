@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tailrace_scene import limits
-from tailrace_scene.bundle import BUNDLE_SUFFIX, document_in_bundle
+from tailrace_scene.bundle import BUNDLE_SUFFIX, unpack_bundle
 from tailrace_scene.collector import collector_paused
 from tailrace_scene.model.references import ScriptClasses
 from tailrace_scene.model.scene import Scene
@@ -28,6 +28,8 @@ class SceneFile:
     @classmethod
     def open(cls, path: Path, root: Path | None = None) -> "SceneFile":
         """Read the file. With `root`, refuse one that lies outside that folder."""
+        if "\0" in str(path):
+            raise SceneError([Problem("", "a path cannot hold a null character")], repr(str(path)))
         if root is not None and not path.resolve().is_relative_to(root.resolve()):
             raise SceneError([Problem("", f"lies outside the root folder {root}")], str(path))
         try:
@@ -47,8 +49,9 @@ class SceneFile:
         document = self.document()
         if isinstance(document, Mapping) and "name" not in document:
             document = {**document, "name": self.path.stem.lstrip("#")[: limits.NAME_LENGTH_MAX]}
+        files = unpack_bundle(self.content).files if self._is_bundle else {}
         try:
-            return validate_scene(document, scripts, self)
+            return validate_scene(document, scripts, self, files)
         except SceneError as error:
             raise self.locate(error) from None
 
@@ -74,14 +77,24 @@ class SceneFile:
         self.opened.append(path := self.path.parent / name.replace("\\", "/"))
         return replace(SceneFile.open(path, self.root), opened=self.opened)
 
+    def read_beside(self, name: str) -> bytes:
+        return self.open_beside(name).content
+
     def document(self) -> object:
         try:
             return self._parse()
         except SceneError as error:
             raise SceneError(error.problems, str(self.path)) from None
 
+    @property
+    def _is_bundle(self) -> bool:
+        return self.path.suffix.lower() == BUNDLE_SUFFIX
+
     def _parse(self) -> object:
-        suffix = self.path.suffix.lower()
-        if suffix == BUNDLE_SUFFIX:
-            return read_json(document_in_bundle(self.content))
-        return read_json(self.content) if suffix == ".json" else read_yaml(self.content)
+        if self._is_bundle:
+            return read_json(unpack_bundle(self.content).document)
+        return (
+            read_json(self.content)
+            if self.path.suffix.lower() == ".json"
+            else read_yaml(self.content)
+        )

@@ -9,6 +9,7 @@ from pydantic_core import ErrorDetails
 from tailrace_scene import limits
 from tailrace_scene.collector import collector_paused
 from tailrace_scene.model.entity import Entity
+from tailrace_scene.model.files import Contents, Files
 from tailrace_scene.model.references import Declared, ScriptClasses
 from tailrace_scene.model.scene import Scene
 from tailrace_scene.problems import Problem, SceneError, join_key, unknown
@@ -35,13 +36,20 @@ _EXPECTED = {
 
 @collector_paused()
 def validate_scene(
-    document: object, scripts: ScriptClasses | None = None, source: Source | None = None
+    document: object,
+    scripts: ScriptClasses | None = None,
+    source: Source | None = None,
+    files: Contents | None = None,
 ) -> Scene:
-    """With `scripts`, check their names and parameters too. Only with a `source` are files read."""
+    """With `scripts`, check their names and parameters too. Only with a `source` are paths read.
+
+    `files` has those that the document may name by hash.
+    """
     if not isinstance(document, Mapping):
         message = 'a scene is a mapping of keys that starts with "format: 1"'
         raise SceneError([Problem("", "is empty; " + message if document is None else message)])
-    declared = Declared.of(document, scripts)
+    named = Files(files or {}, source.read_beside if source else None)
+    declared = Declared.of(document, scripts, named)
 
     def check_prefab(entity: Mapping[str, object]) -> None:
         validate_part(Entity, entity, declared)
@@ -49,6 +57,7 @@ def validate_scene(
     scene = validate_part(Scene, Resolver(document, source, check_prefab).scene(), declared)
     if problems := list(link_problems(scene)):
         raise SceneError(problems)
+    scene._files = named.named
     return scene
 
 
@@ -123,6 +132,8 @@ def _message(error: ErrorDetails) -> str:
             return unknown("kind", context["tag"], context["expected_tags"].split("'")[1::2])
         case "union_tag_not_found":
             return 'the key "kind" is missing'
+        case "string_too_long":
+            return f"has at most {context['max_length']} characters, not {len(given)}"
         case "too_long":
             return f"takes at most {context['max_length']} items, not {len(given)}"
         case "too_short":

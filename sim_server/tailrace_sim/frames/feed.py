@@ -5,10 +5,10 @@ from collections.abc import AsyncGenerator, AsyncIterator, Iterator
 from dataclasses import dataclass
 
 from tailrace._errors import InvalidArgument
-from tailrace._wire import viewport_from_wire
+from tailrace._wire import hud_mode_from_wire, viewport_from_wire
 from tailrace.v1 import session_pb2, view_pb2
 from tailrace_scene import limits
-from tailrace_scene.view import Viewport
+from tailrace_scene.view import HudMode, Onlooker, Viewport
 from tailrace_sim.frames.worker_link import Order, Picture
 from tailrace_sim.frames.workers import Workers
 from tailrace_sim.sessions.seats import Viewer
@@ -25,20 +25,23 @@ class View:
     viewer: Viewer | None
     fixed: Viewport
     debug: bool
+    hud: HudMode
 
     @classmethod
     async def resolve(cls, session: Session, message: session_pb2.View) -> "View":
+        hud = hud_mode_from_wire(message.hud)
         if message.HasField("viewer"):
             await session.wait_for([message.viewer])
             viewer = session.seats.find(message.viewer.viewer_id)
-            return cls(viewer, viewer.viewport, message.debug)
+            return cls(viewer, viewer.viewport, message.debug, hud)
         if not message.HasField("viewport"):
             raise InvalidArgument("a view needs a viewer or a viewport")
-        return cls(None, viewport_from_wire(message.viewport), message.debug)
+        return cls(None, viewport_from_wire(message.viewport), message.debug, hud)
 
-    def current(self) -> tuple[int, Viewport]:
-        """The viewport, after its version."""
-        return self.viewer.viewports[-1] if self.viewer else (0, self.fixed)
+    def current(self) -> tuple[int, Onlooker]:
+        """The onlooker, after the version of its viewport."""
+        version, viewport = self.viewer.viewports[-1] if self.viewer else (0, self.fixed)
+        return version, Onlooker(viewport, self.viewer.player if self.viewer else 0, self.hud)
 
 
 def _encoding(given: view_pb2.Encoding.ValueType) -> view_pb2.Encoding.ValueType:
@@ -50,7 +53,7 @@ def _encoding(given: view_pb2.Encoding.ValueType) -> view_pb2.Encoding.ValueType
 def _chunks(
     view: View, version: int, order: Order, picture: Picture, number: int
 ) -> Iterator[view_pb2.Frame]:
-    width, height = order.viewport.frame_size
+    width, height = order.onlooker.viewport.frame_size
     for index, chunk in enumerate(picture.chunks, 1):
         yield view_pb2.Frame(
             tick=order.snapshot.tick,
@@ -72,10 +75,10 @@ async def single_frame(
     """The current tick, in chunks."""
     if encoding == view_pb2.ENCODING_H264:
         raise InvalidArgument("H.264 is for Watch; a single frame is PNG, JPEG or raw")
-    version, viewport = view.current()
+    version, onlooker = view.current()
     runner = session.runner
     snapshot = await (runner.debug_snapshot() if view.debug else runner.call(World.snapshot))
-    order = Order(session.world_key, snapshot, viewport, _encoding(encoding))
+    order = Order(session.world_key, snapshot, onlooker, _encoding(encoding))
     return _chunks(view, version, order, await workers.draw(order), 0)
 
 
@@ -104,7 +107,7 @@ class Feed:
                     while not (viewer and viewer.has_left):
                         session.check()
                         changed.clear()
-                        snapshot, (version, viewport) = (
+                        snapshot, (version, onlooker) = (
                             session.runner.snapshot,
                             self._view.current(),
                         )
@@ -114,7 +117,7 @@ class Feed:
                             continue
                         if self._view.debug:
                             snapshot = await session.runner.debug_snapshot()
-                        order = Order(session.world_key, snapshot, viewport, self._encoding)
+                        order = Order(session.world_key, snapshot, onlooker, self._encoding)
                         if picture := await draw(order):
                             shown, self._sent = (snapshot.tick, version), self._sent + 1
                             for chunk in _chunks(self._view, version, order, picture, self._sent):

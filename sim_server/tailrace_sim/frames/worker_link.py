@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 import grpc
 
 from tailrace._errors import Error
-from tailrace._wire import chunks, open_channel, viewport_to_wire
+from tailrace._wire import HUD_MODES, chunks, open_channel, viewport_to_wire
 from tailrace.internal import render_pb2, render_pb2_grpc
 from tailrace.v1 import view_pb2
 from tailrace_runtime.snapshot import Snapshot, Versions
-from tailrace_scene.view import Viewport
+from tailrace_scene.view import Onlooker
 
 _WORLDS_KEPT = 128  # by each worker; one that was dropped is simply sent whole again
 
@@ -27,7 +27,7 @@ class LinkLost(Exception):
 class Order:
     world: str
     snapshot: Snapshot
-    viewport: Viewport
+    onlooker: Onlooker
     encoding: view_pb2.Encoding.ValueType
     stream: int = 0
 
@@ -102,7 +102,9 @@ class WorkerLink:
                 id=draw_id,
                 world=order.world,
                 stream=order.stream,
-                viewport=viewport_to_wire(order.viewport),
+                viewport=viewport_to_wire(order.onlooker.viewport),
+                player=order.onlooker.player,
+                hud=HUD_MODES[order.onlooker.hud],
                 encoding=order.encoding,
             )
             await call.write(render_pb2.LinkRequest(draw=draw))

@@ -3,13 +3,14 @@
 from dataclasses import dataclass, replace
 
 from tailrace._errors import OutOfRange
+from tailrace_scene.bundle import Bundle
 from tailrace_sim.history.records import Digest, Record
 from tailrace_sim.world.inputs import Input
 
 
 @dataclass(frozen=True)
 class History:
-    document: bytes
+    bundle: Bundle
     seed: int
     period: int
     first_tick: int

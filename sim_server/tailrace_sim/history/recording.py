@@ -11,6 +11,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt, TypeAdapter, Validation
 
 from tailrace._errors import InvalidArgument
 from tailrace_scene import limits
+from tailrace_scene.bundle import Bundle
 from tailrace_sim.history.history import History
 from tailrace_sim.history.records import Record, gather
 
@@ -50,7 +51,7 @@ def write_recording(history: History) -> bytes:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("recording.json", _MANIFEST.dump_json(manifest, indent=2))
-        archive.writestr("scene.json", history.document)
+        history.bundle.write(archive)
         archive.writestr("journal.jsonl", b"".join(lines))
         for tick in ticks:
             archive.writestr(f"checkpoints/{tick}", history.checkpoints[tick])
@@ -95,7 +96,7 @@ def _read(archive: zipfile.ZipFile) -> History:
         raise ValueError("it runs too far past its last checkpoint")
     inputs, digests = gather(map(_RECORD.validate_json, archive.read("journal.jsonl").splitlines()))
     return History(
-        archive.read("scene.json"),
+        Bundle.read(archive),
         manifest.seed,
         manifest.period,
         manifest.first_tick,

@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from tailrace._errors import InvalidArgument
-from tailrace_scene.readers.json_data import read_json
-from tailrace_scene.readers.validate import validate_scene
 from tailrace_sim.history.fingerprint import differences, fingerprint
 from tailrace_sim.history.history import History
 from tailrace_sim.history.sealed import TooNew, unseal_checkpoint
@@ -35,7 +33,7 @@ class Replay:
     def __init__(self, history: History, registry: Registry) -> None:
         self.history = history
         self.verdict = Verdict()
-        self.scene = validate_scene(read_json(history.document))
+        self.scene = history.bundle.scene()
         check_scripts(self.scene, registry)
         self._registry = registry
         self._fingerprint = fingerprint(self.scene, registry)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from tailrace_scene.model.entity import Entity
+from tailrace_scene.model.files import Files
 from tailrace_scene.model.references import DEFAULT_LAYER, Declared, ScriptClasses
 from tailrace_scene.model.scene import Scene
 from tailrace_scene.problems import unknown
@@ -24,7 +25,7 @@ class KeyReader:
         self._scene = scene
         document = scene.model_dump(include={"layers", "prefabs"}, exclude_defaults=True)
         names = {"layer": [DEFAULT_LAYER, *scene.layers], "fluid": list(scene.fluids)}
-        self.declared = Declared(names, scripts)
+        self.declared = Declared(names, scripts, Files(scene.files))
         self._prefabs = {"prefabs": document.get("prefabs", {})}
 
     def entity(self, prefab: str | None, keys: Keys) -> Entity:

@@ -4,7 +4,6 @@ import math
 import random
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,15 +16,19 @@ from tailrace_scene.outline import outlines
 from tailrace_scene.problems import unknown
 from tailrace_scene.view import Point
 from tailrace_sim.physics.queries import Query
+from tailrace_sim.scripting.camera import CameraHandle
 from tailrace_sim.scripting.checks import check_number, check_point, check_points
 from tailrace_sim.scripting.entity import EntityHandle
 from tailrace_sim.scripting.field import FieldHandle, FluidHandle
 from tailrace_sim.scripting.group import GroupHandle
+from tailrace_sim.scripting.hud import HudHandle
 from tailrace_sim.scripting.keys import Keys
+from tailrace_sim.scripting.player import PlayerHandle
 from tailrace_sim.scripting.reach import Reach
-from tailrace_sim.systems.camera import Camera
 from tailrace_sim.systems.game import Game
-from tailrace_sim.systems.players import Player
+from tailrace_sim.viewing.cameras import SHARED
+from tailrace_sim.viewing.hud import EVERYONE
+from tailrace_sim.viewing.seat import Seat
 from tailrace_sim.world.distance import distances_from
 
 if TYPE_CHECKING:
@@ -44,8 +47,12 @@ class WorldHandle:
         self._reach, self._entities, self._stages = reach, reach.entities, stages
 
     @property
-    def camera(self) -> Camera:
-        return self._stages.camera
+    def camera(self) -> CameraHandle:
+        return CameraHandle(self._reach, self._stages.cameras, SHARED)
+
+    @property
+    def hud(self) -> HudHandle:
+        return HudHandle(self._reach.scene, self._stages.hud, EVERYONE)
 
     @property
     def game(self) -> Game:
@@ -56,8 +63,13 @@ class WorldHandle:
         return self.tick / self._reach.scene.tick_hz
 
     @property
-    def players(self) -> Mapping[int, Player]:
-        return MappingProxyType(self._stages.players.seated)
+    def players(self) -> Mapping[int, PlayerHandle]:
+        return {
+            number: self.player_in(seat) for number, seat in self._stages.players.seated.items()
+        }
+
+    def player_in(self, seat: Seat) -> PlayerHandle:
+        return PlayerHandle(self._reach, self._stages, seat)
 
     def entity(self, key: str | int) -> EntityHandle:
         if isinstance(key, str):

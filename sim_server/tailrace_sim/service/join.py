@@ -38,7 +38,7 @@ async def converse(
     known = session.seats.viewers.get(hello.viewer_id)
     viewer = known or session.enter(hello)
     with listening(viewer.listeners, session.listeners) as changed:
-        viewer.stream = changed
+        viewer.stream, viewer.lets_go_at = changed, None
         session.attendance_changed()
         reader: asyncio.Task[None] | None = None
         try:
@@ -53,6 +53,7 @@ async def converse(
                 sequence=acknowledged,
                 resumed=bool(known),
                 last_event=last_event,
+                controls=session.seats.controls,
             )
             yield session_pb2.JoinResponse(welcome=welcome)
             reader = asyncio.create_task(_read(session, viewer, changed, requests))
@@ -84,7 +85,7 @@ async def converse(
             if reader is not None and not reader.cancel() and not reader.cancelled():
                 reader.exception()
             if viewer.stream is changed:
-                viewer.stream, viewer.away_since = None, time.monotonic()
+                viewer.lose_stream()
                 session.attendance_changed()
 
 

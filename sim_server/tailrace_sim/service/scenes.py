@@ -9,7 +9,7 @@ from tailrace.v1 import scene_pb2, scene_pb2_grpc
 from tailrace_runtime.serving.grpc_server import Context
 from tailrace_runtime.store.scenes import Scenes, SceneSummary
 from tailrace_scene import limits
-from tailrace_scene.bundle import document_in_bundle
+from tailrace_scene.bundle import Bundle, unpack_bundle
 from tailrace_scene.problems import SceneError
 from tailrace_scene.readers.json_data import read_json
 from tailrace_scene.readers.validate import validate_scene
@@ -31,23 +31,23 @@ class SceneService(scene_pb2_grpc.SceneServiceServicer):
     ) -> scene_pb2.PutSceneResponse:
         if request.WhichOneof("source") is None:
             raise InvalidArgument("give the scene as json, or as a bundle_asset_id")
-        bundle = (
-            None if request.HasField("json") else await self._scenes.asset(request.bundle_asset_id)
-        )
 
-        def check() -> tuple[SceneSummary, bytes]:
-            document = read_json(
-                request.json.encode() if bundle is None else document_in_bundle(bundle)
-            )
+        def check(given: Bundle) -> tuple[SceneSummary, Bundle]:
+            document = read_json(given.document)
             if request.name and isinstance(document, Mapping):
                 document = {**document, "name": request.name}
-            return summarize(validate_scene(document, self._registry.classes))
+            return summarize(validate_scene(document, self._registry.classes, files=given.files))
 
         try:
-            summary, document = await asyncio.to_thread(check)
+            if request.HasField("json"):
+                given = await self._scenes.with_files(request.json.encode())
+            else:
+                packed = await self._scenes.asset(request.bundle_asset_id)
+                given = await asyncio.to_thread(unpack_bundle, packed)
+            summary, bundle = await asyncio.to_thread(check, given)
         except SceneError as error:
             raise wrong_scene(error) from None
-        await self._scenes.put(summary, document)
+        await self._scenes.put(summary, bundle)
         return scene_pb2.PutSceneResponse(scene=describe_scene(summary))
 
     async def GetScene(

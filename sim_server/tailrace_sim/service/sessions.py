@@ -11,8 +11,8 @@ from tailrace.v1 import session_pb2 as pb
 from tailrace.v1 import session_pb2_grpc, state_pb2, view_pb2
 from tailrace_runtime.arrays import Array
 from tailrace_runtime.serving.grpc_server import Context
+from tailrace_runtime.sights import sight_of
 from tailrace_scene import limits
-from tailrace_scene.view import solve_layout
 from tailrace_sim.frames.feed import Feed, View, single_frame
 from tailrace_sim.frames.workers import Workers
 from tailrace_sim.history.recording import write_recording
@@ -195,9 +195,9 @@ class SessionService(session_pb2_grpc.SessionServiceServicer):
         self, request: pb.GetLayoutRequest, context: Context
     ) -> pb.GetLayoutResponse:
         session = await self._running(request.session_id)
-        _, viewport = (await View.resolve(session, request.view)).current()
+        _, onlooker = (await View.resolve(session, request.view)).current()
         return pb.GetLayoutResponse(
-            layout=layout_to_wire(solve_layout(session.runner.lens_at(), viewport))
+            layout=layout_to_wire(sight_of(session.runner.view_at(), onlooker).layout)
         )
 
     async def _running(self, session_id: str) -> Session:

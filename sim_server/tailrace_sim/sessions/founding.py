@@ -10,9 +10,8 @@ from tailrace._errors import InvalidArgument, SessionFailed, Unavailable, wrong_
 from tailrace_runtime.store.scenes import SceneSummary
 from tailrace_runtime.store.sessions import Edits
 from tailrace_scene import limits
+from tailrace_scene.bundle import Bundle
 from tailrace_scene.problems import SceneError
-from tailrace_scene.readers.json_data import read_json
-from tailrace_scene.readers.validate import validate_scene
 from tailrace_sim.history.history import History
 from tailrace_sim.history.recording import read_recording
 from tailrace_sim.history.records import HEAD, META, RECORD, Head, Meta, gather
@@ -41,18 +40,18 @@ class Founding:
         summary = await self._workshop.scenes.store.find(name)
         period = checkpoint_period(await self._workshop.scenes.get(summary.revision))
         return await self._found(
-            request_id, summary, History(b"", seed, period, 0, 0, {}, {}, {}), live
+            request_id, summary, History(Bundle(b""), seed, period, 0, 0, {}, {}, {}), live
         )
 
     async def from_recording(self, request_id: str, asset_id: str, *, live: bool) -> str:
         content = await self._workshop.scenes.store.asset(asset_id)
         history = await asyncio.to_thread(read_recording, content)
         try:
-            scene = await asyncio.to_thread(lambda: validate_scene(read_json(history.document)))
+            scene = await asyncio.to_thread(history.bundle.scene)
         except SceneError as error:
             raise wrong_scene(error) from None
-        summary, document = await asyncio.to_thread(summarize, scene)
-        await self._workshop.scenes.store.put(summary, document, named=False)
+        summary, bundle = await asyncio.to_thread(summarize, scene)
+        await self._workshop.scenes.store.put(summary, bundle, named=False)
         history = history.cut(None)
         if live:  # a saved game: its players are long gone, and must not hold keys or seats
             leaving = map(Left, range(1, scene.players + 1))
@@ -86,7 +85,7 @@ class Founding:
         if head.first_tick and not checkpoints:
             raise Unavailable("the session's checkpoints are being replaced")
         return History(
-            await self._workshop.scenes.store.asset(meta.scene.revision),
+            await self._workshop.scenes.store.bundle(meta.scene.revision),
             meta.seed,
             meta.period,
             min(checkpoints) if head.first_tick else 0,

@@ -49,6 +49,7 @@ class Revival:
         self._meta = META.read(entry.meta)
         self._runner: Runner | None = None
         self._fingerprint = ""
+        self._controls: list[str] = []
         self._checkpoint_ticks: list[int] = []
 
     async def follow(self) -> int:
@@ -84,6 +85,7 @@ class Revival:
             scene = await workshop.scenes.get(self._meta.scene.revision)
             check_scripts(scene, workshop.registry)
             self._fingerprint = fingerprint(scene, workshop.registry)
+            self._controls = scene.control_names()
             world = await self._newest_world(scene)
             runner = Runner(workshop.scheduler, world, world.tick)
             if world.tick == 0:
@@ -150,7 +152,7 @@ class Revival:
             entry, head, self._checkpoint_ticks, runner, self._fingerprint, window_ticks
         )
         viewers = {key: VIEWER.read(record) for key, record in entry.viewers.items()}
-        seats = Seats(meta.scene.players, viewers, in_world, runner.lens_at)
+        seats = Seats(meta.scene.players, self._controls, viewers, in_world, runner.view_at)
         session = Session(entry, meta, runner, journal, seats)
         if failure:
             session.fail(failure)

@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 
 from tailrace._errors import Error, SessionFailed
 from tailrace_runtime.snapshot import Snapshot
-from tailrace_scene.view import Lens
 from tailrace_sim.debug.probe import Probe
 from tailrace_sim.sessions.gate import Gate
 from tailrace_sim.sessions.scheduler import Scheduler
@@ -25,7 +24,7 @@ T = TypeVar("T")
 DIGEST_PERIOD_TICKS = 60
 _TURN_S = 0.002  # cheap ticks run in a batch this long, and then other sessions get their turn
 _LATE_TICKS_MAX = 2  # a live world makes up this much lost time, and past it slows down
-_LENSES_KEPT = 256
+_VIEWS_KEPT = 256  # each differs from the one before
 _PROBED_TICKS = 600  # stages are timed for this long after each debug frame
 
 
@@ -62,7 +61,7 @@ class Runner:
         self._waiting_jobs: list[_Job] = []
         self._target = tick
         self._next_tick_at = 0.0
-        self._lenses: deque[tuple[int, Lens]] = deque(maxlen=_LENSES_KEPT)
+        self._views: deque[Snapshot] = deque(maxlen=_VIEWS_KEPT)
         self._probe: Probe | None = None
         self._probed_until = 0
 
@@ -117,11 +116,11 @@ class Runner:
         on_time = self.ticking and self._next_tick_at <= time.monotonic()
         return on_time or self.gate.started < self._target
 
-    def lens_at(self, tick: int | None = None) -> Lens:
-        """The camera as it was at a recent tick, or as it is."""
-        lenses = list(self._lenses)
-        past = (lens for since, lens in reversed(lenses) if tick is None or since <= tick)
-        return next(past, lenses[0][1])
+    def view_at(self, tick: int | None = None) -> Snapshot:
+        """The cameras and screens as they were at a recent tick, or as they are."""
+        views = list(self._views)
+        past = (view for view in reversed(views) if tick is None or view.tick <= tick)
+        return next(past, views[0])
 
     def running_hook(self) -> Hashable:
         in_hook = self._world is not None and self._world.stages.scripts.in_hook
@@ -208,9 +207,9 @@ class Runner:
         if events and (not self.events or self.events[-1].number != events[-1].number):
             self.events = tuple(events)
             self._tell_news()
-        lens = world.stages.camera.lens
-        if not self._lenses or self._lenses[-1][1] is not lens:
-            self._lenses.append((world.tick, lens))
+        view = world.view()
+        if not self._views or self._views[-1].sections != view.sections:
+            self._views.append(view)
 
     def _finish(self, job: _Job, value: object, error: Error | None) -> None:
         def settle() -> None:

@@ -6,24 +6,23 @@ import time
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
 
 from tailrace._errors import AlreadyExists, InvalidArgument, NotFound, ResourceExhausted
-from tailrace._wire import check_input, json_from_wire, viewport_from_wire
-from tailrace.script import ClientEvent, KeyEvent, PointerEvent
+from tailrace._wire import check_control, check_input, viewport_from_wire
 from tailrace.v1 import input_pb2, session_pb2
+from tailrace_runtime.sights import sight_of
+from tailrace_runtime.snapshot import Snapshot
 from tailrace_scene import limits
-from tailrace_scene.view import Lens, Viewport, solve_layout
+from tailrace_scene.layout.sight import Sight
+from tailrace_scene.view import Onlooker, Viewport
 from tailrace_sim.history.records import ViewerRecord
+from tailrace_sim.sessions.aiming import seen_frame, world_input
 from tailrace_sim.world.inputs import Input, Left, Seated
 
-_ACTIONS: dict[int, Literal["down", "move", "up", "cancel"]] = {
-    input_pb2.POINTER_ACTION_DOWN: "down",
-    input_pb2.POINTER_ACTION_MOVE: "move",
-    input_pb2.POINTER_ACTION_UP: "up",
-    input_pb2.POINTER_ACTION_CANCEL: "cancel",
-}
 _VIEWPORTS_KEPT = 32
+# A client that is only finding another server comes back within these, with its keys still down.
+_DROPPED_GRACE_S = 1.0
+_RESTORED_GRACE_S = 4.0
 _UNSEEN_VIEWPORT = Viewport(1280, 720)  # for a player who has only ever sent keys in a step
 
 
@@ -39,6 +38,8 @@ class Viewer:
     stream: object | None = None
     """Whatever stands for its Join stream, while it has one."""
     away_since: float = field(default_factory=time.monotonic)
+    lets_go_at: float | None = None
+    """When whatever it holds is to be let go, unless it has a stream again by then."""
     has_left: bool = False
     listeners: set[asyncio.Event] = field(default_factory=set)
     _reflected: deque[tuple[int, int]] = field(default_factory=lambda: deque(maxlen=64))
@@ -48,6 +49,7 @@ class Viewer:
         viewports = deque([(record.viewport_version, record.viewport)], _VIEWPORTS_KEPT)
         viewer = cls(viewer_id, record.player, viewports, record.sequence)
         viewer.stored(record.sequence, 0)
+        viewer.lets_go_at = time.monotonic() + _RESTORED_GRACE_S
         return viewer
 
     @property
@@ -68,6 +70,10 @@ class Viewer:
     def sequence_at(self, tick: int) -> int:
         return next((sequence for at, sequence in reversed(self._reflected) if at <= tick), 0)
 
+    def lose_stream(self) -> None:
+        self.stream, self.away_since = None, time.monotonic()
+        self.lets_go_at = self.away_since + _DROPPED_GRACE_S
+
     def notify(self) -> None:
         for listener in self.listeners:
             listener.set()
@@ -79,15 +85,17 @@ class Seats:
     def __init__(
         self,
         count: int,
+        controls: Sequence[str],
         viewers: Mapping[str, ViewerRecord],
         in_world: Mapping[int, Viewport],
-        lens_at: Callable[[int | None], Lens],
+        view_at: Callable[[int | None], Snapshot],
     ) -> None:
         self.viewers = {key: Viewer.restored(key, record) for key, record in viewers.items()}
         self.in_world = dict(in_world)
         """Each player's viewport. After a fork or a step's inputs, a player may have no viewer."""
+        self.controls = controls
         self._count = count
-        self._lens_at = lens_at
+        self._view_at = view_at
 
     def find(self, viewer_id: str) -> Viewer:
         if viewer_id not in self.viewers:
@@ -121,10 +129,8 @@ class Seats:
         if message.input.HasField("resize"):
             viewer.viewports.append((viewer.sequence, viewport_from_wire(message.input.resize)))
             viewer.notify()
-        elif message.input.pointer.HasField("seen"):
-            viewport = dict(viewer.viewports).get(
-                message.input.pointer.seen.viewport_version, viewport
-            )
+        elif seen := seen_frame(message.input):
+            viewport = dict(viewer.viewports).get(seen.viewport_version, viewport)
         return self._translate(viewer.player, message.input, viewport, self.in_world)
 
     def receive_direct(self, messages: Sequence[session_pb2.PlayerInput]) -> list[Input]:
@@ -134,7 +140,10 @@ class Seats:
         for message in messages:
             player = self._existing_seat(message.player or 1)
             check_input(message.input)
-            if player not in in_world and message.input.HasField("pointer"):
+            check_control(
+                message.input, [*self.controls, *in_world.get(player, _UNSEEN_VIEWPORT).elements]
+            )
+            if player not in in_world and message.input.WhichOneof("event") in ("pointer", "wheel"):
                 raise InvalidArgument(
                     f"player {player} has no viewport yet, so send a resize first"
                 )
@@ -154,23 +163,12 @@ class Seats:
     ) -> list[Input]:
         if message.HasField("resize"):
             return self._seat(player, viewport_from_wire(message.resize), in_world)
-        if message.HasField("key"):
-            return [KeyEvent(player, message.key.code, message.key.down)]
-        if message.HasField("custom"):
-            data = json_from_wire(
-                "an event's data", message.custom.data_json, limits.EVENT_BYTES_MAX
-            )
-            return [ClientEvent(player, message.custom.name, data)]
-        pointer = message.pointer
-        lens = self._lens_at(pointer.seen.tick if pointer.HasField("seen") else None)
-        # Within the range that scripts may pass back to the world.
-        x, y = (
-            min(max(value, -limits.NUMBER_MAX), limits.NUMBER_MAX)
-            for value in solve_layout(lens, viewport).screen_to_world(pointer.x, pointer.y)
-        )
-        return [
-            PointerEvent(player, _ACTIONS[pointer.action], (x, y), pointer.pointer, pointer.button)
-        ]
+        seen = seen_frame(message)
+
+        def sight() -> Sight:
+            return sight_of(self._view_at(seen.tick if seen else None), Onlooker(viewport, player))
+
+        return [world_input(player, message, sight)]
 
     @staticmethod
     def _seat(player: int, viewport: Viewport, in_world: dict[int, Viewport]) -> list[Input]:

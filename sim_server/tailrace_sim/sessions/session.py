@@ -23,7 +23,7 @@ from tailrace_sim.history.records import Meta
 from tailrace_sim.sessions.journal import Journal
 from tailrace_sim.sessions.runner import Runner
 from tailrace_sim.sessions.seats import Seats, Viewer
-from tailrace_sim.world.inputs import Edit
+from tailrace_sim.world.inputs import Edit, Released
 from tailrace_sim.world.world import World
 
 log = logging.getLogger(__name__)
@@ -97,6 +97,11 @@ class Session:
         for viewer in list(self.seats.viewers.values()):
             if viewer.stream is None and now - viewer.away_since > seat_hold_s:
                 self.leave(viewer)
+            elif viewer.lets_go_at is not None and viewer.lets_go_at < now:
+                viewer.lets_go_at = None
+                # A stepped session knows no clock, so there only an input lets go of a key.
+                if self.meta.live and viewer.player and not self.journal.failure:
+                    self.journal.add([Released(viewer.player)])
 
     def enter(self, hello: session_pb2.Hello) -> Viewer:
         viewer, inputs = self.seats.enter(hello)

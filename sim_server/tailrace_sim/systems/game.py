@@ -12,7 +12,6 @@ from tailrace_scene.model.entity import Entity
 from tailrace_scene.model.scene import Scene
 from tailrace_scene.model.worldspaces import Room
 from tailrace_scene.problems import unknown
-from tailrace_scene.view import Point
 from tailrace_sim.scripting.entity import EntityHandle
 from tailrace_sim.scripting.reach import Reach
 from tailrace_sim.world.components import NO_ENTITY
@@ -42,7 +41,6 @@ class Game(System):
 
     def __init__(self, reach: Reach, tell_scripts: Callable[[str, str], None]) -> None:
         scene: Scene = reach.scene
-        self.moves_camera = bool(scene.worldspaces or scene.camera.follow)
         self._scene, self._reach, self._tell = scene, reach, tell_scripts
         self._state = _State()
         if scene.worldspaces:
@@ -91,9 +89,10 @@ class Game(System):
         loaded = self._state.loaded
         return (loaded and self._scene.worldspaces[loaded].background) or self._scene.background
 
-    def followed(self) -> Point | None:
+    def followed(self) -> int | None:
+        """The ID of the entity that the scene's camera follows."""
         entity = self._followed_entity()
-        return None if entity is None else entity.world_position
+        return None if entity is None else entity.id
 
     def load_worldspace(self) -> bool:
         """Returns whether there was one to load."""

@@ -17,7 +17,7 @@ from tailrace_runtime.arrays import Arrays, bytes_array
 from tailrace_scene.model.scripts import ScriptUse
 from tailrace_sim.scripting.registry import Registry, describe_failure
 from tailrace_sim.scripting.world import WorldHandle
-from tailrace_sim.systems.players import Players, SeatChange
+from tailrace_sim.viewing.players import Players, SeatChange
 from tailrace_sim.world.components import NO_ENTITY
 from tailrace_sim.world.system import System, Tick, WorldError
 
@@ -71,7 +71,7 @@ class Scripts(System):
     def step(self, tick: Tick) -> None:
         for happening in self._players.happenings():
             if isinstance(happening, SeatChange):
-                self.call_all(happening.hook, happening.player)
+                self.call_all(happening.hook, self._world.player_in(happening.seat))
             else:
                 self.call_all("on_event" if happening.kind == "event" else "on_input", happening)
         self.call_all("on_tick")

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue
 
-from tailrace.script import ClientEvent, KeyEvent, PointerEvent
-from tailrace_scene.view import Viewport
+from tailrace.script import ClientEvent, InputEvent, PointerEvent, WheelEvent
+from tailrace_scene.view import Point, Viewport
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,27 @@ class Left:
 
 
 @dataclass(frozen=True)
+class Released:
+    """A player's connection has dropped, so whatever they hold is let go. They keep their seat."""
+
+    player: int
+    kind: Literal["released"] = "released"
+
+
+@dataclass(frozen=True)
+class Aimed:
+    """A pointer or a wheel over an element, in the picture that the player saw."""
+
+    player: int
+    event: Annotated[PointerEvent | WheelEvent, Field(discriminator="kind")]
+    element: str
+    """Its name or its key. A bare # is something that takes no input and lets none through."""
+    reading: Point
+    """As from `Sight.reading`."""
+    kind: Literal["aimed"] = "aimed"
+
+
+@dataclass(frozen=True)
 class Edit:
     """A test's change to the world. For a spawn, `target` is the parent, or empty."""
 
@@ -34,5 +55,5 @@ class Edit:
     kind: Literal["edit"] = "edit"
 
 
-PlayerInput = PointerEvent | KeyEvent | ClientEvent | Seated | Left
+PlayerInput = InputEvent | Aimed | ClientEvent | Seated | Released | Left
 Input = Annotated[PlayerInput | Edit, Field(discriminator="kind")]

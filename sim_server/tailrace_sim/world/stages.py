@@ -8,17 +8,20 @@ from tailrace_sim.scripting.keys import KeyReader
 from tailrace_sim.scripting.reach import Reach
 from tailrace_sim.scripting.registry import Registry
 from tailrace_sim.scripting.world import WorldHandle
-from tailrace_sim.systems.camera import Camera
 from tailrace_sim.systems.distance_fields import DistanceFields
 from tailrace_sim.systems.edits import Edits
+from tailrace_sim.systems.files import Files
 from tailrace_sim.systems.fluids import Fluids
 from tailrace_sim.systems.game import Game
 from tailrace_sim.systems.news import News
 from tailrace_sim.systems.painted_fields import PaintedFields
-from tailrace_sim.systems.players import Players
 from tailrace_sim.systems.scripts import Scripts, has_hook
 from tailrace_sim.systems.shapes import ShapeGroups
 from tailrace_sim.systems.timers import Timers
+from tailrace_sim.viewing.cameras import Cameras
+from tailrace_sim.viewing.held import HeldTrees
+from tailrace_sim.viewing.hud import Hud
+from tailrace_sim.viewing.players import Players
 from tailrace_sim.world.components import NO_ENTITY
 from tailrace_sim.world.editor import Editor
 from tailrace_sim.world.entities import Entities
@@ -40,10 +43,12 @@ class Stages:
             scene, entities, self._editor, KeyReader(scene, registry.classes), self.physics
         )
         self.handle = WorldHandle(reach, self, seed)
-        self.players = Players()
-        self.scripts = Scripts(registry, self.handle, self.players)
+        self.game = Game(reach, lambda hook, name: self.scripts.call_all(hook, name))
+        self.hud, held = Hud(scene), HeldTrees(scene, entities)
+        self.cameras = Cameras(scene, entities, self.game)
+        self.players = Players(self.hud, self.cameras, held)
+        self.scripts: Scripts = Scripts(registry, self.handle, self.players)
         self._editor.on_scripts = self.scripts.change
-        self.game = Game(reach, self.scripts.call_all)
         self.edits = Edits(reach, self.handle)
         self.timers = Timers(self.handle, self.scripts)
         self.news = News(reach, self.scripts, self.game)
@@ -51,8 +56,9 @@ class Stages:
         shapes = ShapeGroups(entities)
         distances = DistanceFields(scene, shapes)
         self.fluids = Fluids(scene, entities, self.physics, shapes, distances)
-        self.camera = Camera(scene, self.game)
 
+        self.viewing: tuple[System, ...] = self.cameras, self.hud, held
+        """Those whose sections say where things are on a screen."""
         self.in_order: tuple[System, ...] = (
             entities,
             self.game,
@@ -66,7 +72,8 @@ class Stages:
             self.painted,
             distances,
             self.fluids,
-            self.camera,
+            *self.viewing,
+            Files(scene),
         )
 
     @collector_paused()

@@ -12,7 +12,7 @@ from tailrace_scene.model.scene import Scene
 from tailrace_sim.scripting.registry import Registry
 from tailrace_sim.world.inputs import Input
 from tailrace_sim.world.stages import Stages
-from tailrace_sim.world.system import Tick, WorldError, part, prefixed
+from tailrace_sim.world.system import System, Tick, WorldError, part, prefixed
 
 # What a tick costs, roughly, on one modest core. Only the checkpoint period depends on these.
 _TICK_S = 100e-6
@@ -109,16 +109,19 @@ class World:
         return self._digest[1]
 
     def snapshot(self) -> Snapshot:
-        sections = {
-            (type(section), name): section
-            for system in self.stages.in_order
-            for name, section in system.extract()
-        }
-        return Snapshot(self.tick, sections)
+        return self._extract(self.stages.in_order)
+
+    def view(self) -> Snapshot:
+        """The part of a snapshot that `sight_of` reads."""
+        return self._extract(self.stages.viewing)
 
     def field(self, name: str) -> Array:
         """A copy of a field, with row 0 at the top. Raises LookupError."""
         return self.stages.field_owner(name).read_field(name)[::-1].copy()
+
+    def _extract(self, systems: Sequence[System]) -> Snapshot:
+        extracts = (item for system in systems for item in system.extract())
+        return Snapshot(self.tick, {(type(section), name): section for name, section in extracts})
 
     def _load(self, checkpoint: Checkpoint) -> None:
         saved = unpack_arrays(checkpoint.state)

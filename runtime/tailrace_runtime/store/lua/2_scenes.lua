@@ -1,9 +1,20 @@
 -- An asset lives while its set of users has a member, and for this long afterwards.
 local UNUSED_ASSET_S = 3600
 
-local function use_asset(asset, user)
-  redis.call('SADD', key('users', asset), user)
-  redis.call('PERSIST', key('asset', asset))
+-- A revision's ID, and those of the files that it names.
+local function with_files(revision)
+  local assets = { revision }
+  for file in string.gmatch(redis.call('HGET', key('asset', revision), 'files') or '', '%S+') do
+    assets[#assets + 1] = file
+  end
+  return assets
+end
+
+local function use_revision(revision, user)
+  for _, asset in ipairs(with_files(revision)) do
+    redis.call('SADD', key('users', asset), user)
+    redis.call('PERSIST', key('asset', asset))
+  end
 end
 
 local function expire_if_unused(asset)
@@ -12,9 +23,11 @@ local function expire_if_unused(asset)
   end
 end
 
-local function stop_using_asset(asset, user)
-  redis.call('SREM', key('users', asset), user)
-  expire_if_unused(asset)
+local function stop_using_revision(revision, user)
+  for _, asset in ipairs(with_files(revision)) do
+    redis.call('SREM', key('users', asset), user)
+    expire_if_unused(asset)
+  end
 end
 
 function operations.put_asset(asset, content)
@@ -28,22 +41,22 @@ function operations.delete_scene(name)
   if not revision then return 0 end
   redis.call('HDEL', key('scenes'), name)
   redis.call('ZREM', key('scene-names'), name)
-  stop_using_asset(revision, 'scene ' .. name)
+  stop_using_revision(revision, 'scene ' .. name)
   return 1
 end
 
--- A revision is an asset, the scene's document, with a summary beside it.
-function operations.put_revision(revision, document, summary)
-  redis.call('HSET', key('asset', revision), 'summary', summary)
+-- A revision is an asset, the scene's document, with a summary and its files' IDs beside it.
+function operations.put_revision(revision, document, summary, files)
+  redis.call('HSET', key('asset', revision), 'summary', summary, 'files', files)
   return operations.put_asset(revision, document)
 end
 
-function operations.put_scene(name, revision, document, summary)
-  operations.put_revision(revision, document, summary)
+function operations.put_scene(name, revision, document, summary, files)
+  operations.put_revision(revision, document, summary, files)
   operations.delete_scene(name)
   redis.call('HSET', key('scenes'), name, revision)
   redis.call('ZADD', key('scene-names'), 0, name)
-  use_asset(revision, 'scene ' .. name)
+  use_revision(revision, 'scene ' .. name)
   return 1
 end
 

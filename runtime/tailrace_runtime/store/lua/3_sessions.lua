@@ -36,7 +36,7 @@ function operations.create_session(id, token, owner, lease_ms, revision, meta)
   if redis.call('EXISTS', key('asset', revision)) == 0 then return { 'missing' } end
   redis.call('HSET', key('session', id), 'revision', revision, 'meta', meta, 'position', 0)
   redis.call('ZADD', key('sessions'), 0, id)
-  use_asset(revision, 'session ' .. id)
+  use_revision(revision, 'session ' .. id)
   apply_edits(id, 8)
   return lease(id, token, owner, lease_ms)
 end
@@ -103,7 +103,7 @@ function operations.delete_session(id)
   redis.call('DEL', key('session', id), key('journal', id), key('checkpoints', id))
   redis.call('ZREM', key('sessions'), id)
   redis.call('ZREM', key('leases'), id)
-  stop_using_asset(revision, 'session ' .. id)
+  stop_using_revision(revision, 'session ' .. id)
   return 1
 end
 

@@ -1,0 +1,112 @@
+"""Keys that name an image or a font. An author gives a path, and the model keeps a content hash."""
+
+import hashlib
+import io
+import re
+from collections.abc import Callable, Mapping
+from typing import Annotated
+
+from PIL import Image, ImageFont, UnidentifiedImageError
+from pydantic import AfterValidator, ValidationInfo
+
+from tailrace_scene import limits
+
+Contents = Mapping[str, bytes]
+"""Files by their IDs."""
+
+IMAGE_FORMATS = ("PNG", "JPEG", "WEBP")
+
+_PREFIX = "sha256:"
+_REFERENCE = re.compile(rb'"sha256:([0-9a-f]{64})"')
+
+
+def content_id(content: bytes) -> str:
+    """The name of an asset or of a scene's revision."""
+    return hashlib.sha256(content).hexdigest()
+
+
+def file_id(reference: str) -> str:
+    """Of the file that a key of the model names."""
+    return reference.removeprefix(_PREFIX)
+
+
+def file_ids_in(document: bytes) -> list[str]:
+    """Those that a scene's JSON may name, found without parsing it."""
+    found = dict.fromkeys(match[1].decode() for match in _REFERENCE.finditer(document))
+    return list(found)[: limits.FILES_MAX]
+
+
+class Files:
+    """Gathers the files that a document names, as it is validated."""
+
+    def __init__(self, at_hand: Contents, read: Callable[[str], bytes] | None = None) -> None:
+        """`read` takes a path and raises ValueError. Without it, a path is refused."""
+        self.named: dict[str, bytes] = {}
+        self._at_hand, self._read = at_hand, read
+        self._checked: dict[tuple[str, object], str] = {}
+
+    def take(self, given: str, check: Callable[[bytes], None]) -> str:
+        if (given, check) not in self._checked:
+            content = self._content(given)
+            try:
+                check(content)
+            except ValueError as error:
+                raise ValueError(f"{given} {error}") from None
+            self.named[key := content_id(content)] = content
+            total = sum(map(len, self.named.values()))
+            if len(self.named) > limits.FILES_MAX or total > limits.FILES_BYTES_MAX:
+                raise ValueError(
+                    f"a scene names at most {limits.FILES_MAX} files, of "
+                    f"{limits.FILES_BYTES_MAX // limits.MIB} MiB in all"
+                )
+            self._checked[given, check] = _PREFIX + key
+        return self._checked[given, check]
+
+    def _content(self, given: str) -> bytes:
+        if given.startswith(_PREFIX):
+            if file_id(given) not in self._at_hand:
+                raise ValueError(
+                    f'no file has the hash "{given[:80]}"; send it with PutAsset first'
+                )
+            return self._at_hand[file_id(given)]
+        if self._read is None:
+            raise ValueError(
+                f'"{given[:80]}" is a path, and this scene has no folder; give put_scene a '
+                "root, or send the output of `tailrace bundle`"
+            )
+        return self._read(given)
+
+
+def _check_image(content: bytes) -> None:
+    too_large = f"is over the limit of {limits.IMAGE_SIDE_MAX_PX} pixels a side"
+    try:
+        with Image.open(io.BytesIO(content), formats=IMAGE_FORMATS) as image:
+            if max(image.size) > limits.IMAGE_SIDE_MAX_PX:
+                raise ValueError(too_large)
+            image.load()
+    except UnidentifiedImageError:
+        raise ValueError("is not a PNG, JPEG or WebP image") from None
+    except Image.DecompressionBombError:
+        raise ValueError(too_large) from None
+    except (OSError, SyntaxError) as error:
+        raise ValueError(f"is a damaged image: {error}") from None
+
+
+def _check_font(content: bytes) -> None:
+    if content[:4] not in (b"\x00\x01\x00\x00", b"OTTO", b"true"):
+        raise ValueError("is not a TrueType or OpenType font (.ttf or .otf)")
+    try:
+        ImageFont.truetype(io.BytesIO(content))
+    except OSError as error:
+        raise ValueError(f"is a damaged font: {error}") from None
+
+
+def _file(check: Callable[[bytes], None]) -> AfterValidator:
+    def take(given: str, info: ValidationInfo) -> str:
+        return given if info.context is None else str(info.context.files.take(given, check))
+
+    return AfterValidator(take)
+
+
+ImageFile = Annotated[str, _file(_check_image)]
+FontFile = Annotated[str, _file(_check_font)]

@@ -1,0 +1,85 @@
+"""The handle that scripts hold on the screens, for everyone or for one player."""
+
+from tailrace_scene.color import rgba
+from tailrace_scene.layout.changes import Change
+from tailrace_scene.model.elements import Box, Gauge, Stick, Worded, check_text
+from tailrace_scene.model.scene import Scene
+from tailrace_scene.problems import unknown
+from tailrace_scene.view import Point
+from tailrace_sim.scripting.checks import check_number, check_point
+from tailrace_sim.viewing.hud import Hud
+
+
+class HudHandle:
+    """Implements `tailrace.script.Hud`."""
+
+    def __init__(self, scene: Scene, hud: Hud, player: int) -> None:
+        self._scene, self._hud, self._player = scene, hud, player
+
+    def set_text(self, element: str, text: object) -> None:
+        self._change(element, Change(text=check_text(str(text))), "text", Worded)
+
+    def set_value(self, element: str, value: float) -> None:
+        self._change(element, Change(value=check_number("value", value)), "value", Gauge)
+
+    def set_transform(
+        self,
+        element: str,
+        *,
+        offset: Point | None = None,
+        rotation_deg: float | None = None,
+        scale: float | Point | None = None,
+    ) -> None:
+        factors = (scale, scale) if isinstance(scale, int | float) else scale
+        change = Change(
+            offset=None if offset is None else check_point("offset", offset),
+            rotation_deg=None
+            if rotation_deg is None
+            else check_number("rotation_deg", rotation_deg),
+            scale=None if factors is None else check_point("scale", factors),
+        )
+        self._change(element, change)
+
+    def set_style(
+        self,
+        element: str,
+        *,
+        color: str | None = None,
+        background: str | None = None,
+        opacity: float | None = None,
+    ) -> None:
+        for css in color, background:
+            if css is not None:
+                rgba(css)
+        if opacity is not None:
+            opacity = min(max(check_number("opacity", opacity), 0.0), 1.0)
+        kinds = (Box,) if color is None else (Worded, Gauge, Stick)
+        self._change(
+            element, Change(color=color, background=background, opacity=opacity), "color", *kinds
+        )
+
+    def show(self, element: str, visible: bool = True) -> None:
+        self._change(element, Change(visible=bool(visible)))
+
+    def hide(self, element: str) -> None:
+        self.show(element, False)
+
+    def enable(self, element: str, enabled: bool = True) -> None:
+        self._change(element, Change(enabled=bool(enabled)))
+
+    def show_screen(self, screen: str, visible: bool = True) -> None:
+        names = dict.fromkeys(item.name for item in self._scene.screens)
+        if screen not in names:
+            raise LookupError(unknown("screen", str(screen), names))
+        self._hud.show_screen(self._player, screen, bool(visible))
+
+    def hide_screen(self, screen: str) -> None:
+        self.show_screen(screen, False)
+
+    def _change(self, name: str, change: Change, what: str = "", *kinds: type[Box]) -> None:
+        elements = self._hud.elements.get(name)
+        if elements is None:
+            raise LookupError(unknown("element", str(name), self._hud.elements))
+        if kinds and not any(isinstance(element, kinds) for element in elements):
+            raise ValueError(f'"{name}" is of the kind {elements[0].kind}, which has no {what}')
+        self._hud.change(self._player, name, change)

@@ -1,0 +1,57 @@
+"""The handle that scripts hold on a player."""
+
+from collections.abc import Mapping, Set
+from typing import TYPE_CHECKING
+
+from tailrace_scene.view import Layout, Point, Viewport
+from tailrace_sim.scripting.camera import CameraHandle
+from tailrace_sim.scripting.hud import HudHandle
+from tailrace_sim.scripting.reach import Reach
+from tailrace_sim.viewing.seat import Seat
+
+if TYPE_CHECKING:
+    from tailrace_sim.world.stages import Stages
+
+
+class PlayerHandle:
+    """Implements `tailrace.script.Player`."""
+
+    def __init__(self, reach: Reach, stages: "Stages", seat: Seat) -> None:
+        self.number = seat.number
+        self._reach, self._stages, self._seat = reach, stages, seat
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, PlayerHandle) and other.number == self.number
+
+    def __hash__(self) -> int:
+        return self.number
+
+    @property
+    def viewport(self) -> Viewport:
+        return self._seat.viewport
+
+    @property
+    def keys(self) -> Set[str]:
+        return self._seat.keys.keys()
+
+    @property
+    def pointers(self) -> Mapping[int, Point]:
+        return {pointer: last.position for pointer, last in self._seat.pointers.items()}
+
+    @property
+    def layout(self) -> Layout:
+        return self._stages.players.sight(self._seat).layout
+
+    @property
+    def hud(self) -> HudHandle:
+        return HudHandle(self._reach.scene, self._stages.hud, self.number)
+
+    @property
+    def camera(self) -> CameraHandle:
+        return CameraHandle(self._reach, self._stages.cameras, self.number)
+
+    def stick(self, name: str) -> Point:
+        return self._seat.sticks.get(name, (0.0, 0.0))
+
+    def use_shared_camera(self) -> None:
+        self._stages.cameras.rigs.pop(self.number, None)

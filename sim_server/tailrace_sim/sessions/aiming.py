@@ -1,0 +1,66 @@
+"""A player's message as an input of the world, read against what that player saw."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from tailrace._wire import json_from_wire
+from tailrace.script import (
+    ClientEvent,
+    KeyEvent,
+    PointerEvent,
+    PressEvent,
+    SlideEvent,
+    StickEvent,
+    WheelEvent,
+)
+from tailrace.v1 import input_pb2
+from tailrace_scene import limits
+from tailrace_scene.layout.sight import Sight
+from tailrace_sim.world.inputs import Aimed, PlayerInput
+
+_ACTIONS: dict[int, Literal["down", "move", "up", "cancel"]] = {
+    input_pb2.POINTER_ACTION_DOWN: "down",
+    input_pb2.POINTER_ACTION_MOVE: "move",
+    input_pb2.POINTER_ACTION_UP: "up",
+    input_pb2.POINTER_ACTION_CANCEL: "cancel",
+}
+
+
+def seen_frame(message: input_pb2.Input) -> input_pb2.SeenFrame | None:
+    aimed = message.wheel if message.HasField("wheel") else message.pointer
+    return aimed.seen if aimed.HasField("seen") else None
+
+
+def world_input(player: int, message: input_pb2.Input, seen: Callable[[], Sight]) -> PlayerInput:
+    """For any checked message but a resize."""
+    match message.WhichOneof("event"):
+        case "key":
+            return KeyEvent(player, message.key.code, message.key.down)
+        case "custom":
+            data = json_from_wire(
+                "an event's data", message.custom.data_json, limits.EVENT_BYTES_MAX
+            )
+            return ClientEvent(player, message.custom.name, data)
+        case "press":
+            return PressEvent(player, message.press.element)
+        case "slide":
+            return SlideEvent(player, message.slide.element, message.slide.value)
+        case "stick":
+            return StickEvent(player, message.stick.name, (message.stick.x, message.stick.y))
+
+    sight, wheel, pointer = seen(), message.wheel, message.pointer
+    screen = (wheel.x, wheel.y) if message.HasField("wheel") else (pointer.x, pointer.y)
+    position = sight.world_point(*screen)
+    event: PointerEvent | WheelEvent
+    if message.HasField("wheel"):
+        event = WheelEvent(player, position, (wheel.delta_x, wheel.delta_y), screen)
+    else:
+        action = _ACTIONS[pointer.action]
+        event = PointerEvent(player, action, position, pointer.pointer, pointer.button, screen)
+    index = sight.arrangement.index_at(*screen)
+    if index is not None:
+        element = sight.arrangement.elements[index]
+        reading = sight.reading(index, *screen)
+        name = "#" if reading is None else element.spec.name or element.key
+        return Aimed(player, event, name, reading or (0, 0))
+    return event if sight.arrangement.first_live is None else Aimed(player, event, "#", (0, 0))

@@ -1,0 +1,1 @@
+"""The players: what they hold, and the cameras and screens that they see the world through."""

@@ -1,0 +1,90 @@
+"""The shared camera, and those that players have of their own."""
+
+import math
+from collections.abc import Iterator
+
+from pydantic import TypeAdapter
+
+from tailrace_runtime.arrays import Arrays, bytes_array
+from tailrace_runtime.sections import CameraSection, Section
+from tailrace_scene.color import rgba
+from tailrace_scene.lens import Bounds, Lens
+from tailrace_scene.model.scene import Scene
+from tailrace_scene.view import Point
+from tailrace_sim.systems.game import Game
+from tailrace_sim.viewing.rig import FOLLOWS_AS_SCENE_SAYS, Rig
+from tailrace_sim.world.entities import Entities
+from tailrace_sim.world.system import System, Tick
+
+SHARED = 0
+
+_SAVED = TypeAdapter(tuple[int, dict[int, Rig]])
+
+
+class Cameras(System):
+    name = "cameras"
+
+    def __init__(self, scene: Scene, entities: Entities, game: Game) -> None:
+        self.rigs = {SHARED: Rig.of(scene.camera)}
+        """By player."""
+        self._spec, self._dt = scene.camera, 1 / scene.tick_hz
+        self._entities, self._game = entities, game
+        self._worldspace_root = -1
+        self._sections: dict[int, tuple[object, CameraSection]] = {}
+
+    def rig(self, player: int) -> Rig:
+        return self.rigs.get(player) or self.rigs[SHARED]
+
+    def bounds(self, rig: Rig) -> Bounds | None:
+        return rig.bounds or self._game.bounds() or self._spec.bounds
+
+    def lens(self, player: int) -> Lens:
+        rig, spec = self.rig(player), self._spec
+        position, *others = rig.pose
+        return Lens(
+            position, rig.height, spec.aspect, spec.fit, spec.turn, self.bounds(rig), *others
+        )
+
+    def followed(self, rig: Rig) -> int | None:
+        if rig.follows == FOLLOWS_AS_SCENE_SAYS:
+            return self._game.followed()
+        return None if self._entities.tree.row(rig.follows) is None else rig.follows
+
+    def start(self) -> None:
+        self._advance(0)
+
+    def step(self, tick: Tick) -> None:
+        self._advance(self._dt)
+
+    def save(self) -> Arrays:
+        return {"rigs": bytes_array(_SAVED.dump_json((self._worldspace_root, self.rigs)))}
+
+    def load(self, saved: Arrays) -> None:
+        self._worldspace_root, self.rigs = _SAVED.validate_json(saved["rigs"].tobytes())
+        for player in SHARED, *self.rigs:
+            if not min(self.rigs[player].height, self.rigs[player].pose.zoom) > 0:
+                raise ValueError("a camera shows nothing")
+
+    def extract(self) -> Iterator[tuple[str, Section]]:
+        for player, rig in self.rigs.items():
+            look = rig.pose, rig.height, self.bounds(rig), self._game.background()
+            if player not in self._sections or self._sections[player][0] != look:
+                self._sections[player] = look, CameraSection.of(self.lens(player), rgba(look[3]))
+            yield str(player or ""), self._sections[player][1]
+
+    def _advance(self, dt: float) -> None:
+        # In a worldspace that has just loaded, a camera starts on its entity and need not travel.
+        is_new = self._worldspace_root != self._game.root
+        self._worldspace_root = self._game.root
+        for player, rig in self.rigs.items():
+            followed = self._place(self.followed(rig))
+            if is_new and followed is not None:
+                there = rig.advanced(math.inf, followed, self.bounds(rig)).pose.position
+                rig = rig.moved(position=there)
+            self.rigs[player] = rig.advanced(dt, followed, self.bounds(rig))
+
+    def _place(self, entity_id: int | None) -> Point | None:
+        if entity_id is None:
+            return None
+        x, y = self._entities.hierarchy.matrices[self._entities.tree.row(entity_id), 4:].tolist()
+        return x, y

@@ -1,0 +1,55 @@
+"""The entity trees that elements hold."""
+
+import contextlib
+import json
+from collections.abc import Iterator
+
+import numpy as np
+
+from tailrace_runtime.arrays import Array, bytes_array
+from tailrace_runtime.sections import HeldSection, Section
+from tailrace_scene.model.scene import Scene
+from tailrace_sim.world.entities import Entities
+from tailrace_sim.world.system import System
+
+
+class HeldTrees(System):
+    """It has no state: a tree is found afresh whenever entities come or go."""
+
+    name = "held"
+
+    def __init__(self, scene: Scene, entities: Entities) -> None:
+        self._entities, self._has_screens = entities, bool(scene.screens)
+        self._keys = sorted({item.holds.entity for item in scene.all_elements() if item.holds})
+        self._found_at = -1
+        self._rows = none = np.empty(0, np.int64)
+        self._section = HeldSection(bytes_array(b"[]"), np.empty((0, 6)), none, none)
+
+    def current(self) -> HeldSection:
+        if not self._keys:
+            return self._section
+        entities, arrays = self._entities, self._section.arrays()
+        if self._found_at != entities.tree.version:
+            self._found_at = entities.tree.version
+            arrays |= self._find()
+        arrays["matrices"] = entities.hierarchy.matrices[self._rows]
+        if not all(map(np.array_equal, arrays.values(), self._section.arrays().values())):
+            self._section = HeldSection(**arrays)  # type: ignore[arg-type]
+        return self._section
+
+    def extract(self) -> Iterator[tuple[str, Section]]:
+        if self._has_screens:
+            yield "", self.current()
+
+    def _find(self) -> dict[str, Array]:
+        entities, roots = self._entities, {}
+        for key in self._keys:
+            with contextlib.suppress(LookupError):  # it may be gone, or not spawned yet
+                roots[key] = entities.paths.find(key)
+        self._rows = entities.tree.rows(np.array(list(roots.values()), np.int64))
+        members = [entities.tree.ids[entities.hierarchy.below(row)] for row in self._rows[:, None]]
+        return {
+            "keys": bytes_array(json.dumps(list(roots)).encode()),
+            "ids": np.concatenate([self._rows[:0], *members]),
+            "trees": np.repeat(np.arange(len(members)), [len(ids) for ids in members]),
+        }

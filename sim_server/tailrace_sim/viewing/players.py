@@ -1,0 +1,97 @@
+"""Who is in each seat, and their inputs as scripts hear of them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+from pydantic import TypeAdapter
+
+from tailrace.script import ClientEvent, InputEvent
+from tailrace_runtime.arrays import Arrays, bytes_array
+from tailrace_scene.layout.sight import Sight
+from tailrace_sim.viewing.cameras import Cameras
+from tailrace_sim.viewing.controls import Controls
+from tailrace_sim.viewing.held import HeldTrees
+from tailrace_sim.viewing.hud import Hud
+from tailrace_sim.viewing.seat import Seat
+from tailrace_sim.world.inputs import Edit, Left, PlayerInput, Released, Seated
+from tailrace_sim.world.system import System, Tick
+
+
+@dataclass(frozen=True)
+class SeatChange:
+    hook: Literal["on_join", "on_resize", "on_leave"]
+    seat: Seat
+
+
+Happenings = Iterator[SeatChange | InputEvent | ClientEvent]
+
+_SAVED = TypeAdapter(dict[int, Seat])
+
+
+class Players(System):
+    name = "players"
+
+    def __init__(self, hud: Hud, cameras: Cameras, held: HeldTrees) -> None:
+        self.seated: dict[int, Seat] = {}
+        self._hud, self._cameras, self._held = hud, cameras, held
+        self._waiting: list[PlayerInput] = []
+        self._sights: dict[int, Sight] = {}
+
+    def sight(self, seat: Seat) -> Sight:
+        """As of this moment in the tick."""
+        number = seat.number
+        parts = (
+            self._hud.arrangement(number, seat.viewport),
+            self._cameras.lens(number),
+            self._held.current().roots,
+            self._hud.changes(number).sticks,
+        )
+        last = self._sights.get(number)
+        if last is None or (last.arrangement, last.lens, last.roots, last.sticks) != parts:
+            self._sights[number] = Sight(*parts)
+        return self._sights[number]
+
+    def step(self, tick: Tick) -> None:
+        played = [item for item in tick.inputs if not isinstance(item, Edit)]
+        # Each player's stream is ordered, but two streams race. Seat order settles that.
+        self._waiting = sorted(played, key=lambda item: item.player)
+
+    def happenings(self) -> Happenings:
+        """Apply the tick's inputs one at a time, so that a hook sees the state as of its event."""
+        for item in self._waiting:
+            seat = self.seated.get(item.player)
+            if isinstance(item, Seated):
+                yield from self._seat(seat, item)
+            elif seat is not None:
+                yield from self._apply(seat, item)
+
+    def save(self) -> Arrays:
+        return {"seated": bytes_array(_SAVED.dump_json(self.seated))}
+
+    def load(self, saved: Arrays) -> None:
+        self.seated = _SAVED.validate_json(saved["seated"].tobytes())
+
+    def _seat(self, seat: Seat | None, item: Seated) -> Happenings:
+        if seat is None:
+            seat = Seat(item.player, item.viewport)
+            self.seated = dict(sorted({**self.seated, item.player: seat}.items()))
+            yield SeatChange("on_join", seat)
+        elif seat.viewport != item.viewport:
+            seat.viewport = item.viewport
+            yield SeatChange("on_resize", seat)
+
+    def _apply(self, seat: Seat, item: PlayerInput) -> Happenings:
+        controls = Controls(seat, self._hud, partial(self.sight, seat))
+        if isinstance(item, ClientEvent):
+            yield item
+        elif isinstance(item, Left | Released):
+            yield from controls.release_all()
+        elif not isinstance(item, Seated):
+            yield from controls.apply(item)
+        if isinstance(item, Left):
+            del self.seated[seat.number]
+            yield SeatChange("on_leave", seat)
+            self._hud.forget(seat.number)
+            self._cameras.rigs.pop(seat.number, None)
