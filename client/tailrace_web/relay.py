@@ -3,7 +3,7 @@
 A text message is a word, a space and JSON. `static/stream/wire.js` is the other end.
 
     from the browser    join JoinRequest, watch WatchRequest
-    to the browser      join JoinResponse, error {code, message}, alive {}
+    to the browser      join JoinResponse, hud Hud, error {code, message}, alive {}
 
 A binary message is a whole frame behind `_FRAME_HEADER`. The relay remembers nothing: when either
 stream ends it reports why and hangs up, and the browser resumes through any gateway.
@@ -110,6 +110,8 @@ class _Relay:
     async def _pass_frames(self) -> NoReturn:
         chunks: list[bytes] = []
         async for response in self._watch:
+            if response.HasField("hud"):
+                await _send(self._socket, f"hud {to_json(response.hud)}")
             frame = response.frame
             chunks.append(frame.data)
             if not frame.more:

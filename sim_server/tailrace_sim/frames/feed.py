@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from tailrace._errors import InvalidArgument
 from tailrace._wire import hud_mode_from_wire, viewport_from_wire
-from tailrace.v1 import session_pb2, view_pb2
+from tailrace.v1 import hud_pb2, session_pb2, view_pb2
 from tailrace_scene import limits
 from tailrace_scene.view import HudMode, Onlooker, Viewport
+from tailrace_sim.frames.client_hud import describe_hud
 from tailrace_sim.frames.worker_link import Order, Picture
 from tailrace_sim.frames.workers import Workers
 from tailrace_sim.sessions.seats import Viewer
@@ -92,10 +93,11 @@ class Feed:
         self._encoding = _encoding(start.encoding)
         self._window: float = start.window or _WINDOW_DEFAULT
         self._sent = self._acknowledged = 0
+        self._hud: hud_pb2.Hud | None = None
 
     async def frames(
         self, workers: Workers, requests: AsyncIterator[session_pb2.WatchRequest]
-    ) -> AsyncGenerator[view_pb2.Frame, None]:
+    ) -> AsyncGenerator[session_pb2.WatchResponse, None]:
         session, viewer = self._session, self._view.viewer
         try:
             with listening(session.watchers, viewer.listeners if viewer else set()) as changed:
@@ -120,12 +122,25 @@ class Feed:
                         order = Order(session.world_key, snapshot, onlooker, self._encoding)
                         if picture := await draw(order):
                             shown, self._sent = (snapshot.tick, version), self._sent + 1
+                            hud = self._new_hud(order, version)
                             for chunk in _chunks(self._view, version, order, picture, self._sent):
-                                yield chunk
+                                yield session_pb2.WatchResponse(frame=chunk, hud=hud)
+                                hud = None
                     session.check()
         finally:
             reader.cancel()
             session.attendance_changed()
+
+    def _new_hud(self, order: Order, version: int) -> hud_pb2.Hud | None:
+        if order.onlooker.hud != "client":
+            return None
+        described = describe_hud(order.snapshot, order.onlooker)
+        if described is self._hud:
+            return None
+        self._hud, hud = described, hud_pb2.Hud()
+        hud.CopyFrom(described)
+        hud.tick, hud.viewport_version = order.snapshot.tick, version
+        return hud
 
     async def _read_acknowledgements(
         self, requests: AsyncIterator[session_pb2.WatchRequest], changed: asyncio.Event

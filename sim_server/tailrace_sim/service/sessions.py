@@ -173,8 +173,8 @@ class SessionService(session_pb2_grpc.SessionServiceServicer):
         session = await self._running(start.session_id)
         feed = Feed(session, await View.resolve(session, start.view), start)
         async with contextlib.aclosing(feed.frames(self._workers, request_iterator)) as frames:
-            async for frame in frames:
-                yield pb.WatchResponse(frame=frame)
+            async for response in frames:
+                yield response
 
     async def GetFrame(self, request: pb.GetFrameRequest, context: Context) -> pb.GetFrameResponse:
         parts = list(await self._frame(request))

@@ -3,22 +3,25 @@
 const BROWSER_KEYS = /^(Tab|F\d+|Browser\w+|Media\w+|AudioVolume\w+)$/;
 const MODIFIER_KEYS = /^(Control|Alt|Meta|Shift)(Left|Right)$/;
 
-/** Turns keys into inputs while a canvas has the focus, so other controls keep theirs. */
+/** Turns keys into inputs while the picture or its HUD has the focus, so other controls keep theirs. */
 export class Keys {
   #send;
   /** @type {Set<string>} */
   #held = new Set();
 
   /**
-   * @param {HTMLCanvasElement} canvas
+   * @param {HTMLElement} stage Holds the canvas and the HUD.
    * @param {(input: Input) => boolean} send Returns whether the input was taken.
    * @param {AbortSignal} signal
    */
-  constructor(canvas, send, signal) {
+  constructor(stage, send, signal) {
     this.#send = send;
-    canvas.addEventListener("keydown", (event) => this.#down(event), { signal });
-    canvas.addEventListener("keyup", (event) => this.#up(event), { signal });
-    canvas.addEventListener("blur", () => this.releaseAll(), { signal });
+    stage.addEventListener("keydown", (event) => this.#down(event), { signal });
+    stage.addEventListener("keyup", (event) => this.#up(event), { signal, capture: true });
+    const left = (/** @type {FocusEvent} */ { relatedTarget }) => {
+      if (!(relatedTarget instanceof Node && stage.contains(relatedTarget))) this.releaseAll();
+    };
+    stage.addEventListener("focusout", left, { signal });
   }
 
   releaseAll() {
@@ -28,6 +31,7 @@ export class Keys {
   /** @param {KeyboardEvent} event */
   #down(event) {
     const { code } = event;
+    if (event.defaultPrevented) return; // a control of the HUD used it
     if (!code || BROWSER_KEYS.test(code)) return; // on-screen keyboards give no code
     if (!MODIFIER_KEYS.test(code)) {
       if (event.ctrlKey || event.altKey || event.metaKey) return;

@@ -1,6 +1,7 @@
 /** @import { Decoder } from "../stream/decoders.js" */
 /** @import { Seat } from "../stream/link.js" */
 /** @import { Codec, Custom, Frame, Input } from "../stream/wire.js" */
+import { Hud } from "../hud/hud.js";
 import { bestCodec, openDecoder } from "../stream/decoders.js";
 import { Link } from "../stream/link.js";
 import { Keys } from "./keys.js";
@@ -22,6 +23,7 @@ export class Player extends EventTarget {
   #picture;
   #pointers;
   #keys;
+  #hud;
   #codec;
   #meter = new Meter();
   #listening = new AbortController();
@@ -47,7 +49,12 @@ export class Player extends EventTarget {
     this.#codec = codec === "jpeg" ? codec : bestCodec();
     this.#picture = new Picture(canvas);
     this.#pointers = new Pointers(canvas, (event) => this.#picture.locate(event), send, signal);
-    this.#keys = new Keys(canvas, send, signal);
+    this.#keys = new Keys(/** @type {HTMLElement} */ (canvas.parentElement), send, signal);
+    const host = document.createElement("div");
+    host.className = "hud-host";
+    canvas.after(host);
+    signal.addEventListener("abort", () => host.remove());
+    this.#hud = new Hud(host, { send, gateway: new URL("../../", import.meta.url), signal });
     this.#link = new Link(seat, viewport(), this.#codec, {
       welcomed: (resumed) => this.#startStream(resumed),
       frame: (frame) => this.#decoder?.decode(frame),
@@ -140,6 +147,7 @@ export class Player extends EventTarget {
     // A hidden page holds its acknowledgement back, so that no worker draws for it.
     if (!document.hidden) this.#link.acknowledge(frame);
     this.#picture.show(image, frame, this.#link.viewportOf(frame));
+    if (frame.hud) this.#hud.show(frame.hud);
     this.#meter.shown(frame);
 
     const endsWait = this.#frame === null || this.#overdue;
@@ -169,9 +177,11 @@ export class Player extends EventTarget {
   #releaseAll() {
     this.#pointers.releaseAll();
     this.#keys.releaseAll();
+    this.#hud.releaseAll();
   }
 
   #changed() {
+    this.#hud.live = Boolean(this.seat);
     this.#expectFrame();
     this.#announce();
   }

@@ -180,7 +180,7 @@ export class Link {
     this.#socket?.send("watch", {
       start: {
         sessionId: this.#seat.sessionId,
-        view: { viewer: { viewerId: this.#viewerId }, debug: this.#debug },
+        view: { viewer: { viewerId: this.#viewerId }, debug: this.#debug, hud: "HUD_MODE_CLIENT" },
         encoding: ENCODINGS[this.#codec],
         window: FRAMES_IN_FLIGHT,
       },

@@ -1,4 +1,4 @@
-/** @import { Failure, Frame, JoinResponse } from "./wire.js" */
+/** @import { Failure, Frame, HudMessage, JoinResponse } from "./wire.js" */
 import { parseFrame } from "./wire.js";
 
 const SILENCE_MAX_MS = 8000; // the gateway says something every 2 s
@@ -20,6 +20,8 @@ export class Socket {
   #listener;
   #listening = new AbortController();
   #silence = 0;
+  /** @type {HudMessage | undefined} It belongs to the next frame. */
+  #hud;
 
   /** @param {SocketListener} listener */
   constructor(listener) {
@@ -58,13 +60,15 @@ export class Socket {
   #receive(message) {
     this.#expectMessage();
     if (typeof message !== "string") {
-      this.#listener.frame(parseFrame(message));
+      this.#listener.frame({ ...parseFrame(message), hud: this.#hud });
+      this.#hud = undefined;
       return;
     }
     const space = message.indexOf(" ");
     const word = message.slice(0, space);
     const body = JSON.parse(message.slice(space));
     if (word === "join") this.#listener.response(body);
+    if (word === "hud") this.#hud = body;
     if (word === "error") this.#end(body);
   }
 

@@ -10,7 +10,12 @@
  * @typedef {Place & {action: PointerAction, pointer: number, button: number}} Pointer
  * @typedef {{code: string, down: boolean}} Key
  * @typedef {{name: string, dataJson: string}} Custom
- * @typedef {{pointer: Pointer} | {key: Key} | {resize: Viewport} | {custom: Custom}} Input
+ * @typedef {{name: string, x: number, y: number}} Stick
+ * @typedef {Place & {deltaX: number, deltaY: number}} Wheel
+ * @typedef {{pointer: Pointer} | {key: Key} | {resize: Viewport} | {custom: Custom}
+ *   | {press: {element: string}} | {slide: {element: string, value: number}} | {stick: Stick}
+ *   | {wheel: Wheel}} Input
+ * @typedef {{tick: string, viewportVersion: string}} HudMessage The rest is the Hud's to read.
  * @typedef {{number: string, tick: string, name: string, dataJson: string}} GameEvent
  * @typedef {{name: string, revision: string, tickHz: number, players: number}} Scene
  * @typedef {{player: number, sequence: string, resumed: boolean, lastEvent: string}} Welcome
@@ -49,6 +54,7 @@
  * @property {number} viewportVersion
  * @property {number} inputSequence
  * @property {Uint8Array<ArrayBuffer>} data
+ * @property {HudMessage} [hud] The screens, if they have changed.
  */
 
 /** Values of tailrace.v1.Encoding. */
