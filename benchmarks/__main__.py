@@ -4,7 +4,17 @@ import gc
 import importlib
 import sys
 
-QUICK = ("ticks", "fluid_step", "streaming", "calls", "journal", "failover", "startup", "reload")
+QUICK = (
+    "ticks",
+    "layout",
+    "fluid_step",
+    "streaming",
+    "calls",
+    "journal",
+    "failover",
+    "startup",
+    "reload",
+)
 LONG = ("growth", "fault_run")
 
 

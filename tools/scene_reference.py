@@ -2,6 +2,7 @@
 
 import json
 
+_PLAINEST_ELEMENT = "Panel"
 _OPENING = """\
 # Scene reference
 
@@ -17,8 +18,13 @@ def scene_reference(schema: dict) -> str:
     for name in names:
         model = definitions[name]
         lines += [f"## {name}\n", f"{model['description']}\n"]
+        keys = model["properties"]
+        if name != _PLAINEST_ELEMENT and "anchor" in keys and "stack" in keys:
+            shared = definitions[_PLAINEST_ELEMENT]["properties"]
+            keys = {key: value for key, value in keys.items() if shared.get(key) != value}
+            lines.append(f"It has the keys of a [{_PLAINEST_ELEMENT}](#panel), and these.\n")
         lines += ["| Key | Type | Default | Meaning |", "|---|---|---|---|"]
-        for key, value in model["properties"].items():
+        for key, value in keys.items():
             default = "" if key in model.get("required", ()) else _default(value)
             meaning = " ".join(value.get("description", "").split())
             lines.append(f"| `{key}` | {_type(value, names)} | {default} | {meaning} |")
@@ -46,6 +52,10 @@ def _type(value: dict, names: list[str]) -> str:
         return " or ".join(_type(option, names) for option in options if option != {"type": "null"})
     if "enum" in value or "const" in value:
         return " or ".join(f"`{word}`" for word in value.get("enum") or [value["const"]])
+    if "pattern" in value:
+        return "`fill` or a percentage"
+    if "prefixItems" in value and "anyOf" in value["prefixItems"][0]:
+        return f"{len(value['prefixItems'])} of: {_type(value['prefixItems'][0], names)}"
     if "prefixItems" in value:
         return f"{len(value['prefixItems'])} {_type(value['prefixItems'][0], names)}s"
     if value.get("type") == "array":

@@ -16,6 +16,28 @@ prefabs:
     collider: {mask: [default], elasticity: 0.4}
     body: {angular_velocity_deg: 500}
 
+screens:
+  - name: controls
+    touch_only: true
+    design: {width: 390, height: 390}
+    elements:
+      - kind: stick
+        name: walk
+        label: Walk
+        keys: arrows
+        anchor: bottom-left
+        offset: [20, -20]
+        size: [112, 112]
+        background: "#10203040"
+      - kind: key
+        code: Space
+        text: Jump
+        anchor: bottom-right
+        offset: [-24, -34]
+        size: [84, 84]
+        corner_radius: 42
+        background: "#10203060"
+
 entities:
   - name: hero
     sort_order: 5

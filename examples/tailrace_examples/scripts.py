@@ -5,9 +5,10 @@ import math
 from pydantic import PositiveFloat
 
 from tailrace.script import Script, World
+from tailrace_examples.pipes import Pipes
 from tailrace_examples.platforming import Door, Goal, Hero, Shuttle
 
-__all__ = ["Door", "Goal", "Hero", "Shuttle", "Swimmer", "Whirl"]
+__all__ = ["Door", "Goal", "Hero", "Pipes", "Shuttle", "Swimmer", "Whirl"]
 
 
 class Swimmer(Script):

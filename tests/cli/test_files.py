@@ -9,6 +9,7 @@ from PIL import Image
 
 from tailrace import Viewport
 from tailrace_cli.sources import EXAMPLES
+from tailrace_scene.layout.devices import DEVICES
 from tests.served import mishap, start, tailrace_cli
 
 
@@ -35,9 +36,48 @@ def test_render_saves_a_field_as_numbers_or_coloured(client, tmp_path):
     assert len(picture.getcolors(10**6)) > 100
 
 
+def test_a_contact_sheet_shows_each_device_with_its_areas_marked(tmp_path):
+    scene = {"format": 1, "background": "red", "screens": [{"name": "a", "visible": False}]}
+    scene["screens"][0]["elements"] = [{"kind": "panel", "size": [40, 40], "background": "blue"}]
+    (tmp_path / "s.json").write_text(json.dumps(scene))
+    arguments = "--devices", "--screen", "a", "-o", tmp_path / "sheet.png"
+    tailrace_cli("render", tmp_path / "s.json", *arguments, check=True)
+    pixels = np.array(Image.open(tmp_path / "sheet.png"))[..., :3]
+
+    def corners(color):
+        found = np.pad((pixels == color).all(axis=2), 1)
+        return (found[1:, 1:] & ~found[:-1, 1:] & ~found[1:, :-1] & ~found[:-1, :-1]).sum()
+
+    assert corners((0, 0, 255)) == len(DEVICES)
+    assert corners((0, 214, 143)) == len(DEVICES) + 1  # and the legend's
+
+
+def test_check_warns_of_elements_that_overlap_or_leave_the_screen(tmp_path):
+    (tmp_path / "s.yaml").write_text(
+        """format: 1
+screens:
+  - name: hud
+    elements:
+      - {kind: panel, within: view, background: black}
+      - {kind: button, name: left, size: [200, 40]}
+      - {kind: button, name: right, size: [150, 40], anchor: top-right}
+      - {kind: text, text: Low, offset: [0, 350]}
+"""
+    )
+    done = tailrace_cli("check", tmp_path / "s.yaml", "pipes", "playground", "--json", check=True)
+    faulty, *examples = json.loads(done.stdout)
+    assert [(item["line"], item["message"]) for item in faulty["warnings"]] == [
+        (7, 'the button "right" overlaps the button "left" on Small phone (320x568)'),
+        (8, 'the text "Low" leaves the screen on Small phone, sideways (667x375)'),
+        (8, 'the text "Low" leaves the safe area on Phone, sideways (844x390)'),
+    ]
+    assert [report["warnings"] for report in examples] == [[], []]
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
+        ("render pipes -o a.png --screen titel", 'did you mean "title"'),
         ("render tnak -o a.png", 'did you mean "tank"'),
         ("render gone.yaml -o a.png", "gone.yaml: cannot be read: No such file"),
         ("render tank -o a.bmp", "must end in one of .png"),

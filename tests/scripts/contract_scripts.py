@@ -47,3 +47,11 @@ class ContractFalseStart(Script):
 
     def on_start(self, world: World) -> None:
         raise RuntimeError("off before the gun")
+
+
+class KeyLog(Script):
+    log: list[str] = []  # noqa: RUF012
+
+    def on_input(self, world, event):
+        if event.kind == "key":
+            self.log.append("-+"[event.down] + event.code)

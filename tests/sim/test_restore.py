@@ -10,8 +10,9 @@ from tailrace.script import KeyEvent, PointerEvent, Script
 from tailrace_cli.sources import EXAMPLES
 from tailrace_runtime.arrays import pack_arrays, unpack_arrays
 from tailrace_sim.history.retention import retained
-from tailrace_sim.world.inputs import Seated
+from tailrace_sim.world.inputs import Aimed, Seated
 from tailrace_sim.world.world import Checkpoint
+from tests.screens.screens import element, screen
 from tests.worlds import ball, box, example_world, floor, handle, make_world, run
 
 PERIOD, TICKS = 12, 50
@@ -22,13 +23,13 @@ def play(world):
     rng, bodies = random.Random(1), world.stages.entities.hierarchy.body_rows
     inputs = {1: [Seated(1, Viewport(800, 600)), KeyEvent(1, "ArrowRight", True)]}
     for tick in range(2, TICKS + 1):
-        x, y = world.stages.entities.transforms.position[rng.choice(bodies)].tolist()
+        x, y = world.stages.entities.transforms.position[rng.choice([*bodies] or [0])].tolist()
         action = {2: "down", 9: "up"}.get(tick % 10, "move")
         inputs[tick] = [PointerEvent(1, action, (x + rng.choice([0, 0.3]), y), rng.randrange(2))]
     return inputs
 
 
-def check_restores(make):
+def check_restores(make, play=play):
     straight = make()
     if not len(straight.stages.entities.tree):
         straight.start()
@@ -124,6 +125,47 @@ def test_joints_contacts_characters_timers_and_worldspaces_are_restored():
     check_restores(lambda: make_world(*entities, using=[Showman], period=PERIOD, **keys))
 
 
+class Director(Script):
+    def on_join(self, world, player):
+        player.camera.set_speeds(position=1, zoom=0.5)
+        player.camera.move_to((3, 3), zoom=2)
+        player.hud.set_held("slot", "ball")
+        player.hud.show_screen("late")
+
+    def on_input(self, world, event):
+        world.emit("heard", repr(event))
+
+    def on_tick(self, world):
+        world.hud.set_transform("slot", offset=(world.tick // 20, 0))
+        for player in world.players.values():
+            world.entity("ball").velocity = player.layout.screen_to_world(
+                *player.layout.rect("slot")[:2]
+            )
+
+
+def test_screens_cameras_and_held_controls_are_restored():
+    slot = element("panel", "slot", (0, 200), holds={"entity": "floor", "rect": [-1, -1, 1, 1]})
+    controls = element("stick", "walk", keys="wasd"), element("slider", "gain", (200, 0))
+    keys = {"screens": [screen(slot, *controls), screen(name="late", visible=False)]}
+
+    def drags(world):
+        inputs = {tick: [] for tick in range(TICKS + 1)} | {1: [Seated(1, Viewport(800, 600))]}
+        for pointer, name in enumerate(["walk", "gain", "slot"]):
+            down = PointerEvent(1, "down", (0, 0), pointer)
+            inputs[2].append(Aimed(1, down, name, (0.5, 0.5)))
+            inputs[30].append(PointerEvent(1, "move", (0, 0), pointer, screen=(280, 20)))
+            inputs[45].append(PointerEvent(1, "up", (0, 0), pointer))
+        return inputs
+
+    scripts = [{"use": "Director"}]
+    check_restores(
+        lambda: make_world(
+            floor(), ball(), using=[Director], scripts=scripts, period=PERIOD, **keys
+        ),
+        drags,
+    )
+
+
 def test_all_that_a_script_can_change_is_restored():
     check_restores(meddled)
 
@@ -136,6 +178,9 @@ def test_all_that_a_script_can_change_is_restored():
         lambda world: world.tween(world.entity("ball"), 9, color="red"),
         lambda world: world.entity("ball").set(joints=[{"kind": "pivot"}]),
         lambda world: setattr(world.camera, "height", 3),
+        lambda world: world.camera.move_to(focus=2),
+        lambda world: world.hud.set_text("score", "1"),
+        lambda world: world.hud.hide_screen("hud"),
         lambda world: setattr(world.entity("ball"), "color", "red"),
         lambda world: setattr(world.entity("ball"), "angular_velocity_deg", 1e-9),
         lambda world: setattr(world.entity("floor"), "scale", (1, 2)),
@@ -144,7 +189,8 @@ def test_all_that_a_script_can_change_is_restored():
 )
 def test_the_digest_covers_each_kind_of_state(change):
     fluids = {"w": {"cells": [8, 8], "rect": [-1, -1, 1, 1]}}
-    one, other = (make_world(floor(), ball(), fluids=fluids) for _ in range(2))
+    screens = [screen(element("text", "score"))]
+    one, other = (make_world(floor(), ball(), fluids=fluids, screens=screens) for _ in range(2))
     change(handle(other))
     assert one.digest() != other.digest()
 

@@ -4,6 +4,7 @@ import contextlib
 import json
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +13,10 @@ import typer
 from tailrace_cli import options
 from tailrace_cli.mistakes import Mistake
 from tailrace_scene.limits import STEP_TICKS_MAX
-from tailrace_scene.view import Onlooker
+from tailrace_scene.problems import unknown
+from tailrace_scene.view import HudMode, Onlooker
+
+_SHEET_RATIOS = 0.25, 3
 
 
 def render(
@@ -29,6 +33,14 @@ def render(
         str | None,
         typer.Option(metavar="NAME", help="Save this field: .npy as numbers, or else coloured."),
     ] = None,
+    devices: Annotated[
+        bool, typer.Option("--devices", help="Draw a contact sheet of common devices.")
+    ] = False,
+    screens: Annotated[
+        list[str] | None,
+        typer.Option("--screen", metavar="NAME", help="Show this screen, and no others."),
+    ] = None,
+    touch: Annotated[bool, typer.Option("--touch", help="Show what is only for touch.")] = False,
     debug: Annotated[
         bool,
         typer.Option("--debug", help="Also show colliders, joints, contacts, fields and times."),
@@ -44,14 +56,23 @@ def render(
     from tailrace_cli.outputs import PICTURES, check_output, save_field, with_progress
     from tailrace_cli.sources import open_scene, registry_with
 
-    if debug and field:
-        raise Mistake("--debug draws over the picture, so it cannot go with --field")
-    viewport = options.parse_viewport(size, pixel_ratio, safe_area)
+    if field and (debug or devices):
+        raise Mistake("--field saves numbers, so it cannot go with --debug or --devices")
+    if devices and (size, safe_area) != (options.DEFAULT_SIZE, options.NO_SAFE_AREA):
+        raise Mistake("--devices has its own sizes, so it cannot go with --size or --safe-area")
+    if devices and not _SHEET_RATIOS[0] <= pixel_ratio <= _SHEET_RATIOS[1]:
+        raise Mistake("a contact sheet's --pixel-ratio is from {} to {}".format(*_SHEET_RATIOS))
+    viewport = replace(options.parse_viewport(size, pixel_ratio, safe_area), touch=touch)
     check_output(output, (*PICTURES, ".npy") if field else PICTURES)
     registry = registry_with(scripts)
     model = open_scene(scene, root).scene(registry.classes)
+    screen_names = dict.fromkeys(screen.name for screen in model.screens)
+    for name in screens or ():
+        if name not in screen_names:
+            raise Mistake(unknown("screen", name, screen_names))
 
     from tailrace._frame import save_picture
+    from tailrace_cli.contact_sheet import contact_sheet
     from tailrace_render.renderer import Renderer
 
     renderer = Renderer(gl_device, require_gpu=require_gpu)
@@ -70,9 +91,16 @@ def render(
         for _ in with_progress(range(tick), tick):
             subject.step()
 
+    digest = world.digest()
+    mode: HudMode = "drawn" if hud else "none"
+    for name in screen_names if screens else ():
+        world.stages.handle.hud.show_screen(name, name in (screens or ()))
     if field is None:
-        values = renderer.draw(
-            subject.snapshot(), Onlooker(viewport, hud="drawn" if hud else "none")
+        snapshot = subject.snapshot()
+        values = (
+            contact_sheet(renderer, snapshot, f"{model.name}, at tick {tick}", mode, pixel_ratio)
+            if devices
+            else renderer.draw(snapshot, Onlooker(viewport, hud=mode))
         )
         save_picture(values, output)
     else:
@@ -87,6 +115,6 @@ def render(
         "width": width,
         "height": height,
         "tick": tick,
-        "digest": world.digest(),
+        "digest": digest,
     }
     print(json.dumps(report) if as_json else output)

@@ -19,26 +19,38 @@ def check(
     root: Root = None,
     as_json: Json = False,
 ) -> None:
-    """Validate scenes and all that they name."""
+    """Validate scenes and all that they name, and warn of faults in their layouts."""
     from tailrace_cli.sources import open_scene, registry_with
+    from tailrace_scene.layout.faults import layout_faults
     from tailrace_scene.problems import Problem, SceneError
+
+    def listed(found: SceneError | None) -> list[dict[str, object]]:
+        problems = found.problems if found else ()
+        return [{"line": item.line, "key": item.key, "message": item.message} for item in problems]
 
     registry = registry_with(scripts)
     reports = []
     for name in scenes:
-        error = None
+        error = warnings = None
         try:
-            open_scene(name, root).scene(registry.classes)
+            file = open_scene(name, root)
+            if faults := layout_faults(file.scene(registry.classes)):
+                warnings = file.locate(SceneError(faults))
         except SceneError as found:
             error = found
         except Mistake as mistake:
             error = SceneError([Problem("", str(mistake))])
-        problems = [
-            {"line": problem.line, "key": problem.key, "message": problem.message}
-            for problem in (error.problems if error else ())
-        ]
-        reports.append({"scene": name, "ok": error is None, "problems": problems})
+        reports.append(
+            {
+                "scene": name,
+                "ok": not error,
+                "problems": listed(error),
+                "warnings": listed(warnings),
+            }
+        )
         if not as_json:
+            for line in str(warnings or "").splitlines():
+                print(f"warning: {line}", file=sys.stderr)
             print(error or f"{name}: ok", file=sys.stderr if error else sys.stdout)
     if as_json:
         print(json.dumps(reports))

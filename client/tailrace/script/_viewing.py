@@ -72,6 +72,9 @@ class Hud(Protocol):
         opacity: float | None = None,
     ) -> None: ...
 
+    def set_held(self, element: str, entity: Entity | str) -> None:
+        """Put another entity, with all below it, in an element that has the key `holds`."""
+
     def show(self, element: str, visible: bool = True) -> None: ...
 
     def hide(self, element: str) -> None: ...

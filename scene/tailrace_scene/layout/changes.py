@@ -17,6 +17,7 @@ class Change(NamedTuple):
     color: str | None = None
     background: str | None = None
     opacity: float | None = None
+    held: str | None = None
     offset: Point | None = None
     rotation_deg: float | None = None
     scale: Point | None = None

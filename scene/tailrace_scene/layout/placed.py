@@ -62,6 +62,11 @@ class Placed(NamedTuple):
         return self.change.background or self.spec.background
 
     @property
+    def held(self) -> str | None:
+        """The name or path of the entity that it holds."""
+        return None if self.spec.holds is None else self.change.held or self.spec.holds.entity
+
+    @property
     def blocks_pointer(self) -> bool:
         spec = self.spec
         if spec.blocks_pointer is not None:

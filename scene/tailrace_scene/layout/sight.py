@@ -73,16 +73,16 @@ class Sight:
         return _in_range(self.held[index].inverse()(x, y)) if index in self.held else None
 
     def _fit(self, holder: Placed) -> Affine | None:
-        holds = holder.spec.holds
-        assert holds is not None
+        holds, entity = holder.spec.holds, holder.held
+        assert holds is not None and entity is not None
         _, _, width, height = area = holder.inner
-        if holds.entity not in self.roots or min(width, height) < 1e-6:
+        if entity not in self.roots or min(width, height) < 1e-6:
             return None
         x0, y0, x1, y1 = holds.rect
         centre = (x0 + x1) / 2, (y0 + y1) / 2
         lens = Lens(centre, y1 - y0, (x1 - x0) / (y1 - y0), holds.fit, holds.turn)
         fitted = fit_lens(lens, area, turned=holds.turn == "portrait" and height > width)
-        return holder.to_screen @ fitted @ self.roots[holds.entity].inverse()
+        return holder.to_screen @ fitted @ self.roots[entity].inverse()
 
 
 def _in_range(point: Point) -> Point:

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
-from pydantic import Field, PlainValidator, WithJsonSchema, model_validator
+from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 
 from tailrace_scene import limits
 from tailrace_scene.lens import Turn
@@ -70,12 +70,12 @@ def check_text(text: str) -> str:
 _NUMBER = {"type": "number", "minimum": 0}
 Length = Annotated[
     float | str,
-    PlainValidator(_length),
+    BeforeValidator(_length),
     WithJsonSchema({"anyOf": [_NUMBER, {"type": "string", "pattern": "^(fill|[0-9.]+%)$"}]}),
 ]
 Sides = Annotated[
     tuple[float, float, float, float],
-    PlainValidator(_sides),
+    BeforeValidator(_sides),
     WithJsonSchema({"anyOf": [_NUMBER, {"type": "array", "items": _NUMBER, "maxItems": 4}]}),
 ]
 Words = Annotated[str, Field(max_length=limits.TEXT_LENGTH_MAX)]
@@ -300,6 +300,8 @@ class Stick(Box):
 Element = Annotated[
     Panel | Text | Button | Key | Image | Progress | Slider | Stick, Field(discriminator="kind")
 ]
+for _kind in get_args(get_args(Element)[0]):
+    _kind.model_rebuild()  # each has children of every kind
 
 
 def walk_elements(elements: tuple[Element, ...]) -> Iterator[Element]:

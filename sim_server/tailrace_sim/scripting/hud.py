@@ -1,20 +1,21 @@
 """The handle that scripts hold on the screens, for everyone or for one player."""
 
+from tailrace.script import Entity
 from tailrace_scene.color import rgba
 from tailrace_scene.layout.changes import Change
-from tailrace_scene.model.elements import Box, Gauge, Stick, Worded, check_text
-from tailrace_scene.model.scene import Scene
+from tailrace_scene.model.elements import Box, Element, Gauge, Stick, Worded, check_text
 from tailrace_scene.problems import unknown
 from tailrace_scene.view import Point
 from tailrace_sim.scripting.checks import check_number, check_point
+from tailrace_sim.scripting.reach import Reach
 from tailrace_sim.viewing.hud import Hud
 
 
 class HudHandle:
     """Implements `tailrace.script.Hud`."""
 
-    def __init__(self, scene: Scene, hud: Hud, player: int) -> None:
-        self._scene, self._hud, self._player = scene, hud, player
+    def __init__(self, reach: Reach, hud: Hud, player: int) -> None:
+        self._reach, self._hud, self._player = reach, hud, player
 
     def set_text(self, element: str, text: object) -> None:
         self._change(element, Change(text=check_text(str(text))), "text", Worded)
@@ -58,6 +59,13 @@ class HudHandle:
             element, Change(color=color, background=background, opacity=opacity), "color", *kinds
         )
 
+    def set_held(self, element: str, entity: Entity | str) -> None:
+        path = entity if isinstance(entity, str) else entity.path
+        self._reach.entities.paths.find(path)
+        if not any(item.holds for item in self._named(element)):
+            raise ValueError(f'"{element}" needs the key holds, which says what part to fit')
+        self._change(element, Change(held=path))
+
     def show(self, element: str, visible: bool = True) -> None:
         self._change(element, Change(visible=bool(visible)))
 
@@ -68,7 +76,7 @@ class HudHandle:
         self._change(element, Change(enabled=bool(enabled)))
 
     def show_screen(self, screen: str, visible: bool = True) -> None:
-        names = dict.fromkeys(item.name for item in self._scene.screens)
+        names = dict.fromkeys(item.name for item in self._reach.scene.screens)
         if screen not in names:
             raise LookupError(unknown("screen", str(screen), names))
         self._hud.show_screen(self._player, screen, bool(visible))
@@ -77,9 +85,12 @@ class HudHandle:
         self.show_screen(screen, False)
 
     def _change(self, name: str, change: Change, what: str = "", *kinds: type[Box]) -> None:
-        elements = self._hud.elements.get(name)
-        if elements is None:
-            raise LookupError(unknown("element", str(name), self._hud.elements))
+        elements = self._named(name)
         if kinds and not any(isinstance(element, kinds) for element in elements):
             raise ValueError(f'"{name}" is of the kind {elements[0].kind}, which has no {what}')
         self._hud.change(self._player, name, change)
+
+    def _named(self, name: str) -> list[Element]:
+        if name not in self._hud.elements:
+            raise LookupError(unknown("element", str(name), self._hud.elements))
+        return self._hud.elements[name]

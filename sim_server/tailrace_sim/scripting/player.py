@@ -44,7 +44,7 @@ class PlayerHandle:
 
     @property
     def hud(self) -> HudHandle:
-        return HudHandle(self._reach.scene, self._stages.hud, self.number)
+        return HudHandle(self._reach, self._stages.hud, self.number)
 
     @property
     def camera(self) -> CameraHandle:

@@ -52,7 +52,7 @@ class WorldHandle:
 
     @property
     def hud(self) -> HudHandle:
-        return HudHandle(self._reach.scene, self._stages.hud, EVERYONE)
+        return HudHandle(self._reach, self._stages.hud, EVERYONE)
 
     @property
     def game(self) -> Game:

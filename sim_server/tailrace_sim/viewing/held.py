@@ -9,6 +9,7 @@ import numpy as np
 from tailrace_runtime.arrays import Array, bytes_array
 from tailrace_runtime.sections import HeldSection, Section
 from tailrace_scene.model.scene import Scene
+from tailrace_sim.viewing.hud import Hud
 from tailrace_sim.world.entities import Entities
 from tailrace_sim.world.system import System
 
@@ -18,20 +19,21 @@ class HeldTrees(System):
 
     name = "held"
 
-    def __init__(self, scene: Scene, entities: Entities) -> None:
+    def __init__(self, scene: Scene, entities: Entities, hud: Hud) -> None:
         self._entities, self._has_screens = entities, bool(scene.screens)
-        self._keys = sorted({item.holds.entity for item in scene.all_elements() if item.holds})
-        self._found_at = -1
+        self._hud = hud
+        self._found_for: tuple[int, list[str]] | None = None
         self._rows = none = np.empty(0, np.int64)
         self._section = HeldSection(bytes_array(b"[]"), np.empty((0, 6)), none, none)
 
     def current(self) -> HeldSection:
-        if not self._keys:
+        keys = self._hud.held_entities()
+        if not keys:
             return self._section
         entities, arrays = self._entities, self._section.arrays()
-        if self._found_at != entities.tree.version:
-            self._found_at = entities.tree.version
-            arrays |= self._find()
+        if self._found_for != (entities.tree.version, keys):
+            self._found_for = entities.tree.version, keys
+            arrays |= self._find(keys)
         arrays["matrices"] = entities.hierarchy.matrices[self._rows]
         if not all(map(np.array_equal, arrays.values(), self._section.arrays().values())):
             self._section = HeldSection(**arrays)  # type: ignore[arg-type]
@@ -41,9 +43,9 @@ class HeldTrees(System):
         if self._has_screens:
             yield "", self.current()
 
-    def _find(self) -> dict[str, Array]:
+    def _find(self, keys: list[str]) -> dict[str, Array]:
         entities, roots = self._entities, {}
-        for key in self._keys:
+        for key in keys:
             with contextlib.suppress(LookupError):  # it may be gone, or not spawned yet
                 roots[key] = entities.paths.find(key)
         self._rows = entities.tree.rows(np.array(list(roots.values()), np.int64))

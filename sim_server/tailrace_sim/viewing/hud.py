@@ -36,6 +36,8 @@ class Hud(System):
                 scene.screens, file_id(scene.font or ""), self._arranger
             )
         self._own = {EVERYONE: Changes()}
+        self._held_in_scene = {item.holds.entity for item in scene.all_elements() if item.holds}
+        self._held: list[str] | None = None
         self._seen: dict[int, Changes] = {}
         self._sections: dict[int, ChangesSection] = {}
 
@@ -70,9 +72,17 @@ class Hud(System):
             sticks = {name: held for name, held in {**own.sticks, stick: tilt}.items() if any(held)}
             self._keep(owner, replace(own, sticks=sticks))
 
+    def held_entities(self) -> list[str]:
+        """The names and paths of all that any element holds, for anyone."""
+        if self._held is None:
+            changes = (change for own in self._own.values() for change in own.elements.values())
+            self._held = sorted(self._held_in_scene | {item.held for item in changes if item.held})
+        return self._held
+
     def forget(self, player: int) -> None:
         self._own.pop(player, None)
         self._seen.pop(player, None)
+        self._held = None
 
     def save(self) -> Arrays:
         return {"changes": bytes_array(_SAVED.dump_json(self._own))} if self._screens else {}
@@ -81,6 +91,7 @@ class Hud(System):
         # What is the same stays the same object, so that a checkpoint redraws nothing.
         if self._screens and (text := saved["changes"].tobytes()) != _SAVED.dump_json(self._own):
             self._own, self._seen = {EVERYONE: Changes(), **_SAVED.validate_json(text)}, {}
+            self._held = None
 
     def extract(self) -> Iterator[tuple[str, Section]]:
         if self._screens is None:
@@ -98,7 +109,7 @@ class Hud(System):
         return [(player, self._own.get(player) or Changes())]
 
     def _keep(self, owner: int, changes: Changes) -> None:
-        self._own[owner] = changes
+        self._own[owner], self._held = changes, None
         if owner == EVERYONE:
             self._seen.clear()
         self._seen.pop(owner, None)
