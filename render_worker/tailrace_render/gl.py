@@ -98,13 +98,18 @@ class Gl:
             self._shaders[file, lines] = Shader(self.context, file, layout, lines)
         return self._shaders[file, lines]
 
-    def surface(self, name: str, size: tuple[int, int], channels: int, dtype: str) -> Surface:
+    def surface(self, name: Hashable, size: tuple[int, int], channels: int, dtype: str) -> Surface:
         """It is valid until the next `trim`."""
         key = name, size, channels, dtype
         if key not in self._surfaces:
             self._surfaces[key] = Surface(self.context, size, channels, dtype)
         self._surfaces.move_to_end(key)
         return self._surfaces[key]
+
+    def discard(self, name: Hashable, surface: Surface) -> None:
+        """Frees a surface without waiting for `trim`."""
+        texture = surface.texture
+        self._surfaces.pop((name, texture.size, texture.components, texture.dtype)).release()
 
     def blend(self, blend: Blend) -> None:
         self.context.enable_only(0 if blend == "none" else moderngl.BLEND)

@@ -8,6 +8,8 @@ import numpy as np
 from tailrace_render.canvas import Canvas
 from tailrace_render.draw_list import draw_in_order
 from tailrace_render.gl import Surface
+from tailrace_render.hud.clip import draw_clipped
+from tailrace_render.hud.quads import Shape
 from tailrace_render.materials.fields import field_items
 from tailrace_render.materials.fluids import fluid_items
 from tailrace_render.materials.grid_quad import premultiplied
@@ -29,25 +31,21 @@ def color_passes(snapshot: Snapshot) -> Iterator[Pass]:
     yield Pass((*fields, *fluids), COLOR, _draw)
 
 
-def draw_held(canvas: Canvas, index: int) -> None:
-    """The tree that an element holds, into the picture. It is clipped to the element's bounds."""
-    sight, surface = canvas.sight, canvas.surfaces[COLOR]
+def draw_held(canvas: Canvas, index: int, radius: float, opacity: float) -> None:
+    """The tree that an element holds, into the picture. It is clipped to the element's shape."""
+    sight = canvas.sight
     assert sight is not None
     viewport, holder = sight.arrangement.viewport, sight.arrangement.elements[index]
-    assert holder.spec.holds is not None
-    ids = canvas.snapshot.one(HeldSection).ids_in(holder.spec.holds.entity)
+    assert holder.held is not None
+    own = Projection.of_screen(viewport, holder.to_screen)
+    if (shape := Shape.of(own, (0, 0, holder.width, holder.height), radius)) is None:
+        return
+    ids = canvas.snapshot.one(HeldSection).ids_in(holder.held)
     view = Projection.of_screen(viewport, sight.held[index])
     shows = partial(np.isin, test_elements=ids)
     groups = [items for source in _ENTITY_SOURCES for items in source(canvas, view, shows)]
-    to_pixels = Projection.of_screen(viewport, holder.to_screen).to_pixels
-    x, y, width, height = to_pixels.bounds(holder.width, holder.height)
-    x0, y0, x1, y1 = np.clip(np.rint([x, y, x + width, y + height]), 0, view.size * 2).astype(int)
-    surface.framebuffer.use()
-    surface.framebuffer.scissor = x0, y0, x1 - x0, y1 - y0
-    try:
-        draw_in_order(canvas.gl, groups)
-    finally:
-        surface.framebuffer.scissor = 0, 0, *view.size
+    draw = partial(draw_in_order, canvas.gl, groups)
+    draw_clipped(canvas.gl, canvas.surfaces[COLOR], shape, opacity, draw)
 
 
 def _draw(canvas: Canvas) -> Surface:

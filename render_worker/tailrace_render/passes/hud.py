@@ -4,8 +4,11 @@ from collections.abc import Iterator
 
 from tailrace_render.canvas import Canvas
 from tailrace_render.gl import Surface
+from tailrace_render.hud.atlas import Painter
+from tailrace_render.hud.plan import Batch, plan_of
 from tailrace_render.passes import Pass
 from tailrace_render.passes.color import COLOR, draw_held
+from tailrace_runtime.paints import assets_of
 from tailrace_runtime.snapshot import Snapshot
 
 HUD = "hud"
@@ -16,7 +19,15 @@ def hud_passes(snapshot: Snapshot) -> Iterator[Pass]:
 
 
 def _draw(canvas: Canvas) -> Surface:
-    assert canvas.sight is not None
-    for index in canvas.sight.held:
-        draw_held(canvas, index)
-    return canvas.surfaces[COLOR]
+    sight, target = canvas.sight, canvas.surfaces[COLOR]
+    assert sight is not None and canvas.onlooker is not None
+    if not sight.arrangement.elements:
+        return target
+    assets = assets_of(canvas.snapshot)
+    painter = Painter(canvas.gl, target, assets)
+    for step in plan_of(sight, canvas.onlooker.hud, assets):
+        if isinstance(step, Batch):
+            painter.draw(step)
+        else:
+            draw_held(canvas, step.index, step.paint.radius, step.paint.opacity)
+    return target

@@ -1,0 +1,94 @@
+"""The steps that draw one onlooker's screens. A plan is kept for as long as it holds."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from tailrace_render.hud.bitmaps import Bitmap
+from tailrace_render.hud.quads import Quad, quads_of
+from tailrace_render.projection import Projection
+from tailrace_runtime.arrays import Array
+from tailrace_runtime.paints import paints_of
+from tailrace_scene import limits
+from tailrace_scene.layout.placed import Placed
+from tailrace_scene.layout.sight import Sight
+from tailrace_scene.paint.assets import Assets
+from tailrace_scene.paint.cache import Cache
+from tailrace_scene.paint.division import parts_in_frame
+from tailrace_scene.paint.parts import Held, Paint
+from tailrace_scene.view import HudMode, Viewport
+
+_QUAD_BYTES = 1500
+
+
+@dataclass(eq=False)
+class Batch:
+    """Quads that one shader draws, in order."""
+
+    rows: Array
+    is_flat: bool
+    bitmaps: Sequence[tuple[int, Bitmap]]
+    """Each with the index of its row."""
+    packed_for: Hashable = None
+    """The state of the atlas in which all its rows point at their bitmaps."""
+
+
+@dataclass(frozen=True)
+class HeldStep:
+    index: int
+    """Of the element whose entities are drawn."""
+    paint: Paint
+
+
+Step = Batch | HeldStep
+
+_plans: Cache[list[Step]] = Cache(16 * limits.MIB)
+_placings: Cache[list[list[Quad]]] = Cache(32 * limits.MIB)
+
+
+def plan_of(sight: Sight, mode: HudMode, assets: Assets) -> list[Step]:
+    arrangement = sight.arrangement
+    key = arrangement, mode, tuple(sight.held), tuple(sight.sticks.items())
+    if (known := _plans.get(key)) is not None:
+        return known
+    paints = paints_of(arrangement, assets, sight.sticks)
+    counts = parts_in_frame(sight, paints) if mode == "client" else [len(it.parts) for it in paints]
+    steps: list[Step] = []
+    waiting: list[Quad] = []
+    size_bytes = 0
+    for index, (element, paint) in enumerate(zip(arrangement.elements, paints, strict=True)):
+        size_bytes += paint.size_bytes
+        if not counts[index]:
+            continue
+        placing = _placing(element, paint, arrangement.viewport)
+        for part, quads in zip(paint.parts[: counts[index]], placing, strict=False):
+            waiting += quads
+            if isinstance(part, Held) and index in sight.held:
+                steps += [*_batches(waiting), HeldStep(index, paint)]
+                waiting = []
+    return _plans.put(key, steps + _batches(waiting), 1000 + size_bytes)
+
+
+def _placing(element: Placed, paint: Paint, viewport: Viewport) -> list[list[Quad]]:
+    """The quads of each part."""
+    key = paint, element.to_screen, viewport.width, viewport.height, viewport.pixel_ratio
+    if (known := _placings.get(key)) is not None:
+        return known
+    view = Projection.of_screen(viewport, element.to_screen)
+    placing = [
+        [] if isinstance(part, Held) else list(quads_of(part, paint.opacity, view))
+        for part in paint.parts
+    ]
+    return _placings.put(key, placing, paint.size_bytes + _QUAD_BYTES * sum(map(len, placing)))
+
+
+def _batches(quads: list[Quad]) -> list[Batch]:
+    batches = []
+    for is_flat, group in groupby(quads, key=lambda quad: quad.is_flat):
+        alike = list(group)
+        rows = np.frombuffer(bytearray().join(quad.row for quad in alike), np.float32)
+        bitmaps = [(n, quad.bitmap) for n, quad in enumerate(alike) if quad.bitmap is not None]
+        batches.append(Batch(rows.reshape(len(alike), -1), is_flat, bitmaps))
+    return batches

@@ -1,0 +1,56 @@
+"""From a PNG, JPEG or WebP file to upright pixels. Colour profiles are not applied."""
+
+import io
+import struct
+
+import numpy as np
+from PIL import ExifTags, Image
+
+from tailrace_scene.model.files import IMAGE_FORMATS
+
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_FIRST_SIDEWAYS = 5
+
+
+def image_size(content: bytes) -> tuple[int, int]:
+    """The width and height of what `decode_image` gives, without decoding it."""
+    with Image.open(io.BytesIO(content), formats=IMAGE_FORMATS) as image:
+        width, height = image.size
+        return (height, width) if _orientation(image) >= _FIRST_SIDEWAYS else (width, height)
+
+
+def decode_image(content: bytes) -> Image.Image:
+    """RGBA with straight alpha, a byte each. An animation gives its first frame."""
+    with Image.open(io.BytesIO(content), formats=IMAGE_FORMATS) as image:
+        turn = _TURNS.get(_orientation(image))
+        pixels = _deep_grey(image) if image.mode.startswith("I") else image.convert("RGBA")
+    return pixels if turn is None else pixels.transpose(turn)
+
+
+def _orientation(image: Image.Image) -> int:
+    """EXIF's number. As Chromium does, this ignores a WebP's, and any after the pixels."""
+    if image.format == "WEBP":
+        return 1
+    exif = Image.Exif()
+    try:
+        exif.load(image.info.get("exif", b""))
+        orientation = exif.get(ExifTags.Base.Orientation)
+    except (SyntaxError, ValueError, TypeError, struct.error):
+        return 1  # the pixels are sound, whatever is wrong with the notes about them
+    return orientation if isinstance(orientation, int) and orientation in _TURNS else 1
+
+
+def _deep_grey(image: Image.Image) -> Image.Image:
+    """Pillow's own conversion clips 16 bits to 8 instead of scaling them."""
+    values = np.asarray(image)
+    grey = (values >> 8).astype(np.uint8)
+    alpha = (values != image.info.get("transparency", -1)).astype(np.uint8) * np.uint8(255)
+    return Image.fromarray(np.dstack([grey, grey, grey, alpha]))

@@ -1,0 +1,17 @@
+"""Where the images and fonts of elements come from."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import font_roboto
+
+REGULAR, BOLD = "roboto-regular", "roboto-bold"
+BUILT_IN_FONTS = {REGULAR: Path(font_roboto.Roboto), BOLD: Path(font_roboto.RobotoBold)}
+
+
+class Assets(NamedTuple):
+    read: Callable[[str], bytes]
+    """A file of the scene, by its ID."""
+    font_id: str = ""
+    """Of the scene's own font, if it has one."""

@@ -1,0 +1,81 @@
+"""Fonts, opened by HarfBuzz. Lengths here are in ems, with +Y down."""
+
+import unicodedata
+from typing import NamedTuple
+
+import uharfbuzz as hb
+
+from tailrace_scene import limits
+from tailrace_scene.paint.assets import BUILT_IN_FONTS, Assets
+from tailrace_scene.paint.cache import Cache
+
+Bounds = tuple[float, float, float, float]
+"""(x0, y0, x1, y1)."""
+
+MISSING = 0
+"""The glyph that every font has for characters that it lacks."""
+
+_MISSING_ADVANCE, _WIDE_MISSING_ADVANCE = 0.65, 1.0  # room for a browser's stand-in
+_fonts: Cache["Font"] = Cache(limits.FILES_BYTES_MAX)
+
+
+class Glyph(NamedTuple):
+    id: int
+    cluster: int
+    """The index of the first character that it stands for."""
+    x: float
+    y: float
+    advance: float
+
+
+class Font:
+    def __init__(self, font_id: str, content: bytes) -> None:
+        self.id = font_id
+        self.outlines = hb.Font(hb.Face(hb.Blob(content)))
+        self.outlines.set_variations({"wght": 400})  # as a browser shows a variable font
+        self.unit: float = 1 / self.outlines.face.upem
+        extents = self.outlines.get_font_extents("ltr")
+        self.middle: float = (extents.ascender + extents.descender) / 2 * self.unit
+        """How far the middle of a line is above its baseline."""
+        self._inks: dict[int, Bounds | None] = {}
+
+    def has(self, character: str) -> bool:
+        return bool(self.outlines.get_nominal_glyph(ord(character)))
+
+    def ink(self, glyph: int) -> Bounds | None:
+        """Round its outline, from its origin. A space has none."""
+        if glyph not in self._inks:
+            extents = self.outlines.get_glyph_extents(glyph) or (0, 0, 0, 0)
+            x, y, width, height = (length * self.unit for length in extents)
+            self._inks[glyph] = (x, -y, x + width, -y - height) if width and height else None
+        return self._inks[glyph]
+
+    def shape(self, text: str, rtl: bool, script: str | None) -> list[Glyph]:
+        """From left to right, each placed from the left end of the baseline."""
+        buffer = hb.Buffer()
+        buffer.add_codepoints(list(map(ord, text)))
+        buffer.direction, buffer.script = "rtl" if rtl else "ltr", script or "Zyyy"
+        hb.shape(self.outlines, buffer)
+        glyphs, pen, unit = [], 0.0, self.unit
+        for info, place in zip(buffer.glyph_infos, buffer.glyph_positions or (), strict=True):
+            shift, advance = place.x_offset * unit, place.x_advance * unit
+            if info.codepoint == MISSING:
+                room = _missing_advance(text[info.cluster])
+                shift, advance = (room - advance) / 2, room
+            y = -place.y_offset * unit
+            glyphs.append(Glyph(info.codepoint, info.cluster, pen + shift, y, advance))
+            pen += advance
+        return glyphs
+
+
+def open_font(font_id: str, assets: Assets) -> Font:
+    if (font := _fonts.get(font_id)) is not None:
+        return font
+    built_in = BUILT_IN_FONTS.get(font_id)
+    content = assets.read(font_id) if built_in is None else built_in.read_bytes()
+    return _fonts.put(font_id, Font(font_id, content), len(content))
+
+
+def _missing_advance(character: str) -> float:
+    is_wide = unicodedata.east_asian_width(character) in "WFA"
+    return _WIDE_MISSING_ADVANCE if is_wide else _MISSING_ADVANCE
