@@ -22,15 +22,32 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from tailrace.v1 import view_pb2 as tailrace_dot_v1_dot_view__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15tailrace/v1/hud.proto\x12\x0btailrace.v1\"-\n\x03Hud\x12\x0c\n\x04tick\x18\x01 \x01(\x04\x12\x18\n\x10viewport_version\x18\x02 \x01(\x04\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15tailrace/v1/hud.proto\x12\x0btailrace.v1\x1a\x16tailrace/v1/view.proto\"\x86\x01\n\x03Hud\x12\x0c\n\x04tick\x18\x01 \x01(\x04\x12\x18\n\x10viewport_version\x18\x02 \x01(\x04\x12\r\n\x05width\x18\x03 \x01(\x01\x12\x0e\n\x06height\x18\x04 \x01(\x01\x12)\n\x08\x65lements\x18\x05 \x03(\x0b\x32\x17.tailrace.v1.HudElement\x12\r\n\x05modal\x18\x06 \x01(\x08\"\xec\x02\n\nHudElement\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12&\n\tto_screen\x18\x04 \x01(\x0b\x32\x13.tailrace.v1.Affine\x12\r\n\x05width\x18\x05 \x01(\x01\x12\x0e\n\x06height\x18\x06 \x01(\x01\x12\x15\n\rcorner_radius\x18\x07 \x01(\x01\x12#\n\x05parts\x18\x08 \x03(\x0b\x32\x14.tailrace.v1.HudPart\x12\x0c\n\x04text\x18\t \x01(\t\x12\r\n\x05label\x18\n \x01(\t\x12\x0f\n\x07\x65nabled\x18\x0b \x01(\x08\x12\x0f\n\x07\x63overed\x18\x0c \x01(\x08\x12\x16\n\x0e\x62locks_pointer\x18\r \x01(\x08\x12\x0c\n\x04\x63ode\x18\x0e \x01(\t\x12$\n\x05range\x18\x0f \x01(\x0b\x32\x15.tailrace.v1.HudRange\x12\'\n\x06travel\x18\x10 \x01(\x0b\x32\x17.tailrace.v1.ScreenRect\"A\n\x08HudRange\x12\r\n\x05value\x18\x01 \x01(\x01\x12\x0b\n\x03min\x18\x02 \x01(\x01\x12\x0b\n\x03max\x18\x03 \x01(\x01\x12\x0c\n\x04step\x18\x04 \x01(\x01\"\x83\x01\n\x07HudPart\x12\"\n\x03\x62ox\x18\x01 \x01(\x0b\x32\x13.tailrace.v1.HudBoxH\x00\x12&\n\x05image\x18\x02 \x01(\x0b\x32\x15.tailrace.v1.HudImageH\x00\x12$\n\x04text\x18\x03 \x01(\x0b\x32\x14.tailrace.v1.HudTextH\x00\x42\x06\n\x04kind\"\xa8\x01\n\x06HudBox\x12%\n\x04rect\x18\x01 \x01(\x0b\x32\x17.tailrace.v1.ScreenRect\x12\x15\n\rcorner_radius\x18\x02 \x01(\x01\x12\x0c\n\x04\x66ill\x18\x03 \x01(\t\x12\x14\n\x0c\x62order_width\x18\x04 \x01(\x01\x12\x14\n\x0c\x62order_color\x18\x05 \x01(\t\x12&\n\x06motion\x18\x06 \x01(\x0e\x32\x16.tailrace.v1.HudMotion\"\xed\x01\n\x08HudImage\x12\x0f\n\x07\x66ile_id\x18\x01 \x01(\t\x12%\n\x04rect\x18\x02 \x01(\x0b\x32\x17.tailrace.v1.ScreenRect\x12\x15\n\rcorner_radius\x18\x03 \x01(\x01\x12\'\n\x06source\x18\x04 \x01(\x0b\x32\x17.tailrace.v1.ScreenRect\x12#\n\x06slices\x18\x05 \x01(\x0b\x32\x13.tailrace.v1.Insets\x12\"\n\x05\x65\x64ges\x18\x06 \x01(\x0b\x32\x13.tailrace.v1.Insets\x12\x0f\n\x07nearest\x18\x07 \x01(\x08\x12\x0f\n\x07opacity\x18\x08 \x01(\x01\"[\n\x07HudText\x12\r\n\x05\x63olor\x18\x01 \x01(\t\x12\x11\n\tfont_size\x18\x02 \x01(\x01\x12\x0b\n\x03rtl\x18\x03 \x01(\x08\x12!\n\x04runs\x18\x04 \x03(\x0b\x32\x13.tailrace.v1.HudRun\"u\n\x06HudRun\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0f\n\x07\x66ont_id\x18\x02 \x01(\t\x12\x0b\n\x03rtl\x18\x03 \x01(\x08\x12\t\n\x01x\x18\x04 \x01(\x01\x12\x10\n\x08\x62\x61seline\x18\x05 \x01(\x01\x12\r\n\x05width\x18\x06 \x01(\x01\x12\x13\n\x0bspace_after\x18\x07 \x01(\t*R\n\tHudMotion\x12\x1a\n\x16HUD_MOTION_UNSPECIFIED\x10\x00\x12\x13\n\x0fHUD_MOTION_KNOB\x10\x01\x12\x14\n\x10HUD_MOTION_LEVEL\x10\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'tailrace.v1.hud_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_HUD']._serialized_start=38
-  _globals['_HUD']._serialized_end=83
+  _globals['_HUDMOTION']._serialized_start=1390
+  _globals['_HUDMOTION']._serialized_end=1472
+  _globals['_HUD']._serialized_start=63
+  _globals['_HUD']._serialized_end=197
+  _globals['_HUDELEMENT']._serialized_start=200
+  _globals['_HUDELEMENT']._serialized_end=564
+  _globals['_HUDRANGE']._serialized_start=566
+  _globals['_HUDRANGE']._serialized_end=631
+  _globals['_HUDPART']._serialized_start=634
+  _globals['_HUDPART']._serialized_end=765
+  _globals['_HUDBOX']._serialized_start=768
+  _globals['_HUDBOX']._serialized_end=936
+  _globals['_HUDIMAGE']._serialized_start=939
+  _globals['_HUDIMAGE']._serialized_end=1176
+  _globals['_HUDTEXT']._serialized_start=1178
+  _globals['_HUDTEXT']._serialized_end=1269
+  _globals['_HUDRUN']._serialized_start=1271
+  _globals['_HUDRUN']._serialized_end=1388
 # @@protoc_insertion_point(module_scope)

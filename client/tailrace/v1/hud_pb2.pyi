@@ -3,8 +3,12 @@
 isort:skip_file
 """
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from tailrace.v1 import view_pb2 as _view_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -16,28 +20,394 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _HudMotion:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _HudMotionEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_HudMotion.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    HUD_MOTION_UNSPECIFIED: _HudMotion.ValueType  # 0
+    """It stays."""
+    HUD_MOTION_KNOB: _HudMotion.ValueType  # 1
+    """It is the knob. A stick's is described at rest."""
+    HUD_MOTION_LEVEL: _HudMotion.ValueType  # 2
+    """Its right edge moves with the knob."""
+
+class HudMotion(_HudMotion, metaclass=_HudMotionEnumTypeWrapper): ...
+
+HUD_MOTION_UNSPECIFIED: HudMotion.ValueType  # 0
+"""It stays."""
+HUD_MOTION_KNOB: HudMotion.ValueType  # 1
+"""It is the knob. A stick's is described at rest."""
+HUD_MOTION_LEVEL: HudMotion.ValueType  # 2
+"""Its right edge moves with the knob."""
+Global___HudMotion: _TypeAlias = HudMotion  # noqa: Y015
+
 @_typing.final
 class Hud(_message.Message):
-    """A view's screens, for a client that shows them itself."""
+    """A view's screens, for a client that shows them itself. Each message replaces the last.
+
+    Layout and typesetting are done: a client draws the parts where they are, over the frame, and
+    measures nothing. Colours are "#rrggbbaa" with straight alpha, blended in sRGB. They already
+    include the element's opacity, and its dimming if it is disabled.
+
+    A file's ID is for GetAsset. The two built-in fonts, "roboto-regular" and "roboto-bold", are not
+    assets. A gateway serves both kinds at /api/files/ID.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
     TICK_FIELD_NUMBER: _builtins.int
     VIEWPORT_VERSION_FIELD_NUMBER: _builtins.int
+    WIDTH_FIELD_NUMBER: _builtins.int
+    HEIGHT_FIELD_NUMBER: _builtins.int
+    ELEMENTS_FIELD_NUMBER: _builtins.int
+    MODAL_FIELD_NUMBER: _builtins.int
     tick: _builtins.int
     """Of the world that it describes."""
     viewport_version: _builtins.int
     """As in Frame."""
+    width: _builtins.float
+    """Of the view, in CSS pixels."""
+    height: _builtins.float
+    modal: _builtins.bool
+    """A modal screen shows."""
+    @_builtins.property
+    def elements(self) -> _containers.RepeatedCompositeFieldContainer[Global___HudElement]:
+        """From back to front, which is also their reading order. Left out are those with nothing to
+        show, say or do, those that the client has reported as its own, and the rearmost of any
+        that would take the message over 2 MiB.
+        """
+
     def __init__(
         self,
         *,
         tick: _builtins.int = ...,
         viewport_version: _builtins.int = ...,
+        width: _builtins.float = ...,
+        height: _builtins.float = ...,
+        elements: _abc.Iterable[Global___HudElement] | None = ...,
+        modal: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["tick", b"tick", "viewport_version", b"viewport_version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["elements", b"elements", "height", b"height", "modal", b"modal", "tick", b"tick", "viewport_version", b"viewport_version", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Hud: _TypeAlias = Hud  # noqa: Y015
+
+@_typing.final
+class HudElement(_message.Message):
+    """Its own space runs from (0, 0) at its top-left to (width, height). Its parts are in that space."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KEY_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    TO_SCREEN_FIELD_NUMBER: _builtins.int
+    WIDTH_FIELD_NUMBER: _builtins.int
+    HEIGHT_FIELD_NUMBER: _builtins.int
+    CORNER_RADIUS_FIELD_NUMBER: _builtins.int
+    PARTS_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    LABEL_FIELD_NUMBER: _builtins.int
+    ENABLED_FIELD_NUMBER: _builtins.int
+    COVERED_FIELD_NUMBER: _builtins.int
+    BLOCKS_POINTER_FIELD_NUMBER: _builtins.int
+    CODE_FIELD_NUMBER: _builtins.int
+    RANGE_FIELD_NUMBER: _builtins.int
+    TRAVEL_FIELD_NUMBER: _builtins.int
+    key: _builtins.str
+    """The same from one message to the next, for as long as its variant shows."""
+    name: _builtins.str
+    """Empty if it has none. Press, Slide and Stick take it."""
+    kind: _builtins.str
+    """As in the scene, such as "button". Show one of an unknown kind by its parts."""
+    width: _builtins.float
+    height: _builtins.float
+    corner_radius: _builtins.float
+    text: _builtins.str
+    """All its text, as it was given."""
+    label: _builtins.str
+    """What a screen reader says for it, if not its text."""
+    enabled: _builtins.bool
+    """It would take input."""
+    covered: _builtins.bool
+    """It lies under a modal screen."""
+    blocks_pointer: _builtins.bool
+    """A pointer in its box, round corners or not, reaches no element before it."""
+    code: _builtins.str
+    """For an on-screen key: what to send in Key."""
+    @_builtins.property
+    def to_screen(self) -> _view_pb2.Affine:
+        """From its own space to the view's CSS pixels."""
+
+    @_builtins.property
+    def parts(self) -> _containers.RepeatedCompositeFieldContainer[Global___HudPart]:
+        """From back to front. Those that are drawn in the frame are left out."""
+
+    @_builtins.property
+    def range(self) -> Global___HudRange:
+        """For a progress bar or a slider."""
+
+    @_builtins.property
+    def travel(self) -> _view_pb2.ScreenRect:
+        """For a slider or a stick: the rectangle that the centre of its knob stays in. A slider has its
+        minimum at the left. A stick is at full tilt on the ellipse that fills the rectangle.
+        """
+
+    def __init__(
+        self,
+        *,
+        key: _builtins.str = ...,
+        name: _builtins.str = ...,
+        kind: _builtins.str = ...,
+        to_screen: _view_pb2.Affine | None = ...,
+        width: _builtins.float = ...,
+        height: _builtins.float = ...,
+        corner_radius: _builtins.float = ...,
+        parts: _abc.Iterable[Global___HudPart] | None = ...,
+        text: _builtins.str = ...,
+        label: _builtins.str = ...,
+        enabled: _builtins.bool = ...,
+        covered: _builtins.bool = ...,
+        blocks_pointer: _builtins.bool = ...,
+        code: _builtins.str = ...,
+        range: Global___HudRange | None = ...,
+        travel: _view_pb2.ScreenRect | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["range", b"range", "to_screen", b"to_screen", "travel", b"travel"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["blocks_pointer", b"blocks_pointer", "code", b"code", "corner_radius", b"corner_radius", "covered", b"covered", "enabled", b"enabled", "height", b"height", "key", b"key", "kind", b"kind", "label", b"label", "name", b"name", "parts", b"parts", "range", b"range", "text", b"text", "to_screen", b"to_screen", "travel", b"travel", "width", b"width"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HudElement: _TypeAlias = HudElement  # noqa: Y015
+
+@_typing.final
+class HudRange(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VALUE_FIELD_NUMBER: _builtins.int
+    MIN_FIELD_NUMBER: _builtins.int
+    MAX_FIELD_NUMBER: _builtins.int
+    STEP_FIELD_NUMBER: _builtins.int
+    value: _builtins.float
+    min: _builtins.float
+    max: _builtins.float
+    step: _builtins.float
+    """Values are min plus a multiple of this, unless it is 0."""
+    def __init__(
+        self,
+        *,
+        value: _builtins.float = ...,
+        min: _builtins.float = ...,
+        max: _builtins.float = ...,
+        step: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["max", b"max", "min", b"min", "step", b"step", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HudRange: _TypeAlias = HudRange  # noqa: Y015
+
+@_typing.final
+class HudPart(_message.Message):
+    """Skip one of an unknown kind."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BOX_FIELD_NUMBER: _builtins.int
+    IMAGE_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def box(self) -> Global___HudBox: ...
+    @_builtins.property
+    def image(self) -> Global___HudImage: ...
+    @_builtins.property
+    def text(self) -> Global___HudText: ...
+    def __init__(
+        self,
+        *,
+        box: Global___HudBox | None = ...,
+        image: Global___HudImage | None = ...,
+        text: Global___HudText | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["box", b"box", "image", b"image", "kind", b"kind", "text", b"text"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["box", b"box", "image", b"image", "kind", b"kind", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["box", "image", "text"]  # noqa: Y015
+    _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
+
+Global___HudPart: _TypeAlias = HudPart  # noqa: Y015
+
+@_typing.final
+class HudBox(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RECT_FIELD_NUMBER: _builtins.int
+    CORNER_RADIUS_FIELD_NUMBER: _builtins.int
+    FILL_FIELD_NUMBER: _builtins.int
+    BORDER_WIDTH_FIELD_NUMBER: _builtins.int
+    BORDER_COLOR_FIELD_NUMBER: _builtins.int
+    MOTION_FIELD_NUMBER: _builtins.int
+    corner_radius: _builtins.float
+    fill: _builtins.str
+    border_width: _builtins.float
+    """Inside the box, and over its fill."""
+    border_color: _builtins.str
+    motion: Global___HudMotion.ValueType
+    """How it moves, for a client that follows a drag without waiting for the server."""
+    @_builtins.property
+    def rect(self) -> _view_pb2.ScreenRect: ...
+    def __init__(
+        self,
+        *,
+        rect: _view_pb2.ScreenRect | None = ...,
+        corner_radius: _builtins.float = ...,
+        fill: _builtins.str = ...,
+        border_width: _builtins.float = ...,
+        border_color: _builtins.str = ...,
+        motion: Global___HudMotion.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["rect", b"rect"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["border_color", b"border_color", "border_width", b"border_width", "corner_radius", b"corner_radius", "fill", b"fill", "motion", b"motion", "rect", b"rect"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HudBox: _TypeAlias = HudBox  # noqa: Y015
+
+@_typing.final
+class HudImage(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FILE_ID_FIELD_NUMBER: _builtins.int
+    RECT_FIELD_NUMBER: _builtins.int
+    CORNER_RADIUS_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    SLICES_FIELD_NUMBER: _builtins.int
+    EDGES_FIELD_NUMBER: _builtins.int
+    NEAREST_FIELD_NUMBER: _builtins.int
+    OPACITY_FIELD_NUMBER: _builtins.int
+    file_id: _builtins.str
+    """A PNG, JPEG or WebP file. Apply the EXIF orientation of the first two, and no colour profile."""
+    corner_radius: _builtins.float
+    nearest: _builtins.bool
+    """Scale it without smoothing."""
+    opacity: _builtins.float
+    @_builtins.property
+    def rect(self) -> _view_pb2.ScreenRect: ...
+    @_builtins.property
+    def source(self) -> _view_pb2.ScreenRect:
+        """The part of the image that fills the rectangle, in the image's pixels."""
+
+    @_builtins.property
+    def slices(self) -> _view_pb2.Insets:
+        """For 9-slice: the pixels at each edge of the source that do not stretch with its middle, and
+        how wide they are drawn.
+        """
+
+    @_builtins.property
+    def edges(self) -> _view_pb2.Insets: ...
+    def __init__(
+        self,
+        *,
+        file_id: _builtins.str = ...,
+        rect: _view_pb2.ScreenRect | None = ...,
+        corner_radius: _builtins.float = ...,
+        source: _view_pb2.ScreenRect | None = ...,
+        slices: _view_pb2.Insets | None = ...,
+        edges: _view_pb2.Insets | None = ...,
+        nearest: _builtins.bool = ...,
+        opacity: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["edges", b"edges", "rect", b"rect", "slices", b"slices", "source", b"source"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corner_radius", b"corner_radius", "edges", b"edges", "file_id", b"file_id", "nearest", b"nearest", "opacity", b"opacity", "rect", b"rect", "slices", b"slices", "source", b"source"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HudImage: _TypeAlias = HudImage  # noqa: Y015
+
+@_typing.final
+class HudText(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COLOR_FIELD_NUMBER: _builtins.int
+    FONT_SIZE_FIELD_NUMBER: _builtins.int
+    RTL_FIELD_NUMBER: _builtins.int
+    RUNS_FIELD_NUMBER: _builtins.int
+    color: _builtins.str
+    font_size: _builtins.float
+    rtl: _builtins.bool
+    """Its first paragraph reads from right to left."""
+    @_builtins.property
+    def runs(self) -> _containers.RepeatedCompositeFieldContainer[Global___HudRun]:
+        """In reading order."""
+
+    def __init__(
+        self,
+        *,
+        color: _builtins.str = ...,
+        font_size: _builtins.float = ...,
+        rtl: _builtins.bool = ...,
+        runs: _abc.Iterable[Global___HudRun] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["color", b"color", "font_size", b"font_size", "rtl", b"rtl", "runs", b"runs"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HudText: _TypeAlias = HudText  # noqa: Y015
+
+@_typing.final
+class HudRun(_message.Message):
+    """Part of a line, in one font and one direction. Shape it by itself, with the font's default
+    features and no hinting.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    FONT_ID_FIELD_NUMBER: _builtins.int
+    RTL_FIELD_NUMBER: _builtins.int
+    X_FIELD_NUMBER: _builtins.int
+    BASELINE_FIELD_NUMBER: _builtins.int
+    WIDTH_FIELD_NUMBER: _builtins.int
+    SPACE_AFTER_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    font_id: _builtins.str
+    """Empty if no font of the scene has these characters. Use any that does, within the width."""
+    rtl: _builtins.bool
+    x: _builtins.float
+    """Of its left end."""
+    baseline: _builtins.float
+    width: _builtins.float
+    space_after: _builtins.str
+    """White space that follows it in the text, and that a line break has swallowed."""
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        font_id: _builtins.str = ...,
+        rtl: _builtins.bool = ...,
+        x: _builtins.float = ...,
+        baseline: _builtins.float = ...,
+        width: _builtins.float = ...,
+        space_after: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["baseline", b"baseline", "font_id", b"font_id", "rtl", b"rtl", "space_after", b"space_after", "text", b"text", "width", b"width", "x", b"x"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HudRun: _TypeAlias = HudRun  # noqa: Y015

@@ -1,13 +1,171 @@
 """A view's screens, for a client that shows them itself."""
 
-from tailrace.v1 import hud_pb2
+from dataclasses import dataclass
+
+from tailrace.v1 import hud_pb2, view_pb2
+from tailrace_runtime.paints import assets_of, paints_of
+from tailrace_runtime.sights import sight_of
 from tailrace_runtime.snapshot import Snapshot
-from tailrace_scene.view import Onlooker
+from tailrace_scene import limits
+from tailrace_scene.color import Rgba
+from tailrace_scene.layout.placed import Placed
+from tailrace_scene.layout.sight import Sight
+from tailrace_scene.model.elements import Gauge, Key, Slider, Stick
+from tailrace_scene.paint.cache import Cache
+from tailrace_scene.paint.division import parts_in_frame
+from tailrace_scene.paint.parts import Box, Held, Paint, Picture, Sides, Words
+from tailrace_scene.view import Onlooker, ScreenRect
+
+_MESSAGE_BYTES_MAX = 2 * limits.MIB  # so that it fits in one response with a chunk of a frame
+_MEMORY_PER_BYTE = 4  # a message in memory, beside its size on the wire
+_MOTIONS = {
+    "still": hud_pb2.HUD_MOTION_UNSPECIFIED,
+    "knob": hud_pb2.HUD_MOTION_KNOB,
+    "level": hud_pb2.HUD_MOTION_LEVEL,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class _Described:
+    message: hud_pb2.HudElement
+    wire_bytes: int
+
+
+_elements: Cache[_Described] = Cache(32 * limits.MIB)
+_by_content: Cache[hud_pb2.Hud] = Cache(16 * limits.MIB)
+_by_arrangement: Cache[hud_pb2.Hud] = Cache(16 * limits.MIB)
 
 
 def describe_hud(snapshot: Snapshot, onlooker: Onlooker) -> hud_pb2.Hud:
     """Less its tick and viewport version. While nothing changes, it is the same object."""
-    return _EMPTY
+    sight = sight_of(snapshot, onlooker)
+    arrangement, viewport = sight.arrangement, onlooker.viewport
+    if not arrangement.elements:
+        return _EMPTY
+    key = arrangement, tuple(sight.held)
+    if (hud := _by_arrangement.get(key)) is not None:
+        return hud
+
+    # A new arrangement need not look new: a stick may have moved, or a hidden label changed.
+    elements = _describe_elements(sight, paints_of(arrangement, assets_of(snapshot), {}))
+    modal = arrangement.first_live is not None
+    content = viewport.width, viewport.height, modal, elements
+    size_bytes = 500 * len(arrangement.elements)
+    size_bytes += _MEMORY_PER_BYTE * sum(element.wire_bytes for element in elements)
+    if (hud := _by_content.get(content)) is None:
+        hud = hud_pb2.Hud(width=viewport.width, height=viewport.height, modal=modal)
+        hud.elements.extend(element.message for element in elements)
+        _by_content.put(content, hud, size_bytes)
+    return _by_arrangement.put(key, hud, size_bytes)
+
+
+def _describe_elements(sight: Sight, paints: list[Paint]) -> tuple[_Described, ...]:
+    arrangement, in_frame = sight.arrangement, parts_in_frame(sight, paints)
+    found, room = [], _MESSAGE_BYTES_MAX
+    for index in reversed(range(len(paints))):
+        element, paint = arrangement.elements[index], paints[index]
+        matters = paint.parts or element.spec.BLOCKS or element.spec.label or element.blocks_pointer
+        if element.is_clients or not matters:
+            continue
+        covered = index < (arrangement.first_live or 0)
+        key = paint, element.key, element.to_screen, covered, in_frame[index]
+        if (described := _elements.get(key)) is None:
+            message = _element(element, paint, covered, in_frame[index])
+            described = _Described(message, message.ByteSize() + 4)
+            _elements.put(
+                key, described, paint.size_bytes + _MEMORY_PER_BYTE * described.wire_bytes
+            )
+        if (room := room - described.wire_bytes) < 0:
+            break
+        found.append(described)
+    return tuple(reversed(found))
+
+
+def _element(element: Placed, paint: Paint, covered: bool, in_frame: int) -> hud_pb2.HudElement:
+    spec, (a, b, c, d, e, f) = element.spec, element.to_screen
+    width, height = element.width, element.height
+    shown = (part for part in paint.parts[in_frame:] if not isinstance(part, Held))
+    message = hud_pb2.HudElement(
+        key=element.key,
+        name=spec.name,
+        kind=spec.kind,
+        to_screen=view_pb2.Affine(a=a, b=b, c=c, d=d, e=e, f=f),
+        width=width,
+        height=height,
+        corner_radius=paint.radius,
+        parts=[_part(part, paint.opacity) for part in shown],
+        text=element.text,
+        label=spec.label,
+        enabled=element.enabled and not covered,
+        covered=covered,
+        blocks_pointer=element.blocks_pointer,
+        code=spec.code if isinstance(spec, Key) else "",
+    )
+    if isinstance(spec, Gauge):
+        message.range.CopyFrom(hud_pb2.HudRange(value=element.value, min=spec.min, max=spec.max))
+    if isinstance(spec, Slider):
+        knob = Slider.knob_radius(width, height)
+        message.range.step = spec.step or 0
+        message.travel.CopyFrom(_rect((knob, height / 2, width - 2 * knob, 0)))
+    if isinstance(spec, Stick):
+        edge, span = Stick.KNOB_SHARE / 2, 1 - Stick.KNOB_SHARE
+        message.travel.CopyFrom(_rect((width * edge, height * edge, width * span, height * span)))
+    return message
+
+
+def _part(part: Box | Picture | Words, opacity: float) -> hud_pb2.HudPart:
+    if isinstance(part, Box):
+        box = hud_pb2.HudBox(
+            rect=_rect(part.rect),
+            corner_radius=part.radius,
+            fill=_color(part.fill, opacity),
+            border_width=part.border_width,
+            border_color=_color(part.border_color, opacity),
+            motion=_MOTIONS[part.role],
+        )
+        return hud_pb2.HudPart(box=box)
+    if isinstance(part, Picture):
+        image = hud_pb2.HudImage(
+            file_id=part.file_id,
+            rect=_rect(part.rect),
+            corner_radius=part.radius,
+            source=_rect(part.source),
+            slices=_insets(part.slices),
+            edges=_insets(part.edges),
+            nearest=part.nearest,
+            opacity=opacity,
+        )
+        return hud_pb2.HudPart(image=image)
+    typeset = part.typeset
+    text = hud_pb2.HudText(
+        color=_color(part.color, opacity), font_size=typeset.font_size, rtl=typeset.rtl
+    )
+    for run in typeset.runs:
+        text.runs.add(
+            text=run.text,
+            font_id="" if run.is_missing else run.font_id,
+            rtl=run.rtl,
+            x=run.x,
+            baseline=run.baseline,
+            width=run.width,
+            space_after=run.space_after,
+        )
+    return hud_pb2.HudPart(text=text)
+
+
+def _rect(rect: ScreenRect) -> view_pb2.ScreenRect:
+    x, y, width, height = rect
+    return view_pb2.ScreenRect(x=x, y=y, width=width, height=height)
+
+
+def _insets(sides: Sides) -> view_pb2.Insets:
+    top, right, bottom, left = sides
+    return view_pb2.Insets(top=top, right=right, bottom=bottom, left=left)
+
+
+def _color(color: Rgba, opacity: float) -> str:
+    red, green, blue, alpha = color
+    return "#" + bytes(round(part * 255) for part in (red, green, blue, alpha * opacity)).hex()
 
 
 _EMPTY = hud_pb2.Hud()

@@ -1,20 +1,144 @@
 /** @import { Input } from "../stream/wire.js" */
+/** @import { Screens } from "./messages.js" */
+import { ElementView } from "./element.js";
+import { Files } from "./files.js";
+import { SHEET } from "./sheet.js";
+import { shieldControls } from "./shields.js";
 
 /** A session's screens as elements of the page, over the picture. */
 export class Hud {
+  #host;
+  #shadow;
+  #files;
+  #wiring;
+  #view = document.createElement("div");
+  /** @type {Map<string, ElementView>} By key, from back to front. */
+  #elements = new Map();
+  /** @type {Screens} */
+  #screens = { width: 0, height: 0, modal: false, elements: [] };
+  #hostSize = { width: 0, height: 0 };
+  #live = true;
+  /** The name of the control that had the focus when a modal screen covered it. */
+  #opener = "";
+
   /**
-   * @param {HTMLElement} host Empty, positioned, and exactly over the canvas.
+   * @param {HTMLElement} host Empty, positioned, and exactly over the canvas, which is its sibling.
    * @param {{send: (input: Input) => boolean, gateway: URL, signal: AbortSignal}} options `send`
    *   returns whether the input was taken, and `gateway` is the address that files come from.
    */
-  constructor(host, options) {}
+  constructor(host, { send, gateway, signal }) {
+    this.#host = host;
+    this.#files = new Files(gateway, signal);
+    this.#wiring = { send, focusGame: () => this.#focusGame() };
+    this.#shadow = host.shadowRoot ?? host.attachShadow({ mode: "open" });
+    this.#shadow.adoptedStyleSheets = [SHEET];
+    const frame = document.createElement("div");
+    frame.className = "window";
+    this.#view.className = "view";
+    frame.append(this.#view);
+    this.#shadow.replaceChildren(frame);
+
+    const sizes = new ResizeObserver(([{ contentRect }]) => {
+      this.#hostSize = contentRect;
+      this.#stretch();
+    });
+    sizes.observe(host);
+    signal.addEventListener("abort", () => {
+      this.releaseAll();
+      sizes.disconnect();
+      frame.remove();
+    });
+    this.#followPixelRatio(signal);
+  }
 
   /** @param {object} message The JSON form of tailrace.v1.Hud. */
-  show(message) {}
+  show(message) {
+    this.#screens = /** @type {Screens} */ (message);
+    this.#stretch();
+    this.#update();
+  }
 
   /** @param {boolean} live False for a spectator, whose controls do nothing. */
-  set live(live) {}
+  set live(live) {
+    if (live === this.#live) return;
+    this.#live = live;
+    this.#update();
+  }
 
   /** Lets go of every stick and key that is held. */
-  releaseAll() {}
+  releaseAll() {
+    for (const view of this.#elements.values()) view.control?.release();
+  }
+
+  #update() {
+    const old = this.#elements;
+    const focused = [...old.values()].find((view) => view.node === this.#shadow.activeElement);
+    this.#elements = new Map();
+    for (const described of this.#screens.elements) {
+      let view = old.get(described.key);
+      if (view?.described.kind === described.kind) old.delete(described.key);
+      else view = new ElementView(described, this.#files, this.#wiring);
+      this.#elements.set(described.key, view);
+      view.update(described, this.#live);
+    }
+    for (const view of old.values()) {
+      view.control?.release();
+      view.usable = false;
+      view.node.remove();
+    }
+
+    // A node that is moved loses its focus and its pointer, so those in place are left alone.
+    const views = [...this.#elements.values()];
+    let next = this.#view.firstChild;
+    for (const { node } of views) {
+      if (node === next) next = node.nextSibling;
+      else this.#view.insertBefore(node, next);
+    }
+    shieldControls(views);
+    if (focused && !focused.usable) this.#refocus(focused, views);
+  }
+
+  /**
+   * Only a modal screen is handed the focus unasked. Elsewhere a button would take Space from
+   * a game that has just begun.
+   * @param {ElementView} lost It had the focus, and has gone or is of no use now.
+   * @param {ElementView[]} views
+   */
+  #refocus(lost, views) {
+    const usable = views.filter((view) => view.usable);
+    const named = (/** @type {string} */ name) =>
+      name ? usable.find((view) => view.described.name === name) : undefined;
+    const { name, covered } = lost.described;
+    const heir =
+      named(name) ?? named(this.#opener) ?? (this.#screens.modal ? usable[0] : undefined);
+    if (!this.#screens.modal) this.#opener = "";
+    else if (covered) this.#opener ||= name;
+    if (heir) heir.node.focus({ preventScroll: true });
+    else this.#focusGame();
+  }
+
+  #focusGame() {
+    this.#host.parentNode?.querySelector("canvas")?.focus({ preventScroll: true });
+  }
+
+  /** Until the server has laid out for a new size, the old picture is stretched over it. */
+  #stretch() {
+    const { width, height } = this.#screens;
+    const [x, y] = [this.#hostSize.width / width, this.#hostSize.height / height];
+    const matches = Math.abs(x - 1) * width < 0.1 && Math.abs(y - 1) * height < 0.1;
+    this.#view.style.transform = matches || !(x > 0 && width > 0) ? "" : `scale(${x}, ${y})`;
+  }
+
+  /**
+   * Images and borders are made for the screen's own pixels, which zooming changes.
+   * @param {AbortSignal} signal
+   */
+  #followPixelRatio(signal) {
+    const changed = () => {
+      this.#update();
+      this.#followPixelRatio(signal);
+    };
+    const query = matchMedia(`(resolution: ${devicePixelRatio}dppx)`);
+    query.addEventListener("change", changed, { once: true, signal });
+  }
 }
