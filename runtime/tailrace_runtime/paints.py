@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from tailrace_runtime.sections import FileSection, ScreensSection
 from tailrace_runtime.snapshot import Snapshot
+from tailrace_scene import limits
 from tailrace_scene.layout.arrangement import Arrangement
 from tailrace_scene.paint.assets import Assets
 from tailrace_scene.paint.lowering import paint_of
@@ -18,8 +19,10 @@ def assets_of(snapshot: Snapshot) -> Assets:
 
 
 def paints_of(arrangement: Arrangement, assets: Assets, sticks: Mapping[str, Point]) -> list[Paint]:
-    """One for each element."""
-    return [
-        paint_of(element, assets, sticks.get(element.spec.name or "", (0, 0)))
-        for element in arrangement.elements
-    ]
+    """One for each element. Text beyond the view's limit is left out, the rearmost first."""
+    paints, room = [], limits.SHOWN_TEXT_LENGTH_MAX
+    for element in reversed(arrangement.elements):
+        if (room := room - len(element.text)) < 0:
+            element = element._replace(change=element.change._replace(text=""))
+        paints.append(paint_of(element, assets, sticks.get(element.spec.name or "", (0, 0))))
+    return paints[::-1]

@@ -27,6 +27,7 @@ ELEMENTS_MAX = 1000  # in one variant of a screen
 ELEMENT_DEPTH_MAX = 32
 SCREENS_MAX = 256  # each variant counts
 TEXT_LENGTH_MAX = 4096  # characters in one element
+SHOWN_TEXT_LENGTH_MAX = 32_768  # in all that one view shows; typesetting takes time
 CLIENT_ELEMENTS_MAX = 64  # that a viewport reports
 
 # Images and fonts

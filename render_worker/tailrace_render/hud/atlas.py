@@ -1,4 +1,4 @@
-"""Keeps bitmaps in one texture, so that a batch of boxes, words and images is one draw."""
+"""Keeps bitmaps in one texture, so that a batch of words or images is one draw."""
 
 import numpy as np
 
@@ -6,7 +6,6 @@ from tailrace_render.gl import Gl, Surface
 from tailrace_render.hud.bitmaps import Bitmap, WordsBitmap
 from tailrace_render.hud.plan import Batch
 from tailrace_render.hud.quads import SHEET_PLACE, quad_shader
-from tailrace_runtime.arrays import Array
 from tailrace_scene import limits
 from tailrace_scene.paint.assets import Assets
 
@@ -58,17 +57,17 @@ class Painter:
             for index, bitmap in batch.bitmaps:
                 width, height = bitmap.size
                 if width * height > _SHARED_PIXELS_MAX or max(width, height) > _SIDE_PX:
-                    self._draw_rows(batch.rows[start:index], self._atlas)
-                    self._draw_alone(batch.rows[index : index + 1], bitmap)
+                    self._draw_rows(batch, start, index, self._atlas)
+                    self._draw_alone(batch, index, bitmap)
                     start, batch.packed_for = index + 1, None
                     continue
                 place = packing.places.get(bitmap) or self._add(packing, bitmap)
                 if place is None:
-                    self._draw_rows(batch.rows[start:index], self._atlas)
+                    self._draw_rows(batch, start, index, self._atlas)
                     self._atlas.content = packing = _Packing()
                     start, batch.packed_for, place = index, None, self._add(packing, bitmap)
                 batch.rows[index, SHEET_PLACE] = place
-        self._draw_rows(batch.rows[start:], self._atlas, *["FLAT"] * batch.is_flat)
+        self._draw_rows(batch, start, len(batch.rows), self._atlas)
 
     def _add(self, packing: _Packing, bitmap: Bitmap) -> tuple[int, int] | None:
         place = packing.add(bitmap)
@@ -78,23 +77,23 @@ class Painter:
             self._atlas.texture.write(rgba, (*place, *bitmap.size))
         return place
 
-    def _draw_alone(self, row: Array, bitmap: Bitmap) -> None:
+    def _draw_alone(self, batch: Batch, index: int, bitmap: Bitmap) -> None:
         is_words = isinstance(bitmap, WordsBitmap)
         surface = self._gl.surface(bitmap, bitmap.size, 1 if is_words else 4, "f1")
         if surface.content is None:
             surface.texture.write(np.ascontiguousarray(bitmap.pixels(self._assets)))
             surface.texture.swizzle = "RRRR" if is_words else "RGBA"
             surface.content = bitmap
-        self._draw_rows(row, surface)
+        self._draw_rows(batch, index, index + 1, surface)
         self._own_bytes += surface.bytes
         if self._own_bytes > max(_OWN_BYTES_KEPT_MAX, surface.bytes):
             self._gl.context.finish()  # or the driver keeps each until the frame is read
             self._gl.discard(bitmap, surface)
 
-    def _draw_rows(self, rows: Array, sheet: Surface, *defines: str) -> None:
-        if len(rows):
+    def _draw_rows(self, batch: Batch, start: int, end: int, sheet: Surface) -> None:
+        if start < end:
             self._target.framebuffer.use()
             sheet.texture.use(0)
             self._gl.blend("premultiplied")
-            shader = quad_shader(self._gl, *defines)
-            shader.draw(rows, frame_size=self._target.texture.size, bitmaps=0)
+            shader = quad_shader(self._gl, batch.look.name)
+            shader.draw(batch.rows[start:end], frame_size=self._target.texture.size, bitmaps=0)

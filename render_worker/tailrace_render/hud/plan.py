@@ -2,12 +2,11 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 import numpy as np
 
 from tailrace_render.hud.bitmaps import Bitmap
-from tailrace_render.hud.quads import Quad, quads_of
+from tailrace_render.hud.quads import Look, Quad, quads_of
 from tailrace_render.projection import Projection
 from tailrace_runtime.arrays import Array
 from tailrace_runtime.paints import paints_of
@@ -20,7 +19,7 @@ from tailrace_scene.paint.division import parts_in_frame
 from tailrace_scene.paint.parts import Held, Paint
 from tailrace_scene.view import HudMode, Viewport
 
-_QUAD_BYTES = 1500
+_QUAD_BYTES = 3000
 
 
 @dataclass(eq=False)
@@ -28,7 +27,7 @@ class Batch:
     """Quads that one shader draws, in order."""
 
     rows: Array
-    is_flat: bool
+    look: Look
     bitmaps: Sequence[tuple[int, Bitmap]]
     """Each with the index of its row."""
     packed_for: Hashable = None
@@ -85,10 +84,19 @@ def _placing(element: Placed, paint: Paint, viewport: Viewport) -> list[list[Qua
 
 
 def _batches(quads: list[Quad]) -> list[Batch]:
-    batches = []
-    for is_flat, group in groupby(quads, key=lambda quad: quad.is_flat):
-        alike = list(group)
-        rows = np.frombuffer(bytearray().join(quad.row for quad in alike), np.float32)
-        bitmaps = [(n, quad.bitmap) for n, quad in enumerate(alike) if quad.bitmap is not None]
-        batches.append(Batch(rows.reshape(len(alike), -1), is_flat, bitmaps))
-    return batches
+    """Quads go in rounds of a batch for each look. One that must lie over a later look waits."""
+    rounds: list[list[list[Quad]]] = [[[] for _ in Look]]
+    taken = [0] * len(Look)
+    for quad in quads:
+        if any(cells & quad.cells for cells in taken[quad.look + 1 :]):
+            rounds.append([[] for _ in Look])
+            taken = [0] * len(Look)
+        rounds[-1][quad.look].append(quad)
+        taken[quad.look] |= quad.cells
+    return [_batch(alike) for looks in rounds for alike in looks if alike]
+
+
+def _batch(quads: list[Quad]) -> Batch:
+    rows = np.frombuffer(bytearray().join(quad.row for quad in quads), np.float32)
+    bitmaps = [(n, quad.bitmap) for n, quad in enumerate(quads) if quad.bitmap is not None]
+    return Batch(rows.reshape(len(quads), -1), quads[0].look, bitmaps)

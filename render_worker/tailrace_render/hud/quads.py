@@ -1,5 +1,6 @@
 """From a part to instances of `quads.glsl`, in the frame's pixels."""
 
+import enum
 import math
 from array import array
 from collections.abc import Iterator
@@ -19,21 +20,33 @@ SHEET_PLACE = slice(28, 30)
 
 _SOURCE = Path(__file__).with_suffix(".glsl")
 _LAYOUT = "area:4 axes:4 origin:2 shape:4 fill:4 border:4 to_texel:4 pixel:2 sheet:4"
-_FLAT_AREA_MIN_PX = 96 * 96  # for less, a batch of its own costs more than it saves
+_FLAT_AREA_MIN_PX = 40 * 40  # for less, more quads cost more than a simpler shader saves
 _PICTURE_PIXELS_MAX = 4096 * 4096
 _SUBPIXELS = 4  # words that move are drawn anew at this many places in a pixel
+_GRID_SIDE = 128  # cells, each way, by which quads are told to lie apart
 _NO_TEXELS = 0.0, 0.0, 0.0, 0.0
 
 Area = tuple[int, int, int, int]
 """(x0, y0, x1, y1) in the frame's pixels."""
 
 
+class Look(enum.IntEnum):
+    """The shaders in `quads.glsl`, in the order that an element usually wants them."""
+
+    FLAT = 0
+    BOX = 1
+    PICTURE = 2
+    BORDERED = 3
+    COPY = 4
+
+
 class Quad(NamedTuple):
+    look: Look
+    cells: int
+    """A bit for each cell that it touches, of a grid over the frame."""
     row: bytes
     """An instance, as float32."""
     bitmap: Bitmap | None = None
-    is_flat: bool = False
-    """It has one colour all over."""
 
 
 class Shape(NamedTuple):
@@ -111,8 +124,8 @@ class Shape(NamedTuple):
         return array("f", numbers).tobytes()
 
 
-def quad_shader(gl: Gl, *defines: str) -> Shader:
-    return gl.shader(_SOURCE, _LAYOUT, *defines)
+def quad_shader(gl: Gl, look: str) -> Shader:
+    return gl.shader(_SOURCE, _LAYOUT, look)
 
 
 def quads_of(part: Box | Picture | Words, opacity: float, view: Projection) -> Iterator[Quad]:
@@ -131,13 +144,12 @@ def _box(box: Box, opacity: float, view: Projection) -> Iterator[Quad]:
     width, pixel = box.border_width, shape.pixel
     if width and shape.is_upright and math.isclose(*pixel, rel_tol=0.01):
         width = max(math.floor(width / pixel[0] + 0.5), 1) * pixel[0]  # whole pixels, to be crisp
-    if not width:
-        border = CLEAR
     core = shape.core(width)
     if core is not None and fill[3]:
-        yield Quad(shape.row(core, fill), is_flat=True)
+        yield Quad(Look.FLAT, _cells(core, view), shape.row(core, fill))
+    look = Look.BORDERED if width else Look.BOX
     for area in [shape.area] if core is None else shape.rim(core):
-        yield Quad(shape.row(area, fill, width, border))
+        yield Quad(look, _cells(area, view), shape.row(area, fill, width, border))
 
 
 def _words(words: Words, opacity: float, view: Projection) -> Iterator[Quad]:
@@ -155,7 +167,8 @@ def _words(words: Words, opacity: float, view: Projection) -> Iterator[Quad]:
     bitmap = WordsBitmap(size, words.typeset, Affine(a, b, c, d, e - x0, f - y0), is_level)
     shape = Shape(area, Affine(1, 0, 0, 1, -x0, -y0), (size[0] + 1, size[1] + 1), 0, True)
     fill = _premultiplied(words.color, opacity)
-    yield Quad(shape.row(area, fill, to_texel=(1, 1, 0, 0), texels=size), bitmap)
+    row = shape.row(area, fill, to_texel=(1, 1, 0, 0), texels=size)
+    yield Quad(Look.COPY, _cells(area, view), row, bitmap)
 
 
 def _picture(picture: Picture, opacity: float, view: Projection) -> Iterator[Quad]:
@@ -169,8 +182,19 @@ def _picture(picture: Picture, opacity: float, view: Projection) -> Iterator[Qua
     texels = max(round(width * squeeze), 1), max(round(height * squeeze), 1)
     to_texel = texels[0] / half_x / 2, texels[1] / half_y / 2, texels[0] / 2, texels[1] / 2
     white = _premultiplied((1, 1, 1, 1), opacity)
-    row = shape.row(shape.area, white, to_texel=to_texel, texels=texels)
-    yield Quad(row, PictureBitmap(texels, picture))
+    core = shape.core() if math.dist(texels, spans) < 0.01 else None
+    pieces = [(Look.PICTURE, area) for area in (shape.rim(core) if core else [shape.area])]
+    for look, area in [*pieces, (Look.COPY, core)] if core else pieces:
+        row = shape.row(area, white, to_texel=to_texel, texels=texels)
+        yield Quad(look, _cells(area, view), row, PictureBitmap(texels, picture))
+
+
+def _cells(area: Area, view: Projection) -> int:
+    (x0, y0, x1, y1), (width, height) = area, view.size
+    left, right = x0 * _GRID_SIDE // width, (x1 - 1) * _GRID_SIDE // width
+    top, bottom = y0 * _GRID_SIDE // height, (y1 - 1) * _GRID_SIDE // height
+    row = ((2 << right) - (1 << left)).to_bytes(_GRID_SIDE // 8)
+    return int.from_bytes(row * (bottom - top + 1)) << top * _GRID_SIDE
 
 
 def _is_upright(matrix: Affine) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tailrace_scene.layout.placed import Placed
 from tailrace_scene.layout.sight import Sight
@@ -26,20 +27,30 @@ def parts_in_frame(sight: Sight, paints: Sequence[Paint]) -> list[int]:
         for index in range(max(sight.held) + 1)
         for number, part in enumerate(paints[index].parts)
     ]
-    bounds = np.array([_bounds(elements[index], part) for index, _, part in found]).reshape(-1, 4)
-    x0, y0, x1, y1 = np.ascontiguousarray(bounds.T)
-    is_covered = np.zeros(len(found), bool)
+    x0, y0, x1, y1 = _bounds([(elements[index], part) for index, _, part in found])
+    is_covered, adds_nothing = np.zeros((2, len(found)), bool)
     for row in reversed(range(len(found))):
         index, number, part = found[row]
         if counts[index] or is_covered[row] or (isinstance(part, Held) and index in sight.held):
             counts[index] = counts[index] or number + 1
-            is_covered |= (x0 < x1[row]) & (x0[row] < x1) & (y0 < y1[row]) & (y0[row] < y1)
+            if not adds_nothing[row]:
+                is_covered |= (x0 < x1[row]) & (x0[row] < x1) & (y0 < y1[row]) & (y0[row] < y1)
+                adds_nothing |= (
+                    (x0 >= x0[row]) & (x1 <= x1[row]) & (y0 >= y0[row]) & (y1 <= y1[row])
+                )
     return counts
 
 
-def _bounds(element: Placed, part: Part) -> tuple[float, float, float, float]:
-    moves = isinstance(part, Box) and part.role != "still"
-    left, top, width, height = (0, 0, element.width, element.height) if moves else part.rect
-    e, f = element.to_screen(left, top)
-    x, y, width, height = element.to_screen._replace(e=e, f=f).bounds(width, height)
-    return x, y, x + width - _TOUCHING_PX, y + height - _TOUCHING_PX
+def _bounds(parts: list[tuple[Placed, Part]]) -> tuple[NDArray[np.float64], ...]:
+    """On the screen: x0, y0, x1 and y1. A part that moves may be anywhere in its element."""
+    numbers: list[float] = []
+    for element, part in parts:
+        moves = isinstance(part, Box) and part.role != "still"
+        numbers += element.to_screen
+        numbers += (0, 0, element.width, element.height) if moves else part.rect
+    a, b, c, d, e, f, left, top, width, height = np.array(numbers, float).reshape(-1, 10).T
+    own_x, own_y = left + width / 2, top + height / 2
+    x, y = a * own_x + c * own_y + e, b * own_x + d * own_y + f
+    half_x = (abs(a) * width + abs(c) * height - _TOUCHING_PX) / 2
+    half_y = (abs(b) * width + abs(d) * height - _TOUCHING_PX) / 2
+    return x - half_x, y - half_y, x + half_x, y + half_y

@@ -87,7 +87,7 @@ def _element(element: Placed, paint: Paint, covered: bool, in_frame: int) -> hud
     shown = (part for part in paint.parts[in_frame:] if not isinstance(part, Held))
     message = hud_pb2.HudElement(
         key=element.key,
-        name=spec.name,
+        name=spec.name or "",
         kind=spec.kind,
         to_screen=view_pb2.Affine(a=a, b=b, c=c, d=d, e=e, f=f),
         width=width,

@@ -47,7 +47,7 @@ export class Control {
     };
     node.addEventListener("pointercancel", lost);
     node.addEventListener("lostpointercapture", lost);
-    node.addEventListener("mousedown", (event) => event.preventDefault()); // it would take the focus
+    node.addEventListener("mousedown", (event) => event.preventDefault()); // it would take focus
     node.addEventListener("contextmenu", (event) => event.preventDefault());
 
     node.addEventListener("keydown", (event) => {

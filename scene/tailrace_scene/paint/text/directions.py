@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from bidi import algorithm
@@ -30,7 +31,8 @@ def embedding_levels(paragraph: str) -> list[int]:
     characters: list[_Character] = []
     for character, kind in zip(reversed(paragraph), reversed(types), strict=True):
         next_strong = {"L": "L", "R": "R", "AL": "R", "PDI": "L"}.get(kind, next_strong)
-        kind = f"{next_strong}LE".replace("LLE", "LRE") if kind == "FSI" else kind
+        if kind == "FSI":
+            kind = "RLI" if next_strong == "R" else "LRI"
         characters.append({"ch": character, "level": base, "type": _STAND_INS.get(kind, kind)})
     characters.reverse()
 
@@ -53,7 +55,9 @@ def embedding_levels(paragraph: str) -> list[int]:
 def visual_order(levels: Sequence[int]) -> list[int]:
     """The indices of a line's runs, from left to right (rule L2)."""
     order = list(range(len(levels)))
-    for least in range(max(levels, default=0), 0, -1):
+    for least, below in pairwise(sorted({0, *levels}, reverse=True)):
+        if (least - below) % 2 == 0:
+            continue  # the same stretches would be reversed an even number of times
         start = 0
         for end in range(len(order) + 1):
             if end == len(order) or levels[order[end]] < least:
