@@ -59,6 +59,51 @@ def nine_slices():
     return cells.repeat(4, axis=0).repeat(4, axis=1)
 
 
+def image_files():
+    """Each with the colours that it should show in its four quarters, row by row."""
+    plain, clear = quarters(32, 16), (0, 0, 0, 0)
+    colors = Image.fromarray(plain).convert("RGB")
+    cells = np.array([[0, 1], [2, 3]], np.uint8).repeat(8, axis=0).repeat(16, axis=1)
+    palette = Image.fromarray(cells)
+    palette.putpalette([*RED[:3], *GREEN[:3], *BLUE[:3], *WHITE[:3]])
+    deep = Image.fromarray(cells.astype(np.uint16) * 0x5555)
+    greys = [(level, level, level, 255) for level in (0, 0x55, 0xAA, 0xFF)]
+    half_red, upright = (255, 0, 0, 128), [RED, GREEN, BLUE, WHITE]
+    best = {"quality": 100, "subsampling": 0}
+
+    def turned(orientation):
+        exif = Image.Exif()
+        exif[0x0112] = orientation
+        return exif
+
+    return {
+        "rgb": (saved(colors), upright),
+        "rgb with a clear colour": (
+            saved(colors, transparency=BLUE[:3]),
+            [RED, GREEN, clear, WHITE],
+        ),
+        "palette": (saved(palette, transparency=b"\x80\0\xff\xff"), [half_red, clear, BLUE, WHITE]),
+        "one bit": (saved(Image.fromarray(cells > 1)), [greys[0], greys[0], WHITE, WHITE]),
+        "grey": (saved(cells * 0x55), greys),
+        "grey and alpha": (
+            saved(np.dstack([cells * 0x55, (cells < 3) * 255])),
+            [*greys[:3], clear],
+        ),
+        "deep grey": (saved(deep), greys),
+        "deep grey with a clear one": (saved(deep, transparency=0xFFFF), [*greys[:3], clear]),
+        "cmyk": (saved(colors.convert("CMYK"), "JPEG", **best), upright),
+        "webp": (saved(colors, "WEBP", lossless=True), upright),
+        "webp that asks to turn": (saved(colors, "WEBP", lossless=True, exif=turned(6)), upright),
+        "jpeg to mirror": (
+            saved(colors, "JPEG", exif=turned(2), **best),
+            [GREEN, RED, WHITE, BLUE],
+        ),
+        "jpeg to turn": (saved(colors, "JPEG", exif=turned(6), **best), [BLUE, RED, WHITE, GREEN]),
+        "png to turn": (saved(colors, exif=turned(8)), [GREEN, WHITE, RED, BLUE]),
+        "damaged exif": (saved(colors, "JPEG", exif=b"Exif\0\0rubbish", **best), upright),
+    }
+
+
 def at(x, y, width, height, kind="panel", **keys):
     return {"kind": kind, "offset": [x, y], "size": [width, height], **keys}
 
