@@ -9,6 +9,7 @@ QUICK = (
     "layout",
     "fluid_step",
     "streaming",
+    "slow_link",
     "calls",
     "journal",
     "failover",

@@ -1,6 +1,7 @@
 """The gateway as a member of a cluster. By itself it is only a gRPC client, and knows no Redis."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -14,7 +15,9 @@ from tailrace_web.gateway import serve_gateway
 _RETRY_S = 5.0  # outlasts a takeover; past that, a page should say that something is wrong
 
 
-async def serve_gateway_role(role: Role, stop: asyncio.Event, builds: Path | None = None) -> None:
+async def serve_gateway_role(
+    role: Role, stop: asyncio.Event, builds: Path | None, origins: Sequence[str]
+) -> None:
     with role.listen.open_socket() as listener:
         port = listener.getsockname()[1]
         address = role.address(port).rstrip("/")
@@ -27,6 +30,6 @@ async def serve_gateway_role(role: Role, stop: asyncio.Event, builds: Path | Non
             async with announced(members, lambda: 0):
                 hosts = [urlsplit(url).hostname or "", role.listen.host]
                 await serve_gateway(
-                    listener, connection, hosts, stop, lambda: role.ready(port), builds
+                    listener, connection, hosts, stop, lambda: role.ready(port), builds, origins
                 )
         await connection.close()

@@ -93,10 +93,14 @@ class Viewer(_Blocking[aio.Viewer]):
         return self._inner.status
 
     def frames(
-        self, *, encoding: Encoding = "raw", debug: bool = False
+        self, *, encoding: Encoding = "raw", debug: bool = False, adaptive: bool = False
     ) -> Generator[Frame, None, None]:
-        """The live stream. A slow reader skips ticks, and never falls behind."""
-        stream = self._inner.frames(encoding=encoding, debug=debug)
+        """The live stream. A slow reader skips ticks, and never falls behind.
+
+        An `adaptive` one, of "jpeg" or "h264", is a browser's: its rate and size follow the link
+        and the reader, and a picture at rest comes once as a full "png", and then not at all.
+        """
+        stream = self._inner.frames(encoding=encoding, debug=debug, adaptive=adaptive)
 
         async def take() -> Frame | None:
             return await anext(stream, None)

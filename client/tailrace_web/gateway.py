@@ -19,12 +19,14 @@ from tailrace._errors import Error
 from tailrace.aio._connection import Connection
 from tailrace_web.api import Api, error_response
 from tailrace_web.builds import get_build
+from tailrace_web.files import get_file
 from tailrace_web.guard import Guard
 from tailrace_web.relay import MESSAGE_BYTES_MAX, relay
 
 _STATIC = Path(__file__).parent / "static"
 _STOP_TIMEOUT_S = 1  # for requests under way; WebSockets are closed at once
-_PING_PERIOD_S = 10.0  # a browser that vanished is noticed within twice this
+# A browser that vanished is noticed within the sum of these, and its keys are then let go.
+_PING_PERIOD_S, _PING_TIMEOUT_S = 1.0, 3.0
 
 
 async def serve_gateway(
@@ -34,21 +36,22 @@ async def serve_gateway(
     stop: asyncio.Event,
     on_ready: Callable[[], None],
     builds: Path | None = None,
+    origins: Sequence[str] = (),
 ) -> None:
     """Serve browsers on a listening socket until `stop` is set. Their seats are then kept.
 
     `hosts` are the names that browsers may use, besides localhost and loopback addresses.
-    `builds` is the file that `tailrace up --watch` keeps.
+    `builds` is the file that `tailrace up --watch` keeps. Pages of `origins` may embed the player.
     """
     config = uvicorn.Config(
-        Guard(_application(connection, builds), hosts),
+        Guard(_application(connection, builds), hosts, origins),
         interface="asgi3",
         lifespan="off",
         ws="websockets-sansio",
         ws_max_size=MESSAGE_BYTES_MAX,
         ws_per_message_deflate=False,  # frames are compressed already
         ws_ping_interval=_PING_PERIOD_S,
-        ws_ping_timeout=_PING_PERIOD_S,
+        ws_ping_timeout=_PING_TIMEOUT_S,
         log_config=None,
         log_level="warning",
         access_log=False,
@@ -87,9 +90,11 @@ def _application(connection: Connection, builds: Path | None) -> ASGIApp:
         Route("/play/{scene}", _player_page),
         Route("/live/{scene}", _player_page),
         Route("/session/{session}", _player_page),
+        Route("/player.js", _embedding_script),
         Route("/healthz", _health),
         WebSocketRoute("/api/stream", partial(relay, connection)),
         Route("/api/build", partial(get_build, builds)),
+        Route("/api/files/{id}", partial(get_file, connection)),
         Mount("/api", routes=Api(connection).routes()),
         Mount("/static", StaticFiles(directory=_STATIC)),
     ]
@@ -103,6 +108,10 @@ async def _start_page(request: Request) -> Response:
 async def _player_page(request: Request) -> Response:
     # The page reads its own address, so a GET starts nothing and no user's text enters the HTML.
     return FileResponse(_STATIC / "player.html")
+
+
+async def _embedding_script(request: Request) -> Response:
+    return Response('import "./static/embed/element.js";\n', media_type="text/javascript")
 
 
 async def _health(request: Request) -> Response:

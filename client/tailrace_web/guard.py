@@ -2,11 +2,13 @@
 
 import ipaddress
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import PlainTextResponse
+from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from tailrace._errors import InvalidArgument
 
 _HOST_HEADER = re.compile(r"(?:\[(?P<ipv6>[0-9a-f:.]+)\]|(?P<name>[\w.-]+))(?::\d{1,5})?", re.ASCII)
 
@@ -15,6 +17,7 @@ _CONTENT_SECURITY_POLICY = (
     "script-src 'self'",
     "style-src 'self'",
     "img-src 'self'",
+    "font-src 'self'",
     "connect-src 'self'",
     "base-uri 'none'",
     "form-action 'none'",
@@ -29,37 +32,82 @@ _RESPONSE_HEADERS = {
     "cache-control": "no-cache",  # so that a page never mixes the modules of two releases
 }
 
+# Code that is the same for everyone. Any page may load it, and so be told why it cannot play.
+_OPEN_PATHS = re.compile(r"/player\.js|/static/.*")
+# What an embedded player needs. Its page can neither list sessions nor close them.
+_PLAYER_PATHS = re.compile(r"/api/(play|live|stream|sessions/[^/]+|files/[^/]+)")
+_ORIGIN = re.compile(r"(?P<scheme>https?)://(?P<host>[^/]+)/?")
+_DEFAULT_PORTS = {"http": ":80", "https": ":443"}
+
+
+def read_origins(texts: Iterable[str]) -> list[str]:
+    """As browsers write them. Each text may hold several, with commas between."""
+    origins = []
+    for text in " ".join(texts).lower().replace(",", " ").split():
+        parts = _ORIGIN.fullmatch(text)
+        if text == "*":
+            origins.append(text)
+        elif parts and _HOST_HEADER.fullmatch(parts["host"]):
+            host = parts["host"].removesuffix(_DEFAULT_PORTS[parts["scheme"]])
+            origins.append(f"{parts['scheme']}://{host}")
+        else:
+            raise InvalidArgument(
+                f'--allow-origin takes * or an origin such as https://example.com, not "{text}"'
+            )
+    return origins
+
 
 class Guard:
     """Checks Host and Origin on the way in, and adds the security headers on the way out."""
 
-    def __init__(self, application: ASGIApp, hosts: Sequence[str]) -> None:
+    def __init__(self, application: ASGIApp, hosts: Sequence[str], origins: Sequence[str]) -> None:
         self._application = application
         self._hosts = {"localhost", *(host.lower().strip("[]") for host in hosts)}
+        self._origins = set(origins)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        refusal = self._refusal(scope)
+        is_for_players = bool(_PLAYER_PATHS.fullmatch(scope["path"]))
+        is_open = bool(_OPEN_PATHS.fullmatch(scope["path"]))
+
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_RESPONSE_HEADERS)
+                headers = MutableHeaders(scope=message)
+                for name, value in _RESPONSE_HEADERS.items():
+                    headers.setdefault(name, value)
+                # A page of an origin that is not allowed gets only a refusal to read.
+                if is_open or is_for_players:
+                    headers["access-control-allow-origin"] = "*"
+                    headers.add_vary_header("origin")
+                if is_open or (self._origins and scope["path"].startswith("/api/files/")):
+                    headers["cross-origin-resource-policy"] = "cross-origin"
             await send(message)
 
-        refusal = self._refusal(scope)
-        answer = self._application if refusal is None else PlainTextResponse(refusal, 403)
-        await answer(scope, receive, send_with_headers)
+        await (refusal or self._application)(scope, receive, send_with_headers)
 
-    def _refusal(self, scope: Scope) -> str | None:
+    def _refusal(self, scope: Scope) -> Response | None:
         headers = Headers(scope=scope)
         host = headers.get("host", "").lower()
         # A site that points its own name at this address is same-origin with it (DNS rebinding).
         if not self._is_ours(host):
-            return f'This gateway does not answer to the host name "{host}".\n'
+            words = f'This gateway does not answer to the host name "{host}".\n'
+            return PlainTextResponse(words, 403)
 
-        only_reads = scope["type"] == "http" and scope["method"] in ("GET", "HEAD")
-        # Browsers always give an Origin here. A program that gives none could as well forge one.
-        origin = headers.get("origin")
-        if only_reads or origin is None or origin.lower() in (f"http://{host}", f"https://{host}"):
+        # A browser gives an Origin with all that changes something or lets another origin read the
+        # answer. A program that gives none could as well forge one.
+        origin, path = headers.get("origin", "").lower(), scope["path"]
+        if origin in ("", f"http://{host}", f"https://{host}") or _OPEN_PATHS.fullmatch(path):
             return None
-        return f'Pages from "{origin}" may not use this gateway.\n'
+        if not self._origins & {origin, "*"}:
+            words = (
+                f"Pages from {origin} may not use this gateway. "
+                f"Its operator can start it with --allow-origin {origin}"
+            )
+        elif _PLAYER_PATHS.fullmatch(path):
+            return None
+        else:
+            words = f"Pages from {origin} may only play."
+        return JSONResponse({"code": "PERMISSION_DENIED", "message": words}, 403)
 
     def _is_ours(self, host: str) -> bool:
         parts = _HOST_HEADER.fullmatch(host)

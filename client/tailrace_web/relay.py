@@ -3,10 +3,12 @@
 A text message is a word, a space and JSON. `static/stream/wire.js` is the other end.
 
     from the browser    join JoinRequest, watch WatchRequest
-    to the browser      join JoinResponse, hud Hud, error {code, message}, alive {}
+    to the browser      join JoinResponse, watch WatchResponse, hud Hud,
+                        error {code, message}, alive {}
 
-A binary message is a whole frame behind `_FRAME_HEADER`. The relay remembers nothing: when either
-stream ends it reports why and hangs up, and the browser resumes through any gateway.
+A binary message is a chunk of a frame behind `_FRAME_HEADER`, and a `hud` belongs to the chunk that
+follows it. A `watch` is a response with no frame. The relay remembers nothing: when either stream
+ends it reports why and hangs up, and the browser resumes through any gateway.
 """
 
 import asyncio
@@ -26,14 +28,15 @@ from tailrace.aio._connection import Connection
 from tailrace.v1 import session_pb2
 from tailrace_web.api import describe, to_json
 
-MESSAGE_BYTES_MAX = 10_240  # from a browser; the largest is an event of 4096 bytes, all escaped
+MESSAGE_BYTES_MAX = 65_536  # from a browser; the largest names 64 elements, all escaped
 
-# Key frame, width, height, number, tick, viewport version, input sequence.
-_FRAME_HEADER = struct.Struct("<?IIQQQQ")
-_ALIVE_PERIOD_S = 2.0  # a page cannot see pings, so this is how it tells silence from a dead link
+# Key frame, more, encoding, width, height, number, tick, viewport version, input sequence.
+_FRAME_HEADER = struct.Struct("<??BIIQQQQ")
+_ALIVE_PERIOD_S = 1.0  # a page cannot see pings, so this is how it tells silence from a dead link
 _LEAVE_TIMEOUT_S = 2.0
-# A page closes with the first, and a browser with the second for a page that had no time to.
-_LEAVING_CODES = (status.WS_1000_NORMAL_CLOSURE, status.WS_1001_GOING_AWAY)
+_RELOAD_S = 5.0  # a page that is unloaded has this long to come back for its seat
+# Such a page closes with the first, and a browser with the second for a page that had no time to.
+_UNLOADING_CODES = (4001, status.WS_1001_GOING_AWAY)
 
 
 async def relay(connection: Connection, socket: WebSocket) -> None:
@@ -64,8 +67,12 @@ class _Relay:
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             first = next(task for task in tasks if task in done)
-            if first.result() in _LEAVING_CODES:
-                frames.cancel()
+            frames.cancel()
+            self._watch.cancel()
+            if first.result() in _UNLOADING_CODES:
+                # If the page comes back, through any gateway, the session ends this stream.
+                await asyncio.wait([responses], timeout=_RELOAD_S)
+            if first.result() in (status.WS_1000_NORMAL_CLOSURE, *_UNLOADING_CODES):
                 await self._leave(responses)
         except grpc.aio.AioRpcError as failure:
             raise self._connection.failed(self._server, failure) from None
@@ -108,24 +115,25 @@ class _Relay:
         raise Unavailable("the session ended its stream")
 
     async def _pass_frames(self) -> NoReturn:
-        chunks: list[bytes] = []
         async for response in self._watch:
+            if not response.HasField("frame"):
+                await _send(self._socket, f"watch {to_json(response)}")
+                continue
             if response.HasField("hud"):
                 await _send(self._socket, f"hud {to_json(response.hud)}")
             frame = response.frame
-            chunks.append(frame.data)
-            if not frame.more:
-                header = _FRAME_HEADER.pack(
-                    frame.key_frame,
-                    frame.width,
-                    frame.height,
-                    frame.number,
-                    frame.tick,
-                    frame.viewport_version,
-                    frame.input_sequence,
-                )
-                await _send(self._socket, b"".join([header, *chunks]))
-                chunks.clear()
+            header = _FRAME_HEADER.pack(
+                frame.key_frame,
+                frame.more,
+                frame.encoding,
+                frame.width,
+                frame.height,
+                frame.number,
+                frame.tick,
+                frame.viewport_version,
+                frame.input_sequence,
+            )
+            await _send(self._socket, header + frame.data)
         raise Unavailable("the session ended its frames")
 
     async def _keep_alive(self) -> NoReturn:
@@ -135,15 +143,8 @@ class _Relay:
 
 
 async def _write(writing: Awaitable[None]) -> None:
-    try:
-        await writing
-    except asyncio.InvalidStateError:
-        pass  # the stream has ended, and its reader says why
-    except grpc.aio.AioRpcError as failure:
-        # When a write meets the end of a stream, grpc.aio replaces the true status with INTERNAL.
-        # The browser learns the true one by trying again.
-        if failure.code() == grpc.StatusCode.INTERNAL:
-            raise Unavailable("the stream to the session broke") from None
+    with contextlib.suppress(grpc.aio.AioRpcError, asyncio.InvalidStateError):
+        await writing  # if the stream has ended, its reader says why
 
 
 def _is_open(socket: WebSocket) -> bool:

@@ -1,6 +1,7 @@
 """From pixels to the bytes of a frame."""
 
 import io
+import math
 from fractions import Fraction
 
 import av
@@ -12,16 +13,19 @@ from PIL import Image
 from tailrace_runtime.arrays import Array
 
 _JPEG_QUALITY = 85
+_JPEG_QUALITY_MIN = 15
 _PNG_LEVEL = 1  # a third larger than the default level, and four times as fast
 
 _FRAME_RATE = 60  # only for rate control; frames are sent as they come
 _BITS_PER_PIXEL_MAX = 0.3  # 17 Mbit/s at 720p60
+_BURST_FRAMES = 2  # under a budget, one frame may spend that of this many
 # The colour tags of H.264's VUI, from ITU-T H.273: BT.709 primaries and matrix, sRGB's curve.
 _BT709, _SRGB_TRANSFER = 1, 13
+_MATRIX_TAGS = {Colorspace.ITU709: _BT709, Colorspace.ITU601: 6}
 
 
-def encode_jpeg(pixels: Array) -> bytes:
-    encoded: bytes = simplejpeg.encode_jpeg(pixels, _JPEG_QUALITY, "RGBX", "420", fastdct=True)
+def encode_jpeg(pixels: Array, quality: int = _JPEG_QUALITY) -> bytes:
+    encoded: bytes = simplejpeg.encode_jpeg(pixels, quality, "RGBX", "420", fastdct=True)
     return encoded
 
 
@@ -31,14 +35,33 @@ def encode_png(pixels: Array) -> bytes:
     return encoded.getvalue()
 
 
-def tag_colors(codec: av.VideoCodecContext) -> None:
+class JpegStream:
+    """Steers each frame's quality by the size of the one before."""
+
+    def __init__(self) -> None:
+        self._quality = _JPEG_QUALITY
+
+    def encode(self, pixels: Array, frame_bytes: int = 0) -> bytes:
+        """`frame_bytes` is the size to aim for, or 0 for no limit."""
+        if not frame_bytes:
+            return encode_jpeg(pixels)
+        encoded = encode_jpeg(pixels, self._quality)
+        # Over most of the range, about 30 points of quality double the size.
+        step = round(20 * math.log2(frame_bytes / len(encoded)))
+        self._quality = min(max(self._quality + step, _JPEG_QUALITY_MIN), _JPEG_QUALITY)
+        return encoded
+
+
+def tag_colors(codec: av.VideoCodecContext, matrix: Colorspace = Colorspace.ITU709) -> None:
     codec.pix_fmt = "yuv420p"
-    codec.colorspace = codec.color_primaries = _BT709
+    codec.colorspace, codec.color_primaries = _MATRIX_TAGS[matrix], _BT709
     codec.color_trc = _SRGB_TRANSFER
     codec.color_range = ColorRange.MPEG
 
 
-def video_frame(pixels: Array, reformatter: VideoReformatter) -> av.VideoFrame:
+def video_frame(
+    pixels: Array, reformatter: VideoReformatter, matrix: Colorspace = Colorspace.ITU709
+) -> av.VideoFrame:
     """In the colours that `tag_colors` names. 4:2:0 needs even sizes, so odd ones are padded."""
     height, width, _ = pixels.shape
     if height % 2 or width % 2:
@@ -46,7 +69,7 @@ def video_frame(pixels: Array, reformatter: VideoReformatter) -> av.VideoFrame:
     return reformatter.reformat(
         av.VideoFrame.from_numpy_buffer(pixels, "rgba"),
         format="yuv420p",
-        dst_colorspace=Colorspace.ITU709,
+        dst_colorspace=matrix,
         dst_color_range=ColorRange.MPEG,
         interpolation=Interpolation.FAST_BILINEAR,
         threads=1,
@@ -54,38 +77,49 @@ def video_frame(pixels: Array, reformatter: VideoReformatter) -> av.VideoFrame:
 
 
 class H264Stream:
-    """One viewer's stream. It starts again with a key frame whenever the size changes."""
+    """It starts again with a key frame whenever the size or the budget changes."""
 
-    def __init__(self) -> None:
+    def __init__(self, matrix: Colorspace = Colorspace.ITU709) -> None:
+        self._matrix = matrix
         self._codec: av.VideoCodecContext | None = None
         self._reformatter = VideoReformatter()
         self._frames = 0
+        self._settings = 0, 0, 0
 
-    def encode(self, pixels: Array) -> tuple[bytes, bool]:
-        """One access unit, and whether it is a key frame."""
-        frame = video_frame(pixels, self._reformatter)
-        codec = self._codec
-        if codec is None or (codec.width, codec.height) != (frame.width, frame.height):
-            codec = self._codec = _open_x264(frame.width, frame.height)
+    def encode(
+        self, pixels: Array, frame_bytes: int = 0, *, key_frame: bool = False
+    ) -> tuple[bytes, bool]:
+        """One access unit, and whether it is a key frame. `frame_bytes` bounds the mean size."""
+        frame = video_frame(pixels, self._reformatter, self._matrix)
+        codec, settings = self._codec, (frame.width, frame.height, frame_bytes)
+        if codec is None or key_frame or settings != self._settings:
+            codec = self._codec = _open_x264(*settings, self._matrix)
+            self._settings = settings
         frame.pts, self._frames = self._frames, self._frames + 1
         (packet,) = codec.encode(frame)
         return bytes(packet), packet.is_keyframe
 
 
-def _open_x264(width: int, height: int) -> av.VideoCodecContext:
+def _open_x264(
+    width: int, height: int, frame_bytes: int, matrix: Colorspace
+) -> av.VideoCodecContext:
     codec = av.CodecContext.create("libx264", "w")
     assert isinstance(codec, av.VideoCodecContext)
     codec.width, codec.height = width, height
     codec.time_base, codec.framerate = Fraction(1, _FRAME_RATE), Fraction(_FRAME_RATE)
     codec.thread_count = 1  # workers scale by process
-    tag_colors(codec)
+    tag_colors(codec, matrix)
     kbit_s = max(round(_BITS_PER_PIXEL_MAX * width * height * _FRAME_RATE / 1000), 1000)
+    buffer_kbit = kbit_s // 4
+    if frame_bytes:
+        kbit_s = min(kbit_s, frame_bytes * 8 * _FRAME_RATE // 1000)
+        buffer_kbit = min(buffer_kbit, _BURST_FRAMES * frame_bytes * 8 // 1000)
     codec.options = {
         "preset": "ultrafast",
         "tune": "zerolatency",
         "profile": "baseline",
         "crf": "23",
         # The stream is reliable, so a second key frame would only be a spike in size.
-        "x264-params": f"keyint=infinite:vbv-maxrate={kbit_s}:vbv-bufsize={kbit_s // 4}",
+        "x264-params": f"keyint=infinite:vbv-maxrate={kbit_s}:vbv-bufsize={buffer_kbit}",
     }
     return codec

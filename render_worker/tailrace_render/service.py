@@ -1,16 +1,20 @@
 """The worker as a process: it draws for the sim servers that link to it."""
 
 import asyncio
+import contextlib
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator
+from typing import Any
 
 import grpc
 
 from tailrace._wire import chunks, hud_mode_from_wire, viewport_from_wire
 from tailrace.internal import render_pb2, render_pb2_grpc
 from tailrace.v1 import view_pb2
-from tailrace_render.encoders import H264Stream, encode_jpeg, encode_png
+from tailrace_render.encoders import encode_png
 from tailrace_render.renderer import Renderer
+from tailrace_render.stream import Stream, within_budget
+from tailrace_runtime.arrays import Array
 from tailrace_runtime.serving.grpc_server import GrpcServer
 from tailrace_runtime.serving.role import Role, announced
 from tailrace_runtime.snapshot import Snapshot
@@ -20,17 +24,45 @@ from tailrace_scene.view import Onlooker
 
 log = logging.getLogger(__name__)
 
+_LOSSLESS = view_pb2.ENCODING_RAW, view_pb2.ENCODING_PNG
+
+Responses = list[render_pb2.LinkResponse]
+
 
 class _Link:
     """What one sim server has told this worker."""
 
     def __init__(self, renderer: Renderer) -> None:
-        self.streams: dict[int, H264Stream | None] = {}
+        self.streams: dict[int, Stream] = {}
         self._renderer = renderer
         self._snapshots: dict[str, Snapshot] = {}
         self._chunks: list[bytes] = []
+        self._stills: set[asyncio.Future[Responses]] = set()
 
-    def take(self, request: render_pb2.LinkRequest) -> list[render_pb2.LinkResponse]:
+    async def answers(
+        self, requests: AsyncIterator[render_pb2.LinkRequest]
+    ) -> AsyncGenerator[render_pb2.LinkResponse, None]:
+        reading = asyncio.ensure_future(anext(requests, None))
+        try:
+            while True:
+                awaited: list[asyncio.Future[Any]] = [reading, *self._stills]
+                await asyncio.wait(awaited, return_when=asyncio.FIRST_COMPLETED)
+                for still in [still for still in self._stills if still.done()]:
+                    self._stills.remove(still)
+                    for response in still.result():
+                        yield response
+                if reading.done():
+                    if (request := reading.result()) is None:
+                        return
+                    for response in self._take(request):
+                        yield response
+                    reading = asyncio.ensure_future(anext(requests, None))
+        finally:
+            reading.cancel()
+            for still in self._stills:
+                still.cancel()
+
+    def _take(self, request: render_pb2.LinkRequest) -> Responses:
         match request.WhichOneof("message"):
             case "snapshot":
                 self._chunks.append(request.snapshot.chunk)
@@ -39,40 +71,52 @@ class _Link:
                     self._chunks.clear()
                     self._snapshots[world] = Snapshot.unpack(packed, self._snapshots.get(world))
             case "draw":
-                return self._answer(request.draw)
+                try:
+                    return self._draw(request.draw)
+                except Exception as error:  # one viewer's frame must not end every other viewer's
+                    log.exception("cannot draw %s", request.draw.world)
+                    return [render_pb2.LinkResponse(draw_id=request.draw.id, error=repr(error))]
             case "forget_stream":
                 self.streams.pop(request.forget_stream, None)
             case "forget_world":
                 self._snapshots.pop(request.forget_world, None)
         return []
 
-    def _answer(self, draw: render_pb2.Draw) -> list[render_pb2.LinkResponse]:
-        try:
-            data, key_frame = self._draw(draw)
-        except Exception as error:  # one viewer's frame must not end every other viewer's
-            log.exception("cannot draw %s", draw.world)
-            return [render_pb2.LinkResponse(draw_id=draw.id, error=repr(error))]
-        return [
-            render_pb2.LinkResponse(draw_id=draw.id, chunk=chunk, more=more, key_frame=key_frame)
-            for chunk, more in chunks(data)
-        ]
-
-    def _draw(self, draw: render_pb2.Draw) -> tuple[bytes, bool]:
-        lossless = draw.encoding in (view_pb2.ENCODING_RAW, view_pb2.ENCODING_PNG)
-        snapshot, viewport = self._snapshots[draw.world], viewport_from_wire(draw.viewport)
-        onlooker = Onlooker(viewport, draw.player, hud_mode_from_wire(draw.hud))
-        pixels = self._renderer.draw(snapshot, onlooker, draw.world, keep_alpha=lossless)
+    def _draw(self, draw: render_pb2.Draw) -> Responses:
+        pixels = self._render(draw)
+        if draw.still:
+            # A large PNG takes as long as several frames, and Pillow lets go of the GIL.
+            self._stills.add(asyncio.ensure_future(asyncio.to_thread(_still, draw, pixels)))
+            return []
+        stream = self.streams.get(draw.stream) or Stream(adaptive=draw.HasField("budget"))
         if draw.stream:
-            self.streams.setdefault(draw.stream, None)
-        match draw.encoding:
-            case view_pb2.ENCODING_H264:
-                stream = self.streams[draw.stream] = self.streams[draw.stream] or H264Stream()
-                return stream.encode(pixels)
-            case view_pb2.ENCODING_JPEG:
-                return encode_jpeg(pixels), True
-            case view_pb2.ENCODING_PNG:
-                return encode_png(pixels), True
-        return pixels.tobytes(), True
+            self.streams[draw.stream] = stream
+        if encoded := stream.encode(pixels, draw):
+            return _responses(draw, pixels, *encoded)
+        return [render_pb2.LinkResponse(draw_id=draw.id, unchanged=True)]
+
+    def _render(self, draw: render_pb2.Draw) -> Array:
+        viewport = viewport_from_wire(draw.viewport)
+        if draw.HasField("budget"):
+            viewport = within_budget(viewport, draw, software=self._renderer.device.is_software)
+        onlooker = Onlooker(viewport, draw.player, hud_mode_from_wire(draw.hud))
+        keep_alpha = draw.encoding in _LOSSLESS and not draw.still
+        snapshot = self._snapshots[draw.world]
+        return self._renderer.draw(snapshot, onlooker, draw.world, keep_alpha=keep_alpha)
+
+
+def _still(draw: render_pb2.Draw, pixels: Array) -> Responses:
+    return _responses(draw, pixels, encode_png(pixels[..., :3]), True)
+
+
+def _responses(draw: render_pb2.Draw, pixels: Array, data: bytes, key_frame: bool) -> Responses:
+    height, width, _ = pixels.shape
+    return [
+        render_pb2.LinkResponse(
+            draw_id=draw.id, chunk=chunk, more=more, key_frame=key_frame, width=width, height=height
+        )
+        for chunk, more in chunks(data)
+    ]
 
 
 class _RenderService(render_pb2_grpc.RenderServiceServicer):
@@ -91,8 +135,8 @@ class _RenderService(render_pb2_grpc.RenderServiceServicer):
         link = _Link(self._renderer)
         self._links.add(link)
         try:
-            async for request in request_iterator:
-                for response in link.take(request):
+            async with contextlib.aclosing(link.answers(request_iterator)) as responses:
+                async for response in responses:
                     yield response
         finally:
             self._links.remove(link)

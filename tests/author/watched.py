@@ -43,7 +43,8 @@ WINDOW = {"width": 320, "height": 200}
 
 # The background, the prefab's box and the script's box, with each channel rounded to 0 or 1.
 COLORS = """() => {
-    const canvas = document.querySelector("canvas");
+    const canvas = document.querySelector("tailrace-player")?.shadowRoot.querySelector("canvas");
+    if (!canvas) return "";
     const at = (x, y) => canvas.getContext("2d")
         .getImageData(canvas.width / 2 + x * canvas.height / 4, y * canvas.height, 1, 1).data;
     const names = ["black", "blue", "lime", "cyan", "red", "magenta", "yellow", "white"];

@@ -9,6 +9,7 @@ from playwright.sync_api import Browser, BrowserContext, Page, expect, sync_play
 
 import tailrace
 import tailrace.testing
+from tests.web.site import Site
 from tests.web.stage import PATIENCE_S, PROBES, OpenPage, Stage, expect_state
 
 _CHROMIUM_FLAGS = [
@@ -21,8 +22,14 @@ _CHROMIUM_FLAGS = [
 
 
 @pytest.fixture(scope="session")
-def web_cluster() -> Iterator[tailrace.testing.Cluster]:
-    with tailrace.testing.cluster(scripts=[PROBES]) as cluster:
+def site() -> Iterator[Site]:
+    with Site() as site:
+        yield site
+
+
+@pytest.fixture(scope="session")
+def web_cluster(site: Site) -> Iterator[tailrace.testing.Cluster]:
+    with tailrace.testing.cluster(scripts=[PROBES], allow_origins=[site.origin]) as cluster:
         yield cluster
 
 
@@ -67,11 +74,13 @@ def open_page(chromium: Browser, web_cluster: tailrace.testing.Cluster) -> Itera
         state: str | None = "playing",
         pixel_ratio: float = 1,
         script: str = "",
+        touch: bool = False,
     ) -> Page:
         context = chromium.new_context(
             base_url=web_cluster.web_url,
             viewport={"width": size[0], "height": size[1]},
             device_scale_factor=pixel_ratio,
+            has_touch=touch,
         )
         contexts.append(context)
         page = context.new_page()

@@ -35,6 +35,20 @@ class Witness(Script):
             file.write(json.dumps({"number": self.heard, **facts}) + "\n")
 
 
+class Spin(Script):
+    """Turns the box while `spinning`, which each press of S turns on or off."""
+
+    spinning: bool = False
+
+    def on_input(self, world: World, event: InputEvent) -> None:
+        if event.kind == "key" and event.code == "KeyS" and event.down:
+            self.spinning = not self.spinning
+
+    def on_tick(self, world: World) -> None:
+        if self.spinning:
+            world.entity("box").rotation_deg += 7
+
+
 class Tripwire(Script):
     """Raises at the first key."""
 
@@ -50,3 +64,14 @@ class Echo(Script):
 
     def on_event(self, world: World, event: ClientEvent) -> None:
         world.emit(event.name, event.data)
+
+
+class Switchboard(Script):
+    """Shows and hides screens when buttons are pressed."""
+
+    wires: dict[str, dict[str, bool]]
+
+    def on_input(self, world: World, event: InputEvent) -> None:
+        if event.kind == "press":
+            for screen, visible in self.wires.get(event.element, {}).items():
+                world.hud.show_screen(screen, visible)

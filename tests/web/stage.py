@@ -21,6 +21,23 @@ CAMERA_HEIGHT = 4.0
 BOX_START = (-1.0, 0.5)
 BACKGROUND = (16, 32, 96)
 
+# Notes each whole frame that reaches the page in `noted`, as [format, width, height].
+NOTE_FRAMES = """
+    window.noted = [];
+    window.WebSocket = class extends WebSocket {
+        constructor(url) {
+            super(url);
+            this.addEventListener("message", async ({ data }) => {
+                if (typeof data === "string") return;
+                const { ENCODINGS, parseFrame } = await import("/static/stream/wire.js");
+                const { encoding, width, height, more } = parseFrame(data);
+                const format = Object.keys(ENCODINGS).find((key) => ENCODINGS[key] === encoding);
+                if (!more) noted.push([format, width, height]);
+            });
+        }
+    };
+"""
+
 # The middle and the area of the canvas's orange, as shares of the canvas.
 _FIND_BOX = """canvas => {
     const { data, width, height } = canvas.getContext("2d")
@@ -40,7 +57,12 @@ class Stage:
     """A live session of one orange box, a unit square, that floats where it is put."""
 
     def __init__(
-        self, client: tailrace.Client, folder: Path, name: str, *scripts: dict[str, object]
+        self,
+        client: tailrace.Client,
+        folder: Path,
+        name: str,
+        *scripts: dict[str, object],
+        **keys: object,
     ) -> None:
         self._log = folder / "heard.jsonl"
         self._log.touch()
@@ -54,6 +76,7 @@ class Stage:
                 "camera": {"height": CAMERA_HEIGHT},
                 "scripts": [
                     {"use": "Grab"},
+                    {"use": "Spin"},
                     {"use": "Witness", "params": {"path": str(self._log)}},
                     *scripts,
                 ],
@@ -67,6 +90,7 @@ class Stage:
                         "body": {"kind": "dynamic"},
                     }
                 ],
+                **keys,
             }
         )
         self.session = client.create_session(self.scene)
@@ -100,6 +124,13 @@ def expect_state(page: Page, state: str) -> None:
     expect(page.locator("body")).to_have_attribute("data-state", state)
 
 
+def use_tool(page: Page, name: str) -> None:
+    """Click one of the toolbar's controls, after bringing the toolbar out."""
+    if "open" not in (page.locator("#top").get_attribute("class") or ""):
+        page.get_by_role("button", name="Toolbar").click()
+    page.locator("#toolbar").get_by_label(name).click()
+
+
 def on_screen(page: Page, point: Point) -> Point:
     """Where a camera at the origin, fitted by height, shows a point of the world."""
     assert page.viewport_size is not None
@@ -123,6 +154,17 @@ def expect_box_drawn(page: Page, point: Point) -> None:
 def frame_size(page: Page) -> tuple[int, int]:
     width, height = page.locator("canvas").evaluate("canvas => [canvas.width, canvas.height]")
     return width, height
+
+
+def last_frame(page: Page) -> tuple[str, int, int]:
+    """Needs NOTE_FRAMES."""
+    kind, width, height = page.evaluate("noted.at(-1) ?? ['', 0, 0]")
+    return kind, width, height
+
+
+def pass_ticks(stage: Stage, count: int) -> None:
+    until = stage.session.state().tick + count
+    eventually(lambda: stage.session.state().tick >= until, True)
 
 
 def drag_box(page: Page, stage: Stage, start: Point, end: Point) -> None:

@@ -147,18 +147,21 @@ def test_a_wrong_message_is_explained(web_cluster: Cluster, message: str | bytes
 def test_messages_are_bounded_and_never_inflated(web_cluster: Cluster) -> None:
     with open_socket(web_cluster) as socket:
         assert socket.protocol.extensions == []
-        socket.send("join " + " " * 11_000)
+        socket.send("join " + " " * 66_000)
 
         with pytest.raises(ConnectionClosed, match="1009"):
             next_of(socket, "error")
 
 
-def test_a_frame_of_several_chunks_arrives_whole(web_cluster: Cluster, stage: Stage) -> None:
+def test_a_frame_of_several_chunks_arrives_in_full(web_cluster: Cluster, stage: Stage) -> None:
     view = {"viewport": {"width": 1000, "height": 600}}
     start = {"sessionId": stage.session.id, "view": view, "encoding": "ENCODING_RAW"}
     with open_socket(web_cluster) as socket:
         socket.send(f"watch {json.dumps({'start': start})}")
-        while isinstance(frame := socket.recv(PATIENCE_S), str):
-            pass
+        chunks: list[bytes] = []
+        while not chunks or chunks[-1][1]:  # the header's `more`
+            if isinstance(message := socket.recv(PATIENCE_S), bytes):
+                chunks.append(message)
 
-    assert len(frame) - 1000 * 600 * 4 == 41  # the header
+    assert len(chunks) > 1
+    assert sum(len(chunk) - 43 for chunk in chunks) == 1000 * 600 * 4  # less the headers

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import tailrace
-from tests.web.stage import BOX_START, OpenPage, Stage, drag_box, eventually, expect_state
+from tests.web.stage import BOX_START, OpenPage, Stage, drag_box, eventually, expect_state, use_tool
 
 HOSTILE = '<img src=x onerror=alert(1)> "é" &amp; 100%?'
 
@@ -19,6 +19,51 @@ def test_play_starts_a_fresh_session_and_takes_its_address(
 
     (fresh,) = {info.id for info in web_client.sessions()} - {stage.session.id}
     assert page.url.endswith(f"/session/{fresh}?codec=jpeg")
+
+
+def test_an_invitation_seats_visitors_until_the_rest_spectate(
+    open_page: OpenPage, stage: Stage
+) -> None:
+    host = open_page("/play/stage")
+    expect(host.locator("#invitation")).to_contain_text("Invite others to play")
+    link = host.locator("#invitation-link").inner_text()
+
+    seats = [open_page(link).locator("#seat") for _ in range(2)]
+
+    expect(seats[0]).to_have_text("Player 2")
+    expect(seats[1]).to_have_text("Spectating")
+    host.mouse.click(20, 300)
+    expect(host.locator("#invitation")).to_be_hidden()
+
+
+def test_a_reload_keeps_the_seat_and_lets_go_of_keys(open_page: OpenPage, stage: Stage) -> None:
+    first = stage.session.join()
+    page = open_page(stage.path)
+    first.close()
+    page.keyboard.down("KeyA")
+
+    page.reload()
+
+    expect(page.locator("#seat")).to_have_text("Player 2")
+    expect_state(page, "playing")
+    page.keyboard.press("KeyB")
+    eventually(stage.keys, [(code, down) for code in ("KeyA", "KeyB") for down in (True, False)])
+    assert [it["kind"] for it in stage.heard("join", "leave") if it["player"] == 2] == ["join"]
+
+
+def test_in_play_the_toolbar_covers_only_a_sliver(open_page: OpenPage, stage: Stage) -> None:
+    page = open_page(stage.path, (390, 700))
+
+    covered = page.evaluate("""() => {
+        const covered = [];
+        for (let y = 2; y < innerHeight; y += 4) for (let x = 2; x < innerWidth; x += 4) {
+            if (!document.elementFromPoint(x, y).matches("tailrace-player")) covered.push([x, y]);
+        }
+        return covered;
+    }""")
+
+    assert covered
+    assert all(abs(x - 195) < 40 and y < 12 for x, y in covered)
 
 
 def test_live_joins_the_running_session_and_keeps_its_address(
@@ -41,8 +86,7 @@ def test_a_page_takes_the_seat_it_names_and_frees_it_on_leaving(
     assert stage.session.info().players == (1, 2)
 
     second.close()
-    eventually(lambda: stage.session.info().players, (1,))
-    rival.get_by_role("link", name="All scenes").click()
+    use_tool(rival, "All scenes")
     eventually(lambda: stage.session.info().players, ())
 
 
@@ -65,22 +109,22 @@ def test_the_toolbar_pauses_saves_and_copies(
     page = open_page(f"{stage.path}?player=2")
     drag_box(page, stage, BOX_START, (1, -1))
 
-    page.get_by_role("button", name="Pause").click()
+    use_tool(page, "Pause")
     expect_state(page, "paused")
     assert stage.session.info().status == "paused"
 
     with page.expect_download() as download:
-        page.get_by_role("button", name="Save recording").click()
+        use_tool(page, "Save recording")
     assert download.value.suggested_filename == "stage.trec"
     saved = web_client.open_recording(download.value.path(), mode="stepped")
     assert saved.state().entities["box"].position == stage.box()
 
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    page.get_by_role("button", name="Copy link").click()
+    use_tool(page, "Copy link")
     expect(page.locator("#toast")).to_have_text("Link copied")
     assert page.evaluate("navigator.clipboard.readText()") == stage.session.link()
 
-    page.get_by_role("button", name="Resume").click()
+    use_tool(page, "Resume")
     expect_state(page, "playing")
 
     stage.session.close()
@@ -102,7 +146,7 @@ def test_a_hostile_name_and_cause_stay_text(
     page.goto(stage.path)  # a latecomer is told too, and can still save the evidence
     expect(page.locator("#notice-cause")).to_contain_text(HOSTILE)
     with page.expect_download() as download:
-        page.get_by_role("button", name="Save recording").click()
+        use_tool(page, "Save recording")
     assert download.value.suggested_filename.endswith(".trec")
 
     page.goto("/")

@@ -111,6 +111,7 @@ def test_a_page_says_that_it_waits_for_a_worker(
     (worker,) = web_cluster.workers
 
     web_cluster.kill(worker)
+    page.set_viewport_size({"width": 421, "height": 300})  # a still picture needs no worker
     expect(page.locator("#notice")).to_contain_text("Waiting for a render worker")
     type_keys(page, "A")
     web_cluster.restart(worker)

@@ -31,6 +31,14 @@ Advertise = Annotated[
     ),
 ]
 Redis = Annotated[str, Option(metavar="URL", envvar="TAILRACE_REDIS", help="The cluster's Redis.")]
+AllowOrigin = Annotated[
+    list[str] | None,
+    Option(
+        metavar="ORIGIN",
+        envvar="TAILRACE_ALLOW_ORIGIN",
+        help="Let pages of this origin embed the player, or of any with *. May be repeated.",
+    ),
+]
 Ready = Annotated[bool, Option("--json", help="Print its address as JSON, once it is ready.")]
 
 
@@ -107,6 +115,7 @@ def gateway(
     listen: Listen = "127.0.0.1:7451",
     advertise: Advertise = None,
     redis: Redis = DEFAULT_REDIS,
+    allow_origin: AllowOrigin = None,
     builds: Annotated[Path | None, Option(hidden=True)] = None,
     as_json: Ready = False,
 ) -> None:
@@ -114,8 +123,10 @@ def gateway(
     role = _role("gateway", listen, advertise, redis, as_json)
     from tailrace_cli.gateway_role import serve_gateway_role
     from tailrace_runtime.serving.role import run_until_signalled
+    from tailrace_web.guard import read_origins
 
-    run_until_signalled(lambda stop: serve_gateway_role(role, stop, builds))
+    origins = read_origins(allow_origin or ())
+    run_until_signalled(lambda stop: serve_gateway_role(role, stop, builds, origins))
 
 
 def memory_redis(listen: Listen = "127.0.0.1:0") -> None:

@@ -15,7 +15,7 @@ from urllib.parse import quote
 from typer import Argument, Option
 
 from tailrace_cli import options
-from tailrace_cli.commands.roles import RELOAD_TOKEN
+from tailrace_cli.commands.roles import RELOAD_TOKEN, AllowOrigin
 
 if TYPE_CHECKING:
     from tailrace._stack.stack import Stack
@@ -51,6 +51,7 @@ def up(
             help="Where its own Redis keeps scenes and sessions.",
         ),
     ] = None,
+    allow_origin: AllowOrigin = None,
     scripts: options.Scripts = None,
     watch: Annotated[
         bool, Option("--watch", help="Reload saved scenes, prefabs and scripts into open pages.")
@@ -75,9 +76,14 @@ def up(
     sim_arguments = [text for path in scripts or () for text in ("--scripts", str(path))]
     worker_arguments = ["--require-gpu"] * require_gpu
     worker_arguments += [] if gl_device is None else ["--gl-device", str(gl_device)]
+    gateway_arguments = []
+    if allow_origin:
+        from tailrace_web.guard import read_origins
+
+        gateway_arguments = ["--allow-origin", ",".join(read_origins(allow_origin))]
     data_home = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
 
-    watcher, environment, gateway_arguments, cleanup = None, {}, [], contextlib.ExitStack()
+    watcher, environment, cleanup = None, {}, contextlib.ExitStack()
     if watch:
         from tailrace_cli.watching import Watcher
 
@@ -86,7 +92,7 @@ def up(
         environment[RELOAD_TOKEN] = secrets.token_hex()
         watcher = Watcher(files, scripts or (), builds, environment[RELOAD_TOKEN])
         sim_arguments.append("--reloadable")
-        gateway_arguments = ["--builds", str(builds)]
+        gateway_arguments += ["--builds", str(builds)]
 
     # SIGINT too, since a shell starts background jobs with it ignored.
     for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:

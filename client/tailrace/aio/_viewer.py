@@ -137,9 +137,13 @@ class Viewer:
         return Frame._from_wire(await self._connection.call(read))
 
     async def frames(
-        self, *, encoding: Encoding = "raw", debug: bool = False
+        self, *, encoding: Encoding = "raw", debug: bool = False, adaptive: bool = False
     ) -> AsyncGenerator[Frame, None]:
-        """The live stream. A slow reader skips ticks, and never falls behind."""
+        """The live stream. A slow reader skips ticks, and never falls behind.
+
+        An `adaptive` one, of "jpeg" or "h264", is a browser's: its rate and size follow the link
+        and the reader, and a picture at rest comes once as a full "png", and then not at all.
+        """
         backoff = Backoff(self._connection.retry_s)
         while True:
             # With a window of 1, each frame is drawn only once the reader has asked for it.
@@ -147,7 +151,8 @@ class Viewer:
                 session_id=self._session_id,
                 view=await self._view(debug=debug),
                 encoding=encoding_to_wire(encoding),
-                window=1,
+                window=0 if adaptive else 1,
+                adaptive=adaptive,
             )
             server = self._connection.server()
             call = server.sessions.Watch()
@@ -155,14 +160,17 @@ class Viewer:
                 await _write(call, session_pb2.WatchRequest(start=start))
                 parts: list[view_pb2.Frame] = []
                 async for response in call:
-                    parts.append(response.frame)
-                    if not response.frame.more:
-                        backoff.reset()
-                        yield Frame._from_wire(parts)
-                        parts.clear()
-                        await _write(
-                            call, session_pb2.WatchRequest(acknowledged=response.frame.number)
-                        )
+                    chunk = response.frame
+                    if response.HasField("frame"):
+                        # A moving frame may cut a still one short.
+                        parts = [part for part in parts if part.encoding == chunk.encoding]
+                        parts.append(chunk)
+                        if not chunk.more:
+                            backoff.reset()
+                            yield Frame._from_wire(parts)
+                            parts.clear()
+                    if adaptive or not chunk.more:
+                        await _write(call, session_pb2.WatchRequest(acknowledged=response.number))
                 return
             except asyncio.CancelledError:
                 if self._connection.has_cut_short():

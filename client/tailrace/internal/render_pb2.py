@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from tailrace.v1 import view_pb2 as tailrace_dot_v1_dot_view__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1etailrace/internal/render.proto\x12\x11tailrace.internal\x1a\x16tailrace/v1/view.proto\"\xa8\x01\n\x0bLinkRequest\x12\x34\n\x08snapshot\x18\x01 \x01(\x0b\x32 .tailrace.internal.SnapshotChunkH\x00\x12\'\n\x04\x64raw\x18\x02 \x01(\x0b\x32\x17.tailrace.internal.DrawH\x00\x12\x17\n\rforget_stream\x18\x03 \x01(\x04H\x00\x12\x16\n\x0c\x66orget_world\x18\x04 \x01(\tH\x00\x42\t\n\x07message\";\n\rSnapshotChunk\x12\r\n\x05world\x18\x01 \x01(\t\x12\r\n\x05\x63hunk\x18\x02 \x01(\x0c\x12\x0c\n\x04more\x18\x03 \x01(\x08\"\xb6\x01\n\x04\x44raw\x12\n\n\x02id\x18\x01 \x01(\x04\x12\r\n\x05world\x18\x02 \x01(\t\x12\x0e\n\x06stream\x18\x03 \x01(\x04\x12\'\n\x08viewport\x18\x04 \x01(\x0b\x32\x15.tailrace.v1.Viewport\x12\'\n\x08\x65ncoding\x18\x05 \x01(\x0e\x32\x15.tailrace.v1.Encoding\x12\x0e\n\x06player\x18\x06 \x01(\r\x12!\n\x03hud\x18\x07 \x01(\x0e\x32\x14.tailrace.v1.HudMode\"^\n\x0cLinkResponse\x12\x0f\n\x07\x64raw_id\x18\x01 \x01(\x04\x12\r\n\x05\x63hunk\x18\x02 \x01(\x0c\x12\x0c\n\x04more\x18\x03 \x01(\x08\x12\x11\n\tkey_frame\x18\x04 \x01(\x08\x12\r\n\x05\x65rror\x18\x05 \x01(\t2\\\n\rRenderService\x12K\n\x04Link\x12\x1e.tailrace.internal.LinkRequest\x1a\x1f.tailrace.internal.LinkResponse(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1etailrace/internal/render.proto\x12\x11tailrace.internal\x1a\x16tailrace/v1/view.proto\"\xa8\x01\n\x0bLinkRequest\x12\x34\n\x08snapshot\x18\x01 \x01(\x0b\x32 .tailrace.internal.SnapshotChunkH\x00\x12\'\n\x04\x64raw\x18\x02 \x01(\x0b\x32\x17.tailrace.internal.DrawH\x00\x12\x17\n\rforget_stream\x18\x03 \x01(\x04H\x00\x12\x16\n\x0c\x66orget_world\x18\x04 \x01(\tH\x00\x42\t\n\x07message\";\n\rSnapshotChunk\x12\r\n\x05world\x18\x01 \x01(\t\x12\r\n\x05\x63hunk\x18\x02 \x01(\x0c\x12\x0c\n\x04more\x18\x03 \x01(\x08\"\x83\x02\n\x04\x44raw\x12\n\n\x02id\x18\x01 \x01(\x04\x12\r\n\x05world\x18\x02 \x01(\t\x12\x0e\n\x06stream\x18\x03 \x01(\x04\x12\'\n\x08viewport\x18\x04 \x01(\x0b\x32\x15.tailrace.v1.Viewport\x12\'\n\x08\x65ncoding\x18\x05 \x01(\x0e\x32\x15.tailrace.v1.Encoding\x12\x0e\n\x06player\x18\x06 \x01(\r\x12!\n\x03hud\x18\x07 \x01(\x0e\x32\x14.tailrace.v1.HudMode\x12)\n\x06\x62udget\x18\x08 \x01(\x0b\x32\x19.tailrace.internal.Budget\x12\x11\n\tkey_frame\x18\t \x01(\x08\x12\r\n\x05still\x18\n \x01(\x08\"F\n\x06\x42udget\x12\x12\n\npixels_max\x18\x01 \x01(\r\x12\x13\n\x0bpixel_share\x18\x02 \x01(\x01\x12\x13\n\x0b\x66rame_bytes\x18\x03 \x01(\r\"\x90\x01\n\x0cLinkResponse\x12\x0f\n\x07\x64raw_id\x18\x01 \x01(\x04\x12\r\n\x05\x63hunk\x18\x02 \x01(\x0c\x12\x0c\n\x04more\x18\x03 \x01(\x08\x12\x11\n\tkey_frame\x18\x04 \x01(\x08\x12\r\n\x05\x65rror\x18\x05 \x01(\t\x12\r\n\x05width\x18\x06 \x01(\r\x12\x0e\n\x06height\x18\x07 \x01(\r\x12\x11\n\tunchanged\x18\x08 \x01(\x08\x32\\\n\rRenderService\x12K\n\x04Link\x12\x1e.tailrace.internal.LinkRequest\x1a\x1f.tailrace.internal.LinkResponse(\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,9 +37,11 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SNAPSHOTCHUNK']._serialized_start=248
   _globals['_SNAPSHOTCHUNK']._serialized_end=307
   _globals['_DRAW']._serialized_start=310
-  _globals['_DRAW']._serialized_end=492
-  _globals['_LINKRESPONSE']._serialized_start=494
-  _globals['_LINKRESPONSE']._serialized_end=588
-  _globals['_RENDERSERVICE']._serialized_start=590
-  _globals['_RENDERSERVICE']._serialized_end=682
+  _globals['_DRAW']._serialized_end=569
+  _globals['_BUDGET']._serialized_start=571
+  _globals['_BUDGET']._serialized_end=641
+  _globals['_LINKRESPONSE']._serialized_start=644
+  _globals['_LINKRESPONSE']._serialized_end=788
+  _globals['_RENDERSERVICE']._serialized_start=790
+  _globals['_RENDERSERVICE']._serialized_end=882
 # @@protoc_insertion_point(module_scope)

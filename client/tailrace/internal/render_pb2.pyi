@@ -91,6 +91,9 @@ class Draw(_message.Message):
     ENCODING_FIELD_NUMBER: _builtins.int
     PLAYER_FIELD_NUMBER: _builtins.int
     HUD_FIELD_NUMBER: _builtins.int
+    BUDGET_FIELD_NUMBER: _builtins.int
+    KEY_FRAME_FIELD_NUMBER: _builtins.int
+    STILL_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     world: _builtins.str
     stream: _builtins.int
@@ -99,8 +102,16 @@ class Draw(_message.Message):
     player: _builtins.int
     """Whose camera and screens to show, or 0 for the shared ones."""
     hud: _view_pb2.HudMode.ValueType
+    key_frame: _builtins.bool
+    """Someone needs a frame that decodes by itself."""
+    still: _builtins.bool
+    """A PNG over black, as video is. Later draws may be answered before it."""
     @_builtins.property
     def viewport(self) -> _view_pb2.Viewport: ...
+    @_builtins.property
+    def budget(self) -> Global___Budget:
+        """For a moving frame of an adaptive stream."""
+
     def __init__(
         self,
         *,
@@ -111,14 +122,47 @@ class Draw(_message.Message):
         encoding: _view_pb2.Encoding.ValueType = ...,
         player: _builtins.int = ...,
         hud: _view_pb2.HudMode.ValueType = ...,
+        budget: Global___Budget | None = ...,
+        key_frame: _builtins.bool = ...,
+        still: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["viewport", b"viewport"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["budget", b"budget", "viewport", b"viewport"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["encoding", b"encoding", "hud", b"hud", "id", b"id", "player", b"player", "stream", b"stream", "viewport", b"viewport", "world", b"world"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["budget", b"budget", "encoding", b"encoding", "hud", b"hud", "id", b"id", "key_frame", b"key_frame", "player", b"player", "still", b"still", "stream", b"stream", "viewport", b"viewport", "world", b"world"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Draw: _TypeAlias = Draw  # noqa: Y015
+
+@_typing.final
+class Budget(_message.Message):
+    """What a moving frame may cost. One whose pixels are those of its stream's last is not encoded."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PIXELS_MAX_FIELD_NUMBER: _builtins.int
+    PIXEL_SHARE_FIELD_NUMBER: _builtins.int
+    FRAME_BYTES_FIELD_NUMBER: _builtins.int
+    pixels_max: _builtins.int
+    """0 leaves it to the worker."""
+    pixel_share: _builtins.float
+    """Of the pixels that it would otherwise have."""
+    frame_bytes: _builtins.int
+    """On average. 0 is no limit."""
+    def __init__(
+        self,
+        *,
+        pixels_max: _builtins.int = ...,
+        pixel_share: _builtins.float = ...,
+        frame_bytes: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["frame_bytes", b"frame_bytes", "pixel_share", b"pixel_share", "pixels_max", b"pixels_max"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Budget: _TypeAlias = Budget  # noqa: Y015
 
 @_typing.final
 class LinkResponse(_message.Message):
@@ -129,12 +173,19 @@ class LinkResponse(_message.Message):
     MORE_FIELD_NUMBER: _builtins.int
     KEY_FRAME_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
+    WIDTH_FIELD_NUMBER: _builtins.int
+    HEIGHT_FIELD_NUMBER: _builtins.int
+    UNCHANGED_FIELD_NUMBER: _builtins.int
     draw_id: _builtins.int
     chunk: _builtins.bytes
     more: _builtins.bool
     key_frame: _builtins.bool
     error: _builtins.str
     """Why there is no picture."""
+    width: _builtins.int
+    height: _builtins.int
+    unchanged: _builtins.bool
+    """There is no picture, since it is as it was."""
     def __init__(
         self,
         *,
@@ -143,10 +194,13 @@ class LinkResponse(_message.Message):
         more: _builtins.bool = ...,
         key_frame: _builtins.bool = ...,
         error: _builtins.str = ...,
+        width: _builtins.int = ...,
+        height: _builtins.int = ...,
+        unchanged: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk", "draw_id", b"draw_id", "error", b"error", "key_frame", b"key_frame", "more", b"more"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk", "draw_id", b"draw_id", "error", b"error", "height", b"height", "key_frame", b"key_frame", "more", b"more", "unchanged", b"unchanged", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -141,13 +141,16 @@ def cluster(
     gateways: int = 1,
     scripts: Sequence[str | os.PathLike[str]] = (),
     redis: str | None = None,
+    allow_origins: Sequence[str] = (),
     env: Mapping[str, str] | None = None,
 ) -> Iterator[Cluster]:
     """Start a cluster with a Redis of its own, or with the one at the URL given.
 
-    `scripts` are files or folders to register. `env` sets server options by their TAILRACE_*
-    variables. Nothing outlives the block.
+    `scripts` are files or folders to register. Pages of `allow_origins` may embed the player.
+    `env` sets server options by their TAILRACE_* variables. Nothing outlives the block.
     """
+    if allow_origins:
+        env = {**(env or {}), "TAILRACE_ALLOW_ORIGIN": ",".join(allow_origins)}
     arguments = [text for path in scripts for text in ("--scripts", str(Path(path).resolve()))]
     with contextlib.ExitStack() as cleanup:
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="tailrace-")))

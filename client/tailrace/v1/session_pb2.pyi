@@ -993,7 +993,7 @@ class WatchRequest(_message.Message):
     START_FIELD_NUMBER: _builtins.int
     ACKNOWLEDGED_FIELD_NUMBER: _builtins.int
     acknowledged: _builtins.int
-    """Every frame up to this number has been dealt with."""
+    """Every response up to this number has been dealt with."""
     @_builtins.property
     def start(self) -> Global___WatchStart: ...
     def __init__(
@@ -1020,11 +1020,28 @@ class WatchStart(_message.Message):
     VIEW_FIELD_NUMBER: _builtins.int
     ENCODING_FIELD_NUMBER: _builtins.int
     WINDOW_FIELD_NUMBER: _builtins.int
+    ADAPTIVE_FIELD_NUMBER: _builtins.int
+    MOVING_PIXELS_MAX_FIELD_NUMBER: _builtins.int
     session_id: _builtins.str
     encoding: _view_pb2.Encoding.ValueType
     window: _builtins.int
     """How many frames may be unacknowledged: 2 by default, and at most 16. Once the request stream
     has ended, only gRPC's flow control holds frames back.
+    """
+    adaptive: _builtins.bool
+    """For JPEG and H.264: fit the stream to the link and the decoder, by the time that each response
+    takes to be acknowledged. The window is then 16 by default.
+    - Frames come only when the picture changes. They may be smaller than the viewport's, and are
+      to be stretched over it.
+    - A picture that has come to rest follows once more, as an opaque PNG of the full size. An
+      H.264 decoder does not see it, and carries on afterwards.
+    - That PNG comes in small chunks, each with a number of its own. If a chunk of another encoding
+      comes before its last, drop it: the picture has moved.
+    - Some responses have no frame. Acknowledge each response that has a number, and promptly.
+    """
+    moving_pixels_max: _builtins.int
+    """With `adaptive`, the most pixels in a moving frame. By default it is a million over JPEG or
+    from a worker that draws in software, and otherwise there is no limit.
     """
     @_builtins.property
     def view(self) -> Global___View: ...
@@ -1035,10 +1052,12 @@ class WatchStart(_message.Message):
         view: Global___View | None = ...,
         encoding: _view_pb2.Encoding.ValueType = ...,
         window: _builtins.int = ...,
+        adaptive: _builtins.bool = ...,
+        moving_pixels_max: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["encoding", b"encoding", "session_id", b"session_id", "view", b"view", "window", b"window"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["adaptive", b"adaptive", "encoding", b"encoding", "moving_pixels_max", b"moving_pixels_max", "session_id", b"session_id", "view", b"view", "window", b"window"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1050,6 +1069,14 @@ class WatchResponse(_message.Message):
 
     FRAME_FIELD_NUMBER: _builtins.int
     HUD_FIELD_NUMBER: _builtins.int
+    NUMBER_FIELD_NUMBER: _builtins.int
+    NO_WORKER_FIELD_NUMBER: _builtins.int
+    number: _builtins.int
+    """What to acknowledge. It is the frame's number where there is a frame, and 0 with `no_worker`."""
+    no_worker: _builtins.bool
+    """With `adaptive`: the picture is out of date, since no render worker is serving. The next frame
+    ends that.
+    """
     @_builtins.property
     def frame(self) -> _view_pb2.Frame: ...
     @_builtins.property
@@ -1063,10 +1090,12 @@ class WatchResponse(_message.Message):
         *,
         frame: _view_pb2.Frame | None = ...,
         hud: _hud_pb2.Hud | None = ...,
+        number: _builtins.int = ...,
+        no_worker: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["frame", b"frame", "hud", b"hud"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["frame", b"frame", "hud", b"hud"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["frame", b"frame", "hud", b"hud", "no_worker", b"no_worker", "number", b"number"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -253,7 +253,8 @@ class SessionServiceServicer:
         """Streams frames: one at once, and then one whenever the tick or the viewport has changed and
         the window has room. The newest frame wins, so a slow client skips ticks and nothing queues.
         The first request is a start. Frames pause while there is no render worker. The stream ends
-        when its viewer leaves.
+        when its viewer leaves. Streams of the same view share their draws and encodes, but for H.264
+        that is not adaptive.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -104,7 +104,8 @@ class SessionServiceStub:
     """Streams frames: one at once, and then one whenever the tick or the viewport has changed and
     the window has room. The newest frame wins, so a slow client skips ticks and nothing queues.
     The first request is a start. Frames pause while there is no render worker. The stream ends
-    when its viewer leaves.
+    when its viewer leaves. Streams of the same view share their draws and encodes, but for H.264
+    that is not adaptive.
     """
     GetFrame: _grpc.UnaryUnaryMultiCallable[_session_pb2.GetFrameRequest, _session_pb2.GetFrameResponse]
     """Draws the current tick, in one message.
@@ -193,7 +194,8 @@ class SessionServiceAsyncStub(SessionServiceStub):
     """Streams frames: one at once, and then one whenever the tick or the viewport has changed and
     the window has room. The newest frame wins, so a slow client skips ticks and nothing queues.
     The first request is a start. Frames pause while there is no render worker. The stream ends
-    when its viewer leaves.
+    when its viewer leaves. Streams of the same view share their draws and encodes, but for H.264
+    that is not adaptive.
     """
     GetFrame: _aio.UnaryUnaryMultiCallable[_session_pb2.GetFrameRequest, _session_pb2.GetFrameResponse]  # type: ignore[assignment]
     """Draws the current tick, in one message.
@@ -357,7 +359,8 @@ class SessionServiceServicer(metaclass=_abc_1.ABCMeta):
         """Streams frames: one at once, and then one whenever the tick or the viewport has changed and
         the window has room. The newest frame wins, so a slow client skips ticks and nothing queues.
         The first request is a start. Frames pause while there is no render worker. The stream ends
-        when its viewer leaves.
+        when its viewer leaves. Streams of the same view share their draws and encodes, but for H.264
+        that is not adaptive.
         """
 
     @_abc_1.abstractmethod

@@ -64,7 +64,8 @@ class _EncodingEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Encoding.Val
     ENCODING_H264: _Encoding.ValueType  # 4
     """Watch only. One Annex B access unit a frame: constrained baseline, 4:2:0, BT.709 in limited
     range, never reordered. Parameter sets come with each key frame. An odd width or height is
-    padded by a pixel at the right or bottom, which the client crops.
+    padded by a pixel at the right or bottom, which the client crops. An adaptive stream has
+    BT.601's matrix instead, and its parameter sets say so.
     """
 
 class Encoding(_Encoding, metaclass=_EncodingEnumTypeWrapper): ...
@@ -80,7 +81,8 @@ ENCODING_JPEG: Encoding.ValueType  # 3
 ENCODING_H264: Encoding.ValueType  # 4
 """Watch only. One Annex B access unit a frame: constrained baseline, 4:2:0, BT.709 in limited
 range, never reordered. Parameter sets come with each key frame. An odd width or height is
-padded by a pixel at the right or bottom, which the client crops.
+padded by a pixel at the right or bottom, which the client crops. An adaptive stream has
+BT.601's matrix instead, and its parameter sets say so.
 """
 Global___Encoding: _TypeAlias = Encoding  # noqa: Y015
 
@@ -403,7 +405,7 @@ class Frame(_message.Message):
     more: _builtins.bool
     """More chunks of this frame follow."""
     number: _builtins.int
-    """Counts from 1 on each Watch stream."""
+    """Rises from 1 on each Watch stream."""
     key_frame: _builtins.bool
     """It decodes without any earlier frame."""
     viewport_version: _builtins.int

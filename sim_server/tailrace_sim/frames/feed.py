@@ -1,152 +1,189 @@
-"""A view's frames: one at a time, or as a stream in which the newest wins."""
+"""A Watch stream, in which the newest frame wins."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Iterator
-from dataclasses import dataclass
+import math
+import time
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator, AsyncIterator
+from dataclasses import replace
 
 from tailrace._errors import InvalidArgument
-from tailrace._wire import hud_mode_from_wire, viewport_from_wire
 from tailrace.v1 import hud_pb2, session_pb2, view_pb2
+from tailrace_runtime.sections import CameraSection, ChangesSection
+from tailrace_runtime.snapshot import Snapshot
 from tailrace_scene import limits
-from tailrace_scene.view import HudMode, Onlooker, Viewport
+from tailrace_scene.view import Onlooker
 from tailrace_sim.frames.client_hud import describe_hud
-from tailrace_sim.frames.worker_link import Order, Picture
-from tailrace_sim.frames.workers import Workers
-from tailrace_sim.sessions.seats import Viewer
+from tailrace_sim.frames.reel import Reel, Shot, Subject
+from tailrace_sim.frames.reels import Reels
+from tailrace_sim.frames.view import View, checked_encoding
 from tailrace_sim.sessions.session import Session, listening
-from tailrace_sim.world.world import World
 
-_WINDOW_DEFAULT = 2
-
-
-@dataclass(frozen=True)
-class View:
-    """Whose screen a frame is for: a viewer's, which may change, or a fixed one."""
-
-    viewer: Viewer | None
-    fixed: Viewport
-    debug: bool
-    hud: HudMode
-
-    @classmethod
-    async def resolve(cls, session: Session, message: session_pb2.View) -> "View":
-        hud = hud_mode_from_wire(message.hud)
-        if message.HasField("viewer"):
-            await session.wait_for([message.viewer])
-            viewer = session.seats.find(message.viewer.viewer_id)
-            return cls(viewer, viewer.viewport, message.debug, hud)
-        if not message.HasField("viewport"):
-            raise InvalidArgument("a view needs a viewer or a viewport")
-        return cls(None, viewport_from_wire(message.viewport), message.debug, hud)
-
-    def current(self) -> tuple[int, Onlooker]:
-        """The onlooker, after the version of its viewport."""
-        version, viewport = self.viewer.viewports[-1] if self.viewer else (0, self.fixed)
-        return version, Onlooker(viewport, self.viewer.player if self.viewer else 0, self.hud)
+Responses = list[session_pb2.WatchResponse]
 
 
-def _encoding(given: view_pb2.Encoding.ValueType) -> view_pb2.Encoding.ValueType:
-    if given not in view_pb2.Encoding.values():
-        raise InvalidArgument(f"there is no encoding {given}")
-    return given or view_pb2.ENCODING_PNG
+class Feed(ABC):
+    """What every stream does: it follows its view from reel to reel, and keeps to a window."""
 
+    _WINDOW_DEFAULT: int
 
-def _chunks(
-    view: View, version: int, order: Order, picture: Picture, number: int
-) -> Iterator[view_pb2.Frame]:
-    width, height = order.onlooker.viewport.frame_size
-    for index, chunk in enumerate(picture.chunks, 1):
-        yield view_pb2.Frame(
-            tick=order.snapshot.tick,
-            width=width,
-            height=height,
-            encoding=order.encoding,
-            data=chunk,
-            more=index < len(picture.chunks),
-            number=number,
-            key_frame=picture.key_frame,
-            viewport_version=version,
-            input_sequence=view.viewer.sequence_at(order.snapshot.tick) if view.viewer else 0,
-        )
-
-
-async def single_frame(
-    workers: Workers, session: Session, view: View, encoding: view_pb2.Encoding.ValueType
-) -> Iterator[view_pb2.Frame]:
-    """The current tick, in chunks."""
-    if encoding == view_pb2.ENCODING_H264:
-        raise InvalidArgument("H.264 is for Watch; a single frame is PNG, JPEG or raw")
-    version, onlooker = view.current()
-    runner = session.runner
-    snapshot = await (runner.debug_snapshot() if view.debug else runner.call(World.snapshot))
-    order = Order(session.world_key, snapshot, onlooker, _encoding(encoding))
-    return _chunks(view, version, order, await workers.draw(order), 0)
-
-
-class Feed:
-    """One Watch stream."""
-
-    def __init__(self, session: Session, view: View, start: session_pb2.WatchStart) -> None:
+    def __init__(
+        self, reels: Reels, session: Session, view: View, start: session_pb2.WatchStart
+    ) -> None:
         if start.window > limits.FRAMES_IN_FLIGHT_MAX:
             raise InvalidArgument(f"a window is at most {limits.FRAMES_IN_FLIGHT_MAX} frames")
-        self._session, self._view = session, view
-        self._encoding = _encoding(start.encoding)
-        self._window: float = start.window or _WINDOW_DEFAULT
+        self._reels, self._session, self._view = reels, session, view
+        self._encoding = checked_encoding(start.encoding)
+        self._window: float = start.window or self._WINDOW_DEFAULT
         self._sent = self._acknowledged = 0
-        self._hud: hud_pb2.Hud | None = None
+        self._reel: Reel | None = None
+        self._taken: int | None = None
+        """The index of the last shot sent from this reel."""
+        self._version = 0
+        self._hud: tuple[hud_pb2.Hud | None, int] = None, 0
+        self._wake_at_s = math.inf
 
-    async def frames(
-        self, workers: Workers, requests: AsyncIterator[session_pb2.WatchRequest]
+    async def responses(
+        self, requests: AsyncIterator[session_pb2.WatchRequest]
     ) -> AsyncGenerator[session_pb2.WatchResponse, None]:
         session, viewer = self._session, self._view.viewer
         try:
             with listening(session.watchers, viewer.listeners if viewer else set()) as changed:
                 reader = asyncio.create_task(self._read_acknowledgements(requests, changed))
                 session.attendance_changed()
-                with workers.stream() as draw:
-                    await session.runner.publish_snapshot()
-                    shown: tuple[int, int] | None = None
-                    while not (viewer and viewer.has_left):
-                        session.check()
-                        changed.clear()
-                        snapshot, (version, onlooker) = (
-                            session.runner.snapshot,
-                            self._view.current(),
-                        )
-                        has_room = self._sent - self._acknowledged < self._window
-                        if snapshot is None or shown == (snapshot.tick, version) or not has_room:
-                            await changed.wait()
-                            continue
-                        if self._view.debug:
-                            snapshot = await session.runner.debug_snapshot()
-                        order = Order(session.world_key, snapshot, onlooker, self._encoding)
-                        if picture := await draw(order):
-                            shown, self._sent = (snapshot.tick, version), self._sent + 1
-                            hud = self._new_hud(order, version)
-                            for chunk in _chunks(self._view, version, order, picture, self._sent):
-                                yield session_pb2.WatchResponse(frame=chunk, hud=hud)
-                                hud = None
+                await session.runner.publish_snapshot()
+                while not (viewer and viewer.has_left):
                     session.check()
+                    changed.clear()
+                    self._wake_at_s = math.inf
+                    responses = self._step(changed, time.monotonic())
+                    for response in responses:
+                        yield response
+                    if not responses:
+                        await _wait(changed, self._wake_at_s)
+                session.check()
         finally:
             reader.cancel()
+            if self._reel is not None:
+                self._reels.leave(changed, self._reel)
             session.attendance_changed()
 
-    def _new_hud(self, order: Order, version: int) -> hud_pb2.Hud | None:
-        if order.onlooker.hud != "client":
+    @abstractmethod
+    def _subject(self, onlooker: Onlooker) -> Subject:
+        """Of the reel to take pictures from."""
+
+    @abstractmethod
+    def _take(self, reel: Reel, latest: Snapshot, now_s: float) -> Responses:
+        """What to send now. If that is nothing, it asks the reel to draw."""
+
+    def _has_room(self, now_s: float) -> bool:
+        return self._sent - self._acknowledged < self._window
+
+    def _step(self, member: asyncio.Event, now_s: float) -> Responses:
+        latest = self._session.runner.snapshot
+        if latest is None or not self._has_room(now_s):
+            return []
+        version, onlooker = self._view.current()
+        subject, reel = self._subject(_plainest(onlooker, latest)), self._reel
+        if reel is None or (subject, version) != (reel.subject, self._version):
+            # What is under way is sent first, or a view that keeps changing would never be shown.
+            if reel is not None and (responses := self._finish(reel)) is not None:
+                return responses
+            self._version = version
+            if reel is None or not self._reels.turn(reel, subject):
+                if reel is not None:
+                    self._reels.leave(member, reel)
+                reel = self._reel = self._reels.join(member, subject)
+                self._taken = None
+        return self._take(reel, latest, now_s)
+
+    def _finish(self, reel: Reel) -> Responses | None:
+        """None once a reel may be left or turned."""
+        if len(reel.members) > 1:
             return None
-        described = describe_hud(order.snapshot, order.onlooker)
-        if described is self._hud:
+        if reel.is_drawing:
+            return []
+        if reel.shots and reel.count != self._taken:
+            if reel.shots[-1].picture.key_frame or reel.count - 1 == self._taken:
+                return self._frame(reel, reel.shots[-1])
+            self._taken, reel.wants_key_frame = None, True
+        return None
+
+    def _frame(self, reel: Reel, shot: Shot) -> Responses:
+        self._taken = shot.index
+        chunks = self._view.chunks(shot.picture, self._encoding, shot.snapshot.tick, self._version)
+        return self._numbered(list(chunks), self._new_hud(reel, shot.snapshot))
+
+    def _numbered(self, chunks: list[view_pb2.Frame], hud: hud_pb2.Hud | None) -> Responses:
+        self._sent += 1
+        for chunk in chunks:
+            chunk.number = self._sent
+        first, rest = chunks[0] if chunks else None, chunks[1:]
+        return [
+            session_pb2.WatchResponse(number=self._sent, frame=first, hud=hud),
+            *(session_pb2.WatchResponse(number=self._sent, frame=chunk) for chunk in rest),
+        ]
+
+    def _new_hud(self, reel: Reel, snapshot: Snapshot) -> hud_pb2.Hud | None:
+        if self._view.hud != "client":
             return None
-        self._hud, hud = described, hud_pb2.Hud()
+        described = describe_hud(snapshot, reel.subject.onlooker)
+        if described is self._hud[0] and self._version == self._hud[1]:
+            return None
+        self._hud, hud = (described, self._version), hud_pb2.Hud()
         hud.CopyFrom(described)
-        hud.tick, hud.viewport_version = order.snapshot.tick, version
+        hud.tick, hud.viewport_version = snapshot.tick, self._version
         return hud
+
+    def _note_acknowledgement(self, number: int) -> None:
+        self._acknowledged = min(max(self._acknowledged, number), self._sent)
 
     async def _read_acknowledgements(
         self, requests: AsyncIterator[session_pb2.WatchRequest], changed: asyncio.Event
     ) -> None:
         async for request in requests:
-            self._acknowledged = min(max(self._acknowledged, request.acknowledged), self._sent)
+            self._note_acknowledgement(request.acknowledged)
             changed.set()
-        self._window = float("inf")
+        self._window = math.inf
         changed.set()
+
+
+class ExactFeed(Feed):
+    """A full frame for each tick that the viewer has room for."""
+
+    _WINDOW_DEFAULT = 2
+    _wanted_tick: int | None = None
+    """The session's, when room was found for the next frame. No older one will do."""
+
+    def _subject(self, onlooker: Onlooker) -> Subject:
+        # An H.264 frame builds on the one before, so a viewer who skips as it likes cannot share.
+        owner = self if self._encoding == view_pb2.ENCODING_H264 else None
+        return Subject(self._session, onlooker, self._view.debug, self._encoding, owner=owner)
+
+    def _take(self, reel: Reel, latest: Snapshot, now_s: float) -> Responses:
+        if self._wanted_tick is None:
+            self._wanted_tick = latest.tick
+        if reel.count > (self._taken or 0) and reel.snapshot is not None:
+            shot = reel.shots[-1]
+            if shot.snapshot.tick >= self._wanted_tick or reel.subject.owner is self:
+                self._wanted_tick = None
+                return self._frame(reel, shot)
+        reel.advance(now_s)
+        return []
+
+
+def _plainest(onlooker: Onlooker, snapshot: Snapshot) -> Onlooker:
+    """A player with no camera or screens of their own sees what spectators do."""
+    own = ((kind, str(onlooker.player)) for kind in (CameraSection, ChangesSection))
+    return onlooker if any(key in snapshot.sections for key in own) else replace(onlooker, player=0)
+
+
+async def _wait(changed: asyncio.Event, until_s: float) -> None:
+    if until_s == math.inf:
+        await changed.wait()
+        return
+    timer = asyncio.get_running_loop().call_later(until_s - time.monotonic(), changed.set)
+    try:
+        await changed.wait()
+    finally:
+        timer.cancel()

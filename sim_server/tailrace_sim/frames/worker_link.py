@@ -30,12 +30,18 @@ class Order:
     onlooker: Onlooker
     encoding: view_pb2.Encoding.ValueType
     stream: int = 0
+    budget: render_pb2.Budget | None = None
+    key_frame: bool = False
+    still: bool = False
 
 
 @dataclass
 class Picture:
     chunks: list[bytes] = field(default_factory=list)
     key_frame: bool = False
+    size: tuple[int, int] = (0, 0)
+    unchanged: bool = False
+    """It looks like its stream's last, and so has no data."""
 
 
 class WorkerLink:
@@ -106,6 +112,9 @@ class WorkerLink:
                 player=order.onlooker.player,
                 hud=HUD_MODES[order.onlooker.hud],
                 encoding=order.encoding,
+                budget=order.budget,
+                key_frame=order.key_frame,
+                still=order.still,
             )
             await call.write(render_pb2.LinkRequest(draw=draw))
 
@@ -123,7 +132,8 @@ class WorkerLink:
         async for response in call:
             picture, result = self._sent[response.draw_id]
             picture.chunks.append(response.chunk)
-            picture.key_frame = response.key_frame
+            picture.key_frame, picture.unchanged = response.key_frame, response.unchanged
+            picture.size = response.width, response.height
             if response.more:
                 continue
             del self._sent[response.draw_id]

@@ -13,7 +13,10 @@ from tailrace_runtime.arrays import Array
 from tailrace_runtime.serving.grpc_server import Context
 from tailrace_runtime.sights import sight_of
 from tailrace_scene import limits
-from tailrace_sim.frames.feed import Feed, View, single_frame
+from tailrace_sim.frames.adaptive_feed import AdaptiveFeed
+from tailrace_sim.frames.feed import ExactFeed
+from tailrace_sim.frames.reels import Reels
+from tailrace_sim.frames.view import View, single_frame
 from tailrace_sim.frames.workers import Workers
 from tailrace_sim.history.recording import write_recording
 from tailrace_sim.service.describe import (
@@ -42,6 +45,7 @@ _FRAME_BYTES_MAX = limits.MESSAGE_BYTES_MAX - 1024  # leaves room for the frame'
 class SessionService(session_pb2_grpc.SessionServiceServicer):
     def __init__(self, directory: Directory, workers: Workers) -> None:
         self._directory, self._workers = directory, workers
+        self._reels = Reels(workers)
         self._store = directory.workshop.store
         self._founding = Founding(directory)
 
@@ -171,8 +175,9 @@ class SessionService(session_pb2_grpc.SessionServiceServicer):
     ) -> AsyncIterator[pb.WatchResponse]:
         start = (await _first(request_iterator, "start")).start
         session = await self._running(start.session_id)
-        feed = Feed(session, await View.resolve(session, start.view), start)
-        async with contextlib.aclosing(feed.frames(self._workers, request_iterator)) as frames:
+        kind = AdaptiveFeed if start.adaptive else ExactFeed
+        feed = kind(self._reels, session, await View.resolve(session, start.view), start)
+        async with contextlib.aclosing(feed.responses(request_iterator)) as frames:
             async for response in frames:
                 yield response
 

@@ -1,18 +1,7 @@
-// The gateway's calls. Its api.py is the other end.
+// The calls that only the gateway's own pages make. Its api.py is the other end.
 
 /** @import { Scene, Session } from "../stream/wire.js" */
-
-/** A failed call. `code` names a gRPC status. */
-export class CallError extends Error {
-  /**
-   * @param {string} code
-   * @param {string} message
-   */
-  constructor(code, message) {
-    super(message);
-    this.code = code;
-  }
-}
+import { GATEWAY, callGateway } from "../stream/calls.js";
 
 /** @returns {Promise<Scene[]>} */
 export async function listScenes() {
@@ -24,16 +13,6 @@ export async function listSessions() {
   return (await (await call("GET", "/api/sessions")).json()).sessions;
 }
 
-/**
- * @param {"play" | "live"} way "play" starts a session, and "live" does only if there is none.
- * @param {string} scene
- * @param {string} request The same for each attempt at one call.
- * @returns {Promise<Session>}
- */
-export async function enterScene(way, scene, request) {
-  return (await call("POST", `/api/${way}?${new URLSearchParams({ scene, request })}`)).json();
-}
-
 /** @typedef {{session: string, error: string}} Build As in builds.py. */
 
 /**
@@ -42,14 +21,6 @@ export async function enterScene(way, scene, request) {
  */
 export async function getBuild(scene) {
   return (await call("GET", `/api/build?${new URLSearchParams({ scene })}`)).json();
-}
-
-/**
- * @param {string} sessionId
- * @returns {Promise<Session>}
- */
-export async function getSession(sessionId) {
-  return (await call("GET", sessionUrl(sessionId))).json();
 }
 
 /**
@@ -79,16 +50,6 @@ function sessionUrl(sessionId) {
  * @param {"GET" | "POST"} method
  * @param {string} url
  */
-async function call(method, url) {
-  const response = await fetch(url, { method }).catch(() => {
-    throw new CallError("UNAVAILABLE", "The gateway does not answer.");
-  });
-  if (response.ok) return response;
-  if (response.headers.get("content-type") === "application/json") {
-    const { code, message } = await response.json();
-    throw new CallError(code, message);
-  }
-  // A proxy whose gateway is away answers 502 to 504.
-  const code = response.status >= 502 ? "UNAVAILABLE" : "UNKNOWN";
-  throw new CallError(code, `The gateway answered ${response.status} ${response.statusText}.`);
+function call(method, url) {
+  return callGateway(GATEWAY, method, url);
 }

@@ -1,7 +1,8 @@
 // Under `tailrace up --watch`: hearing of each save, and showing what is wrong with it.
 
 /** @import { Build } from "./api.js" */
-import { CallError, getBuild } from "./api.js";
+import { CallError } from "../stream/calls.js";
+import { getBuild } from "./api.js";
 
 const POLL_MS = 150;
 

@@ -1,140 +1,91 @@
-// The player's page: finds the session that the address names, and plays it.
+// The player's page: a <tailrace-player> for the session that the address names, and a toolbar.
 
-/** @import { State } from "../player/state.js" */
-/** @import { Session } from "../stream/wire.js" */
-import { Player } from "../player/player.js";
-import { endedBy } from "../player/state.js";
-import { Backoff } from "../stream/backoff.js";
-import { randomId } from "../stream/wire.js";
+/** @import { Build } from "./api.js" */
+import { PlayerElement, playerOf, sessionOf } from "../embed/element.js";
+import { GATEWAY, getSession, untilAnswered } from "../stream/calls.js";
 import { playPath, readAddress, sessionPath } from "./address.js";
-import { CallError, enterScene, getBuild, getSession } from "./api.js";
+import { getBuild } from "./api.js";
 import { addErrorPanel, followBuilds } from "./builds.js";
-import { find, setText } from "./dom.js";
-import { offerRestart, showState } from "./notice.js";
+import { find } from "./dom.js";
 import { attachOverlay } from "./overlay.js";
-import { succession } from "./succession.js";
-import { attachToolbar } from "./toolbar.js";
+import { attachToolbar, invite } from "./toolbar.js";
 
-/** @typedef {ReturnType<typeof readAddress>} Address */
+const { way, name, options } = readAddress(location);
+const element = new PlayerElement();
 
-/**
- * @template T
- * @param {() => Promise<T>} call
- */
-async function untilAnswered(call) {
-  const backoff = new Backoff();
-  for (;;) {
-    try {
-      return await call();
-    } catch (error) {
-      if (!(error instanceof CallError && error.code === "UNAVAILABLE")) throw error;
-      showState({ name: "lost", cause: error.message });
-      await new Promise((resolve) => setTimeout(resolve, backoff.nextMs()));
-    }
-  }
-}
+/** Keeps the page's address, title and dataset in step with the player. */
+function reflect() {
+  const { dataset } = document.body;
+  const [session, player] = [sessionOf(element), playerOf(element)];
+  dataset.state = element.state;
+  if (player) dataset.codec = player.codec;
+  if (element.seat !== null) dataset.player = String(element.seat);
+  if (session === null || session.id === dataset.session) return;
 
-/** @param {Address} address */
-function findSession({ way, name }) {
-  const request = randomId();
-  return untilAnswered(() =>
-    way === "session" ? getSession(name) : enterScene(way, name, request),
-  );
-}
-
-/**
- * Returns what moves the page to another session. The picture stays until that one has its own.
- * @param {Address} address
- * @param {Session} session
- * @param {(state: State) => void} show
- */
-function play({ way, player: seat, spectate, codec, framePixels }, session, show) {
-  if (way === "play") history.replaceState(null, "", sessionPath(session.id) + location.search);
+  dataset.session = session.id;
   document.title = `${session.scene.name} · Tailrace`;
-  document.body.dataset.session = session.id;
-  offerRestart((way === "live" ? location.pathname : playPath(session.scene)) + location.search);
+  const restart = find("#restart", HTMLAnchorElement);
+  restart.href = (way === "live" ? location.pathname : playPath(session.scene)) + location.search;
+  restart.hidden = false;
+  if (way === "play") {
+    history.replaceState(null, "", sessionPath(session.id) + location.search);
+    invite(session);
+  }
+}
 
-  const canvas = find("canvas", HTMLCanvasElement);
-  const place = { sessionId: session.id, player: seat, spectate };
-  const { player, replace } = succession(new Player(canvas, place, { codec, framePixels }));
-  player.addEventListener("change", () => {
-    document.body.dataset.codec = player.codec;
-    if (player.seat !== null) document.body.dataset.player = String(player.seat);
-    show(player.state);
+/** The console's way to a game's scripts: `tailrace.send(name, data)`, and "tailrace" events. */
+function attachEvents() {
+  Object.assign(window, { tailrace: { send: element.send.bind(element) } });
+  element.addEventListener("emit", (event) => {
+    const { detail } = /** @type {CustomEvent} */ (event);
+    window.dispatchEvent(new CustomEvent("tailrace", { detail }));
   });
-  attachToolbar(player, session, canvas);
-  attachOverlay(player);
-  canvas.focus();
-
-  window.addEventListener("pagehide", () => player.leave());
-  // A page that comes back from the browser's cache has left its session.
-  window.addEventListener("pageshow", (event) => event.persisted && location.reload());
-
-  return (/** @type {Session} */ next) => {
-    Object.assign(session, next); // the toolbar holds this object
-    document.body.dataset.session = next.id;
-    setText("#scene-name", next.scene.name);
-    // Windows keep their roles, whichever of them gets there first.
-    const held = player.seat ?? place.player;
-    place.spectate ||= player.seat === 0;
-    place.player = held <= next.scene.players ? held : 0;
-    const { debug } = player;
-    replace(() => new Player(canvas, { ...place, sessionId: next.id }, { codec, framePixels }));
-    player.debug = debug;
-  };
 }
 
 /**
- * Plays a scene that `tailrace up --watch` watches, and moves to the session of each good save.
- * @param {Address} address
- * @param {import("./api.js").Build} build
+ * Under `tailrace up --watch`, moves to the session of each good save, and shows each bad one.
+ * The picture stays until the next session has its own.
+ * @param {Build} build
  */
-async function playBuilds(address, build) {
+function followSaves(build) {
   const showError = addErrorPanel();
-  let failure = "";
   let moved = false;
-  /** @param {State} state */
-  const show = (state) => {
-    failure = state.name === "failed" ? state.cause : "";
-    showError(build.error || failure);
-    showState(state, state.name === "failed" || (moved && state.name === "connecting"));
+  const show = () => {
+    const failed = element.state === "failed" || (element.state === "refused" && !element.sessionId);
+    showError(build.error || (failed ? element.cause : ""));
+    element.classList.toggle("quiet", failed || (moved && element.state === "connecting"));
   };
+  element.addEventListener("statechange", show);
+  if (build.error && build.session) element.setAttribute("session", build.session);
 
-  /** @type {ReturnType<typeof play> | undefined} */
-  let move;
-  try {
-    const lastGood = build.error && build.session;
-    move = play(address, await (lastGood ? getSession(lastGood) : findSession(address)), show);
-  } catch (error) {
-    if (!(error instanceof CallError)) throw error;
-    show({ name: "failed", cause: error.message });
-  }
-  await followBuilds(address.name, async (latest) => {
-    const next = latest.session && latest.session !== build.session;
-    const session = next ? await getSession(latest.session) : null;
-    build = latest;
-    if (session && move) {
+  return followBuilds(name, async (latest) => {
+    if (latest.session && latest.session !== build.session) {
+      const { id, scene } = await getSession(GATEWAY, latest.session);
+      // Windows keep their roles, whichever of them gets there first.
+      const seat = element.seat ?? Number(element.getAttribute("player"));
+      if (element.seat === 0) element.toggleAttribute("spectate", true);
+      if (seat && seat <= scene.players) element.setAttribute("player", String(seat));
+      else element.removeAttribute("player");
+      element.setAttribute("session", id);
       moved = true;
-      move(session);
-    } else if (session) {
-      move = play(address, session, show);
     }
-    showError(build.error || failure);
+    build = latest;
+    show();
   });
 }
 
-/** @type {Address | undefined} */
-let address;
-try {
-  address = readAddress(location);
-  const { way, name } = address;
-  const build = way === "live" ? await untilAnswered(() => getBuild(name)) : null;
-  if (build) await playBuilds(address, build);
-  else play(address, await findSession(address), showState);
-} catch (error) {
-  if (!(error instanceof Error)) throw error;
-  // For a scene, NOT_FOUND means a wrong name and not a session that has closed.
-  const aboutSession =
-    error instanceof CallError && (address?.way === "session" || error.code === "ABORTED");
-  showState(aboutSession ? endedBy(error) : { name: "refused", cause: error.message });
-}
+element.setAttribute(way === "session" ? "session" : "scene", name);
+element.toggleAttribute("live", way === "live");
+for (const [key, value] of options) element.setAttribute(key, value);
+element.append(find("#actions", HTMLTemplateElement).content);
+element.addEventListener("statechange", reflect);
+attachToolbar(element);
+attachOverlay(element);
+attachEvents();
+
+const lost = () => (document.body.dataset.state = "lost");
+const build = way === "live" ? await untilAnswered(() => getBuild(name), lost) : null;
+const following = build && followSaves(build);
+document.body.prepend(element);
+element.focus();
+await following;

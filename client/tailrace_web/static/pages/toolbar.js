@@ -1,79 +1,104 @@
-// The player's toolbar, which fades while nobody reaches for it.
+// The player's toolbar, which is put away during play, and the invitation under it.
 
-/** @import { Player } from "../player/player.js" */
+/** @import { PlayerElement } from "../embed/element.js" */
 /** @import { Session } from "../stream/wire.js" */
+import { sessionOf } from "../embed/element.js";
 import { sessionPath } from "./address.js";
 import { changeSession, readRecording } from "./api.js";
 import { find, setText } from "./dom.js";
-import { attachEvents } from "./events.js";
 
-const IDLE_MS = 3000;
+const INVITATION_MS = 12_000;
 const TOAST_MS = 2500;
 const TOAST_TO_READ_MS = 10_000;
-const REACH_PX = 32; // how far below the faded toolbar a tap still brings it back
 const DOWNLOAD_START_MS = 60_000; // no event says when a browser has finished with a blob's URL
 
 let toastTimer = 0;
+let invitationTimer = 0;
 
-/**
- * @param {Player} player
- * @param {Session} session
- * @param {HTMLCanvasElement} canvas
- */
-export function attachToolbar(player, session, canvas) {
-  const toolbar = find("#toolbar", HTMLElement);
+/** @param {PlayerElement} element */
+export function attachToolbar(element) {
+  const top = find("#top", HTMLElement);
   const pause = find("#pause", HTMLButtonElement);
   const debug = find("#debug", HTMLButtonElement);
-  const isPaused = () => player.session?.status === "STATUS_PAUSED";
 
-  setText("#scene-name", session.scene.name);
-  onPress("#copy", () => copyLink(session));
-  onPress("#save", () => saveRecording(session));
-  onPress("#pause", () => changeSession(session.id, isPaused() ? "resume" : "pause"));
+  /**
+   * @param {string} selector
+   * @param {(session: Session) => Promise<void>} action
+   */
+  const onPress = (selector, action) => {
+    find(selector, HTMLButtonElement).addEventListener("click", () => {
+      const session = sessionOf(element);
+      if (session) action(session).catch((error) => toast(error.message, TOAST_TO_READ_MS));
+    });
+  };
+  onPress("#copy", copyLink);
+  onPress("#invite", (session) => copyLink(session).then(putAway));
+  onPress("#save", saveRecording);
+  onPress("#pause", (session) => changeSession(session.id, isPaused(session) ? "resume" : "pause"));
+  onPress("#full", toggleFullScreen);
+  find("#full", HTMLElement).hidden = !document.fullscreenEnabled;
   debug.addEventListener("click", () => {
-    player.debug = !player.debug;
-    debug.ariaPressed = String(player.debug);
+    debug.ariaPressed = String(element.toggleAttribute("debug"));
   });
-  player.addEventListener("change", () => {
-    setText("#seat", seatInWords(player.seat, session));
-    pause.hidden = session.mode === "MODE_STEPPED" || !player.seat;
-    pause.ariaLabel = pause.title = isPaused() ? "Resume" : "Pause";
-    pause.classList.toggle("resumes", isPaused());
+
+  element.addEventListener("statechange", () => {
+    const session = sessionOf(element);
+    if (session === null) return;
+    top.hidden = false;
+    setText("#scene-name", session.scene.name);
+    setText("#seat", seatInWords(element.seat, session));
+    pause.hidden = session.mode === "MODE_STEPPED" || !element.seat;
+    pause.ariaLabel = pause.title = isPaused(session) ? "Resume" : "Pause";
+    pause.classList.toggle("resumes", isPaused(session));
+  });
+
+  find("#grip", HTMLElement).addEventListener("click", () => {
+    if (top.classList.contains("open")) putAway();
+    else top.classList.add("open");
   });
   // After a click the keys belong to the game again. A press by keyboard has a `detail` of 0.
-  toolbar.addEventListener("click", (event) => event.detail > 0 && canvas.focus());
-  fadeWhenIdle(toolbar, player);
-  attachEvents(player);
-  toolbar.hidden = false;
+  top.addEventListener("click", (event) => {
+    const selects = event.target instanceof Element && event.target.closest("p");
+    if (event.detail > 0 && !selects) element.focus();
+  });
+  element.addEventListener("pointerdown", putAway, { capture: true });
+  element.addEventListener("keydown", (event) => event.key === "Tab" || putAway());
 }
 
 /**
- * @param {HTMLElement} toolbar
- * @param {Player} player
+ * Shows the link to a new session, until play begins.
+ * @param {Session} session
  */
-function fadeWhenIdle(toolbar, player) {
-  let timer = 0;
-  const wake = () => {
-    toolbar.classList.remove("idle");
-    clearTimeout(timer);
-    timer = setTimeout(() => toolbar.classList.add("idle"), IDLE_MS);
-  };
-  // Play does not wake it: neither a drag, nor a tap elsewhere.
-  window.addEventListener("pointermove", (event) => event.buttons === 0 && wake());
-  window.addEventListener("click", (event) => {
-    if (event.clientY < toolbar.getBoundingClientRect().bottom + REACH_PX) wake();
-  });
-  player.addEventListener("change", wake);
+export function invite(session) {
+  const verb = session.scene.players > 1 ? "play" : "watch";
+  setText("#invitation-title", `Invite others to ${verb}`);
+  setText("#invitation-link", linkTo(session));
+  find("#invitation", HTMLElement).hidden = false;
+  find("#top", HTMLElement).classList.add("open");
+  invitationTimer = setTimeout(putAway, INVITATION_MS);
 }
 
-/**
- * @param {string} selector
- * @param {() => Promise<void>} action
- */
-function onPress(selector, action) {
-  find(selector, HTMLButtonElement).addEventListener("click", () => {
-    action().catch((error) => toast(error.message, TOAST_TO_READ_MS));
-  });
+function putAway() {
+  clearTimeout(invitationTimer);
+  find("#invitation", HTMLElement).hidden = true;
+  find("#top", HTMLElement).classList.remove("open");
+}
+
+/** @param {Session} session */
+function isPaused({ status }) {
+  return status === "STATUS_PAUSED";
+}
+
+/** @param {Session} session */
+function linkTo({ id }) {
+  return location.origin + sessionPath(id);
+}
+
+/** Of the whole page, so that the toolbar comes along. */
+async function toggleFullScreen() {
+  if (document.fullscreenElement) await document.exitFullscreen();
+  else await document.documentElement.requestFullscreen();
+  putAway();
 }
 
 /**
@@ -87,8 +112,8 @@ function seatInWords(seat, { mode }) {
 }
 
 /** @param {Session} session */
-async function copyLink({ id }) {
-  const link = location.origin + sessionPath(id);
+async function copyLink(session) {
+  const link = linkTo(session);
   try {
     await navigator.clipboard.writeText(link);
     toast("Link copied", TOAST_MS);

@@ -1,4 +1,5 @@
 /** @import { Frame } from "../stream/wire.js" */
+import { ENCODINGS } from "../stream/wire.js";
 
 const SPAN_MS = 1000;
 const LATENCIES_KEPT = 31; // half a second of a drag
@@ -12,23 +13,29 @@ export class Meter {
   #inputs = [];
   /** @type {number[]} */
   #latenciesMs = [];
+  #wasStill = false;
 
   /** @param {number} sequence */
   sent(sequence) {
-    if (this.#inputs.length < INPUTS_TIMED_MAX) {
-      this.#inputs.push({ atMs: performance.now(), sequence });
-    }
+    this.#inputs.push({ atMs: performance.now(), sequence });
+    if (this.#inputs.length > INPUTS_TIMED_MAX) this.#inputs.shift();
   }
 
-  /** @param {Frame} frame */
-  shown(frame) {
+  /**
+   * @param {Frame} frame
+   * @param {number} bytes
+   */
+  shown(frame, bytes) {
     const nowMs = performance.now();
-    this.#frames.push({ atMs: nowMs, bytes: frame.data.length });
+    this.#frames.push({ atMs: nowMs, bytes });
     this.#expire(nowMs);
-    while (this.#inputs.length > 0 && this.#inputs[0].sequence <= frame.inputSequence) {
-      this.#latenciesMs.push(nowMs - this.#inputs[0].atMs);
-      this.#inputs.shift();
-    }
+    const reflected = this.#inputs.filter((input) => input.sequence <= frame.inputSequence);
+    this.#inputs.splice(0, reflected.length);
+    // Inputs that changed nothing were not waited for. After a rest, that is all but the last.
+    const isStill = frame.encoding === ENCODINGS.png;
+    const timed = isStill ? [] : reflected.slice(this.#wasStill ? -1 : 0);
+    this.#wasStill = isStill;
+    this.#latenciesMs.push(...timed.map((input) => nowMs - input.atMs));
     this.#latenciesMs.splice(0, this.#latenciesMs.length - LATENCIES_KEPT);
   }
 

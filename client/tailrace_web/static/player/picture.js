@@ -1,36 +1,60 @@
 /** @import { Frame, Place, SeenFrame, Viewport } from "../stream/wire.js" */
+/** @import { Plane } from "./plane.js" */
+import { measureViewport } from "./viewport.js";
 
 /** The frame on screen: drawing it, and finding a point in it. */
 export class Picture {
   #canvas;
   #context;
+  #plane;
   /** @type {{seen: SeenFrame, viewport: Viewport} | null} */
   #shown = null;
 
-  /** @param {HTMLCanvasElement} canvas */
-  constructor(canvas) {
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {Plane} plane The canvas's.
+   */
+  constructor(canvas, plane) {
     const context = canvas.getContext("2d", { alpha: false });
     if (context === null) throw new Error("the canvas is in use for something else");
     this.#canvas = canvas;
     this.#context = context;
+    this.#plane = plane;
   }
 
   /**
    * Draws at once. Waiting for an animation frame would only add latency.
    * @param {CanvasImageSource} image
    * @param {Frame} frame
-   * @param {Viewport} viewport The one that the frame was drawn for.
    */
-  show(image, { width, height, tick, viewportVersion }, viewport) {
+  show(image, { width, height }) {
     if (this.#canvas.width !== width) this.#canvas.width = width;
     if (this.#canvas.height !== height) this.#canvas.height = height;
     this.#context.drawImage(image, 0, 0, width, height, 0, 0, width, height);
-    this.#shown = { seen: { tick, viewportVersion }, viewport };
+  }
+
+  /**
+   * Notes what a frame or a HUD that is now on screen was made for. The later of the two counts.
+   * @param {SeenFrame} seen
+   * @param {(version: number) => Viewport} viewportOf
+   */
+  saw({ tick, viewportVersion }, viewportOf) {
+    const before = this.#shown?.seen ?? { tick, viewportVersion };
+    const seen = {
+      tick: Math.max(tick, before.tick),
+      viewportVersion: Math.max(viewportVersion, before.viewportVersion),
+    };
+    this.#shown = { seen, viewport: viewportOf(seen.viewportVersion) };
   }
 
   /** The session no longer knows the frame on screen. */
   forget() {
     this.#shown = null;
+  }
+
+  /** The size, in CSS pixels, that the frame on screen was drawn for. */
+  get size() {
+    return this.#shown?.viewport ?? measureViewport(this.#canvas);
   }
 
   /**
@@ -39,13 +63,7 @@ export class Picture {
    * @param {MouseEvent} event
    * @returns {Place}
    */
-  locate({ clientX, clientY }) {
-    const box = this.#canvas.getBoundingClientRect();
-    const { width, height } = this.#shown?.viewport ?? box;
-    return {
-      x: ((clientX - box.left) * width) / (box.width || 1),
-      y: ((clientY - box.top) * height) / (box.height || 1),
-      seen: this.#shown?.seen,
-    };
+  locate(event) {
+    return { ...this.#plane.locate(event, this.size), seen: this.#shown?.seen };
   }
 }

@@ -1,73 +1,93 @@
-/** @import { Decoder } from "../stream/decoders.js" */
-/** @import { Seat } from "../stream/link.js" */
-/** @import { Codec, Custom, Frame, Input } from "../stream/wire.js" */
+/** @import { Seat, Stream } from "../stream/link.js" */
+/** @import { Decoded } from "../stream/playback.js" */
+/** @import { Frame, HudMessage, Input, Update, Viewport } from "../stream/wire.js" */
 import { Hud } from "../hud/hud.js";
-import { bestCodec, openDecoder } from "../stream/decoders.js";
 import { Link } from "../stream/link.js";
+import { isMotion } from "../stream/outbox.js";
+import { Playback } from "../stream/playback.js";
+import { ENCODINGS } from "../stream/wire.js";
+import { Gamepads } from "./gamepads.js";
 import { Keys } from "./keys.js";
 import { Meter } from "./meter.js";
 import { Picture } from "./picture.js";
+import { Plane } from "./plane.js";
 import { Pointers } from "./pointers.js";
 import { stateOf } from "./state.js";
-import { FRAME_PIXELS_DEFAULT, followViewport, measureViewport } from "./viewport.js";
+import { Touch, followViewport, measureViewport } from "./viewport.js";
+import { followWheel } from "./wheel.js";
 
 const IDLE_MOVES_MAX = 1000;
-const FRAME_OVERDUE_MS = 2500; // the slowest scene ticks once a second
+const RECT_STEPS_PER_PX = 16; // so that rounding in a transform does not pass for a move
+
+/**
+ * @typedef {object} Surface
+ * @property {HTMLElement} stage Positioned, and filled by the canvas.
+ * @property {HTMLCanvasElement} canvas
+ * @property {() => Map<string, Element>} elements The page's own, by name.
+ */
 
 /**
  * Plays a session on a canvas, and knows nothing of the page around it. It fires "change" when its
  * state, seat or session may have changed, and "emit" with each event that a script emits.
  */
 export class Player extends EventTarget {
+  #surface;
   #link;
+  #plane;
   #picture;
-  #pointers;
-  #keys;
+  #touch;
   #hud;
-  #codec;
+  /** @type {{releaseAll(): void}[]} */
+  #controls;
   #meter = new Meter();
   #listening = new AbortController();
-  /** @type {Decoder | null} */
-  #decoder = null;
+  /** @type {Playback | null} */
+  #playback = null;
   /** @type {Frame | null} The last of the stream since the last welcome. */
   #frame = null;
-  #overdue = false;
+  #dealtWith = 0;
+  #noWorker = false;
   #idleMoves = 0;
-  #overdueTimer = 0;
 
   /**
-   * @param {HTMLCanvasElement} canvas
+   * @param {Surface} surface
    * @param {Seat} seat
-   * @param {{codec?: Codec, framePixels?: number}} options
+   * @param {Stream} stream
    */
-  constructor(canvas, seat, { codec, framePixels = FRAME_PIXELS_DEFAULT }) {
+  constructor(surface, seat, stream) {
     super();
+    const { stage, canvas } = (this.#surface = surface);
     const { signal } = this.#listening;
-    const viewport = () => measureViewport(canvas, framePixels);
-    const send = (/** @type {Input} */ input) => this.#send(input);
+    const send = (/** @type {Input} */ input) => this.send(input);
+    const measure = () => this.measure();
 
-    this.#codec = codec === "jpeg" ? codec : bestCodec();
-    this.#picture = new Picture(canvas);
-    this.#pointers = new Pointers(canvas, (event) => this.#picture.locate(event), send, signal);
-    this.#keys = new Keys(/** @type {HTMLElement} */ (canvas.parentElement), send, signal);
-    const host = document.createElement("div");
+    const host = stage.appendChild(document.createElement("div"));
     host.className = "hud-host";
-    canvas.after(host);
     signal.addEventListener("abort", () => host.remove());
-    this.#hud = new Hud(host, { send, gateway: new URL("../../", import.meta.url), signal });
-    this.#link = new Link(seat, viewport(), this.#codec, {
+    this.#hud = new Hud(host, { send, gateway: stream.gateway, signal });
+    this.#plane = new Plane(stage, signal);
+    this.#picture = new Picture(canvas, this.#plane);
+    this.#touch = new Touch(stage, measure, signal);
+    this.#controls = [
+      new Pointers(canvas, (event) => this.#picture.locate(event), send, signal),
+      new Keys(stage, send, signal),
+      new Gamepads(stage, send, signal),
+      this.#hud,
+    ];
+    followWheel(stage, this.#picture, send, signal);
+    this.#link = new Link(seat, this.#viewport(), stream, {
       welcomed: (resumed) => this.#startStream(resumed),
-      frame: (frame) => this.#decoder?.decode(frame),
+      update: (update) => this.#playback?.take(update),
       event: (event) => this.dispatchEvent(new CustomEvent("emit", { detail: event })),
       changed: () => this.#changed(),
     });
-    followViewport(canvas, () => this.#link.resize(viewport()), signal);
+    followViewport(canvas, measure, signal);
     window.addEventListener("blur", () => this.#releaseAll(), { signal });
     document.addEventListener("visibilitychange", () => this.#visibilityChanged(), { signal });
   }
 
   get state() {
-    return stateOf(this.#link, { started: this.#frame !== null, overdue: this.#overdue });
+    return stateOf(this.#link, { started: this.#frame !== null, noWorker: this.#noWorker });
   }
 
   get session() {
@@ -79,45 +99,32 @@ export class Player extends EventTarget {
     return this.#link.player;
   }
 
+  get viewerId() {
+    return this.#link.viewerId;
+  }
+
   get codec() {
-    return this.#codec;
+    return this.#link.stream.codec;
   }
 
   get figures() {
     const size = this.#frame && { width: this.#frame.width, height: this.#frame.height };
-    return { ...this.#meter.read(), size };
+    return { ...this.#meter.read(), size, isStill: this.#frame?.encoding === ENCODINGS.png };
   }
 
-  /** Whether the picture is the debug view. */
-  get debug() {
-    return this.#link.debug;
-  }
-
+  /** @param {boolean} debug Whether the picture is the debug view. */
   set debug(debug) {
-    this.#link.debug = debug;
+    if (debug !== this.#link.stream.debug) this.#link.restart({ debug });
   }
 
   /**
-   * Sends an event to the scripts. Returns whether it was taken.
-   * @param {Custom} custom
+   * Returns whether the input was taken.
+   * @param {Input} input
    */
-  sendEvent(custom) {
-    return this.#send({ custom });
-  }
-
-  /** Frees the seat, and lets go of the canvas. */
-  leave() {
-    this.#link.leave();
-    this.#listening.abort();
-    this.#decoder?.close();
-    clearTimeout(this.#overdueTimer);
-  }
-
-  /** @param {Input} input */
-  #send(input) {
+  send(input) {
     const ticking = this.session?.status === "STATUS_RUNNING";
     // Inputs pile up while no tick takes them, and a mouse left wandering would reach the limit.
-    if ("pointer" in input && input.pointer?.action === "POINTER_ACTION_MOVE") {
+    if (isMotion(input)) {
       this.#idleMoves = ticking ? 0 : this.#idleMoves + 1;
       if (this.#idleMoves > IDLE_MOVES_MAX) return false;
     }
@@ -126,80 +133,106 @@ export class Player extends EventTarget {
     return sequence !== null;
   }
 
+  /** Tells the session of the viewport, if that has changed. One that is not laid out has none. */
+  measure() {
+    if (this.#surface.canvas.getClientRects().length > 0) this.#link.resize(this.#viewport());
+  }
+
+  /**
+   * Lets go of the canvas, and frees the seat: at once, or unless a reloaded page comes for it.
+   * @param {"leaving" | "unloading"} intent
+   */
+  close(intent) {
+    this.#releaseAll();
+    this.#link.close(intent);
+    this.#listening.abort();
+    this.#playback?.close();
+  }
+
+  /** @returns {Viewport} */
+  #viewport() {
+    const viewport = measureViewport(this.#surface.canvas);
+    const round = (/** @type {number} */ px) =>
+      Math.round(px * RECT_STEPS_PER_PX) / RECT_STEPS_PER_PX;
+    const elements = [...this.#surface.elements()].flatMap(([name, element]) => {
+      const rect = this.#plane.rectOf(element, viewport);
+      if (rect === null) return [];
+      const [x, y, width, height] = [rect.x, rect.y, rect.width, rect.height].map(round);
+      return [[name, { x, y, width, height }]];
+    });
+    return { ...viewport, touch: this.#touch.isUsed, elements: Object.fromEntries(elements) };
+  }
+
   /** @param {boolean} resumed */
   #startStream(resumed) {
     if (!resumed) this.#picture.forget();
     this.#meter.forgetInputs();
     this.#frame = null;
-    this.#overdue = false;
-    this.#decoder?.close();
-    this.#decoder = openDecoder(this.#codec, {
-      decoded: (image, frame) => this.#show(image, frame),
+    this.#dealtWith = 0;
+    this.#noWorker = false;
+    this.#playback?.close();
+    this.#playback = new Playback({
+      due: (update, decoded) => this.#show(update, decoded),
       failed: (error) => this.#fallBack(error),
     });
   }
 
   /**
-   * @param {CanvasImageSource} image
-   * @param {Frame} frame
+   * @param {Update} update
+   * @param {Decoded | null} decoded
    */
-  #show(image, frame) {
+  #show({ number, hud, noWorker }, decoded) {
+    this.#dealtWith = Math.max(this.#dealtWith, number);
     // A hidden page holds its acknowledgement back, so that no worker draws for it.
-    if (!document.hidden) this.#link.acknowledge(frame);
-    this.#picture.show(image, frame, this.#link.viewportOf(frame));
-    if (frame.hud) this.#hud.show(frame.hud);
-    this.#meter.shown(frame);
+    if (!document.hidden && number) this.#link.acknowledge(number);
 
-    const endsWait = this.#frame === null || this.#overdue;
-    if (frame.tick !== this.#frame?.tick) this.#idleMoves = 0;
-    this.#frame = frame;
-    this.#overdue = false;
-    if (endsWait) this.#changed();
-    else this.#expectFrame();
+    const wasWaiting = this.#frame === null || this.#noWorker;
+    if (decoded) {
+      const { frame, image, bytes } = decoded;
+      this.#picture.show(image, frame);
+      this.#picture.saw(frame, (version) => this.#link.viewportOf(version));
+      this.#meter.shown(frame, bytes);
+      if (frame.tick !== this.#frame?.tick) this.#idleMoves = 0;
+      this.#frame = frame;
+    }
+    if (hud) this.#showHud(hud);
+    if (noWorker || (decoded && wasWaiting)) {
+      this.#noWorker = Boolean(noWorker);
+      this.#changed();
+    }
+  }
+
+  /** @param {HudMessage} message */
+  #showHud(message) {
+    const { stage, canvas } = this.#surface;
+    const hadFocus = stage.matches(":focus-within");
+    this.#hud.show(message);
+    // The keys stay with the game when the control that had the focus goes.
+    if (hadFocus && !stage.matches(":focus-within")) canvas.focus({ preventScroll: true });
+    const seen = { tick: Number(message.tick), viewportVersion: Number(message.viewportVersion) };
+    this.#picture.saw(seen, (version) => this.#link.viewportOf(version));
   }
 
   /** @param {Error} error */
   #fallBack(error) {
     // With this error a browser takes back the decoder of an idle page. Nothing is wrong with it.
-    if (error.name !== "QuotaExceededError") {
-      console.warn(`Tailrace: carrying on with JPEG, since ${this.#codec} failed:`, error);
-      this.#codec = "jpeg";
-    }
-    this.#link.restart(this.#codec);
+    const isReclaimed = error.name === "QuotaExceededError";
+    if (!isReclaimed) console.warn(`Tailrace: turning to JPEG, since ${this.codec} failed:`, error);
+    this.#link.restart(isReclaimed ? {} : { codec: "jpeg" });
   }
 
   #visibilityChanged() {
     if (document.hidden) this.#releaseAll();
-    else if (this.#frame) this.#link.acknowledge(this.#frame);
-    this.#changed();
+    else this.#link.acknowledge(this.#dealtWith);
   }
 
   #releaseAll() {
-    this.#pointers.releaseAll();
-    this.#keys.releaseAll();
-    this.#hud.releaseAll();
+    for (const control of this.#controls) control.releaseAll();
   }
 
   #changed() {
     this.#hud.live = Boolean(this.seat);
-    this.#expectFrame();
-    this.#announce();
-  }
-
-  #expectFrame() {
-    clearTimeout(this.#overdueTimer);
-    const due = this.#frame === null || this.session?.status === "STATUS_RUNNING";
-    if (!due || document.hidden) {
-      this.#overdue = false;
-      return;
-    }
-    this.#overdueTimer = setTimeout(() => {
-      this.#overdue = true;
-      this.#announce();
-    }, FRAME_OVERDUE_MS);
-  }
-
-  #announce() {
+    this.#surface.stage.classList.toggle("spectating", this.seat === 0);
     this.dispatchEvent(new Event("change"));
   }
 }

@@ -10,7 +10,7 @@
 /**
  * What to tell the viewer. Of several things that are true, it is the one that must end first.
  * @param {Link} link
- * @param {{started: boolean, overdue: boolean}} frames Of the stream since the last welcome.
+ * @param {{started: boolean, noWorker: boolean}} frames Of the stream since the last welcome.
  * @returns {State}
  */
 export function stateOf({ phase, failure, session }, frames) {
@@ -18,7 +18,7 @@ export function stateOf({ phase, failure, session }, frames) {
   if (failure && phase === "ended") return endedBy(failure);
   if (failure) return { name: "lost", cause: failure.message };
   if (session?.status === "STATUS_STALLED") return { name: "stalled", cause: session.cause };
-  if (phase === "open" && frames.overdue) return { name: "waiting", cause: "" };
+  if (phase === "open" && frames.noWorker) return { name: "waiting", cause: "" };
   if (phase !== "open" || !frames.started) return { name: "connecting", cause: "" };
   return { name: session?.status === "STATUS_PAUSED" ? "paused" : "playing", cause: "" };
 }

@@ -1,8 +1,5 @@
 /** @import { Insets, Viewport } from "../stream/wire.js" */
 
-/** Software rendering is slow past a megapixel, so a larger view asks for a lower pixel ratio. */
-export const FRAME_PIXELS_DEFAULT = 1_000_000;
-
 // The servers' limits, the second with room for each side to round up.
 const FRAME_SIDE_MAX_PX = 8192;
 const FRAME_PIXELS_MAX = 8190 * 4095;
@@ -12,10 +9,9 @@ const PIXEL_RATIO_MAX = 16;
  * The viewport that fills a canvas. Its safe area is the canvas's `scroll-padding`: a property
  * that takes `env(safe-area-inset-*)` and does nothing else to a canvas.
  * @param {HTMLCanvasElement} canvas
- * @param {number} framePixels The most that a frame should have.
- * @returns {Viewport}
+ * @returns {Omit<Viewport, "touch" | "elements">}
  */
-export function measureViewport(canvas, framePixels) {
+export function measureViewport(canvas) {
   const style = getComputedStyle(canvas);
   // Unlike the bounding box, these take no account of a transform.
   const width = Math.max(parseFloat(style.width) || 0, 1);
@@ -23,11 +19,36 @@ export function measureViewport(canvas, framePixels) {
   const wanted = Math.min(
     devicePixelRatio,
     PIXEL_RATIO_MAX,
-    Math.sqrt(Math.min(framePixels, FRAME_PIXELS_MAX) / (width * height)),
+    Math.sqrt(FRAME_PIXELS_MAX / (width * height)),
     FRAME_SIDE_MAX_PX / Math.max(width, height),
   );
   const pixelRatio = Math.max(wanted, 1 / Math.min(width, height)); // a pixel each way at least
   return { width, height, pixelRatio, safeArea: safeArea(style, width, height) };
+}
+
+/** Whether the screen is played by touch: its main pointer is a finger, or a finger was seen. */
+export class Touch {
+  #coarse = matchMedia("(pointer: coarse)");
+  #seen = false;
+
+  /**
+   * @param {HTMLElement} stage
+   * @param {() => void} changed
+   * @param {AbortSignal} signal
+   */
+  constructor(stage, changed, signal) {
+    const notice = (/** @type {PointerEvent} */ { pointerType }) => {
+      if (pointerType !== "touch" || this.#seen) return;
+      this.#seen = true;
+      changed();
+    };
+    stage.addEventListener("pointerdown", notice, { signal });
+    this.#coarse.addEventListener("change", changed, { signal });
+  }
+
+  get isUsed() {
+    return this.#seen || this.#coarse.matches;
+  }
 }
 
 /**

@@ -7,15 +7,6 @@ const NAL_TYPE_MASK = 0x1f;
 const NAL_TYPE_SPS = 7;
 
 /**
- * @typedef {object} DecoderListener Neither is called after `close`.
- * @property {(image: CanvasImageSource, frame: Frame) => void} decoded Called in order. The image
- *   is valid only during the call, and may be padded past the frame's size.
- * @property {(error: Error) => void} failed
- *
- * @typedef {{decode(frame: Frame): void, close(): void}} Decoder
- */
-
-/**
  * WebCodecs is missing from older browsers, and from any page that is not in a secure context.
  * @returns {Codec}
  */
@@ -24,100 +15,84 @@ export function bestCodec() {
 }
 
 /**
- * @param {Codec} codec
- * @param {DecoderListener} listener
- * @returns {Decoder}
+ * @param {Uint8Array<ArrayBuffer>[]} chunks
+ * @param {"jpeg" | "png"} format
  */
-export function openDecoder(codec, listener) {
-  return codec === "h264" ? new H264Decoder(listener) : new JpegDecoder(listener);
+export function decodeImage(chunks, format) {
+  return createImageBitmap(new Blob(chunks, { type: `image/${format}` }));
 }
 
-class JpegDecoder {
-  #listener;
-  #closed = false;
-  #previous = Promise.resolve();
-
-  /** @param {DecoderListener} listener */
-  constructor(listener) {
-    this.#listener = listener;
-  }
-
-  /** @param {Frame} frame */
-  decode(frame) {
-    this.#previous = this.#previous
-      .then(() => createImageBitmap(new Blob([frame.data], { type: "image/jpeg" })))
-      .then((image) => {
-        if (!this.#closed) this.#listener.decoded(image, frame);
-        image.close();
-      })
-      .catch((error) => {
-        if (!this.#closed) this.#listener.failed(error);
-      });
-  }
-
-  close() {
-    this.#closed = true;
-  }
-}
-
-class H264Decoder {
-  #listener;
-  #closed = false;
+export class H264Decoder {
   /** @type {VideoDecoder | null} */
   #decoder = null;
-  /** @type {Map<number, {frame: Frame, timeout: number}>} By the timestamp that each was given. */
+  /**
+   * By the timestamp that each was given.
+   * @type {Map<number, {resolve(image: VideoFrame): void, reject(error: Error): void}>}
+   */
   #decoding = new Map();
+  /** @type {Error | null} */
+  #failure = null;
 
-  /** @param {DecoderListener} listener */
-  constructor(listener) {
-    this.#listener = listener;
-  }
+  /**
+   * The image may be padded past the frame's size. The caller closes it.
+   * @param {Frame} frame
+   * @param {Uint8Array<ArrayBuffer>[]} chunks
+   * @returns {Promise<VideoFrame>}
+   */
+  async decode(frame, chunks) {
+    if (this.#failure) throw this.#failure;
+    const data = joined(chunks);
+    this.#decoder ??= new VideoDecoder({
+      output: (image) => this.#output(image),
+      error: (error) => this.#fail(error),
+    });
+    // Any key frame may bring another size or level, after a resize or from a new worker.
+    if (frame.keyFrame) this.#decoder.configure(configuration({ ...frame, data }));
+    const type = frame.keyFrame ? "key" : "delta";
+    this.#decoder.decode(new EncodedVideoChunk({ type, timestamp: frame.number, data }));
 
-  /** @param {Frame} frame */
-  decode(frame) {
-    if (this.#closed) return;
     const stuck = () => this.#fail(new Error("the H.264 decoder holds its frames back"));
-    this.#decoding.set(frame.number, { frame, timeout: setTimeout(stuck, DECODE_TIMEOUT_MS) });
+    const timeout = setTimeout(stuck, DECODE_TIMEOUT_MS);
     try {
-      this.#decoder ??= new VideoDecoder({
-        output: (image) => this.#output(image),
-        error: (error) => this.#fail(error),
+      return await new Promise((resolve, reject) => {
+        this.#decoding.set(frame.number, { resolve, reject });
       });
-      // Any key frame may bring another size or level, after a resize or from a new worker.
-      if (frame.keyFrame) this.#decoder.configure(configuration(frame));
-      const type = frame.keyFrame ? "key" : "delta";
-      this.#decoder.decode(
-        new EncodedVideoChunk({ type, timestamp: frame.number, data: frame.data }),
-      );
-    } catch (error) {
-      this.#fail(/** @type {Error} */ (error));
+    } finally {
+      clearTimeout(timeout);
+      this.#decoding.delete(frame.number);
     }
   }
 
   close() {
-    this.#closed = true;
-    for (const { timeout } of this.#decoding.values()) clearTimeout(timeout);
-    this.#decoding.clear();
-    if (this.#decoder?.state !== "closed") this.#decoder?.close();
+    this.#fail(new Error("the decoder is closed"));
   }
 
   /** @param {VideoFrame} image */
   #output(image) {
-    for (const [number, { frame, timeout }] of this.#decoding) {
-      if (number > image.timestamp) break;
-      clearTimeout(timeout);
-      this.#decoding.delete(number);
-      if (number === image.timestamp) this.#listener.decoded(image, frame);
-    }
-    image.close();
+    const awaited = this.#decoding.get(image.timestamp);
+    if (awaited) awaited.resolve(image);
+    else image.close();
   }
 
   /** @param {Error} error */
   #fail(error) {
-    if (this.#closed) return;
-    this.close();
-    this.#listener.failed(error);
+    this.#failure ??= error;
+    for (const { reject } of this.#decoding.values()) reject(error);
+    this.#decoding.clear();
+    if (this.#decoder?.state !== "closed") this.#decoder?.close();
   }
+}
+
+/** @param {Uint8Array<ArrayBuffer>[]} chunks */
+function joined(chunks) {
+  if (chunks.length === 1) return chunks[0];
+  const whole = new Uint8Array(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
+  let offset = 0;
+  for (const chunk of chunks) {
+    whole.set(chunk, offset);
+    offset += chunk.length;
+  }
+  return whole;
 }
 
 /**

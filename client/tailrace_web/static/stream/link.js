@@ -1,19 +1,23 @@
-/** @import { Codec, Failure, Frame, GameEvent, Input, JoinResponse } from "./wire.js" */
-/** @import { Session, Viewport, Welcome } from "./wire.js" */
+/** @import { Codec, Failure, GameEvent, Input, JoinResponse } from "./wire.js" */
+/** @import { Session, Update, Viewport, Welcome } from "./wire.js" */
 import { Backoff } from "./backoff.js";
 import { Outbox } from "./outbox.js";
 import { Socket } from "./socket.js";
 import { ENCODINGS, randomId } from "./wire.js";
 
-const FRAMES_IN_FLIGHT = 2; // one being drawn while the other is decoded
-
 /**
- * @typedef {{sessionId: string, player: number, spectate: boolean}} Seat 0 is any free seat.
+ * @typedef {object} Seat
+ * @property {string} sessionId
+ * @property {number} player 0 is any free seat.
+ * @property {boolean} spectate
+ * @property {string} [viewerId] Of a viewer to resume, who had that seat.
+ *
+ * @typedef {{gateway: URL, codec: Codec, debug: boolean, pixels?: number}} Stream
  *
  * @typedef {object} LinkListener
  * @property {(resumed: boolean) => void} welcomed A new stream of frames follows. Unless the viewer
  *   has resumed, earlier sequence numbers and viewport versions no longer mean anything.
- * @property {(frame: Frame) => void} frame
+ * @property {(update: Update) => void} update
  * @property {(event: GameEvent) => void} event Each comes once, in order.
  * @property {() => void} changed One of the link's public fields did.
  */
@@ -29,9 +33,8 @@ export class Link {
   /** @type {number | null} The seat, or 0 for a spectator. Null until the first welcome. */
   player = null;
 
-  #viewerId = randomId();
   #seat;
-  #codec;
+  #stream;
   #listener;
   #viewport;
   /** @type {Map<number, Viewport>} Those that frames may yet be drawn for, by version. */
@@ -44,20 +47,20 @@ export class Link {
   #socket = null;
   #backoff = new Backoff();
   #retry = 0;
-  #debug = false;
   /** @type {string | undefined} The number of the event after which a resumed stream starts. */
   #lastEvent;
 
   /**
    * @param {Seat} seat
    * @param {Viewport} viewport
-   * @param {Codec} codec
+   * @param {Stream} stream
    * @param {LinkListener} listener
    */
-  constructor(seat, viewport, codec, listener) {
+  constructor(seat, viewport, stream, listener) {
+    this.viewerId = seat.viewerId ?? randomId();
     this.#seat = seat;
     this.#viewport = viewport;
-    this.#codec = codec;
+    this.#stream = stream;
     this.#listener = listener;
     this.#connect();
   }
@@ -77,62 +80,56 @@ export class Link {
   }
 
   /**
-   * The viewport that a frame was drawn for. Ask in the order of the frames.
-   * @param {Frame} frame
+   * The viewport of a version. Ask in the order of the frames.
+   * @param {number} wanted
    */
-  viewportOf(frame) {
+  viewportOf(wanted) {
     for (const version of this.#viewports.keys()) {
-      if (version < frame.viewportVersion) this.#viewports.delete(version);
+      if (version < wanted) this.#viewports.delete(version);
     }
-    return this.#viewports.get(frame.viewportVersion) ?? this.#viewport;
+    return this.#viewports.get(wanted) ?? this.#viewport;
   }
 
-  /** @param {Frame} frame One of the stream that followed the last welcome. */
-  acknowledge(frame) {
-    if (this.phase === "open") this.#socket?.send("watch", { acknowledged: frame.number });
+  /** @param {number} number Of an update of the stream that followed the last welcome. */
+  acknowledge(number) {
+    if (this.phase === "open") this.#socket?.send("watch", { acknowledged: number });
+  }
+
+  get stream() {
+    return this.#stream;
   }
 
   /**
    * Starts the frames afresh. A new socket keeps the old stream's frames apart from the new one's.
-   * @param {Codec} codec
+   * @param {Partial<Stream>} changes
    */
-  restart(codec) {
-    this.#codec = codec;
+  restart(changes) {
+    this.#stream = { ...this.#stream, ...changes };
     if (this.phase !== "open") return;
-    this.#socket?.close({ leaving: false });
+    this.#socket?.close("returning");
     this.#connect();
     this.#enter("connecting", null);
   }
 
-  /** Whether frames show the debug view. */
-  get debug() {
-    return this.#debug;
-  }
-
-  set debug(debug) {
-    this.#debug = debug;
-    this.restart(this.#codec);
-  }
-
-  /** Frees the seat. */
-  leave() {
+  /** @param {"leaving" | "unloading"} intent */
+  close(intent) {
     clearTimeout(this.#retry);
-    this.#socket?.close({ leaving: true });
+    this.#socket?.close(intent);
     this.phase = "ended";
   }
 
   #connect() {
     let offered = this.#viewport;
-    this.#socket = new Socket({
+    this.#socket = new Socket(this.#stream.gateway, {
       opened: () => {
         offered = this.#viewport;
-        const hello = { ...this.#seat, viewerId: this.#viewerId, viewport: offered };
+        const hello = { ...this.#seat, viewerId: this.viewerId, viewport: offered };
         this.#socket?.send("join", { hello: { ...hello, lastEvent: this.#lastEvent } });
       },
       response: (response) => this.#receive(response, offered),
-      frame: (frame) => {
+      update: (update) => {
         this.#backoff.reset(); // not at the welcome, since Watch alone may keep failing
-        this.#listener.frame(frame);
+        this.#listener.update(update);
       },
       ended: (failure) => this.#recover(failure),
     });
@@ -177,12 +174,14 @@ export class Link {
 
     outbox.acknowledge(sequence);
     for (const input of outbox.waiting) this.#socket?.send("join", { input });
+    const { codec, debug, pixels } = this.#stream;
     this.#socket?.send("watch", {
       start: {
         sessionId: this.#seat.sessionId,
-        view: { viewer: { viewerId: this.#viewerId }, debug: this.#debug, hud: "HUD_MODE_CLIENT" },
-        encoding: ENCODINGS[this.#codec],
-        window: FRAMES_IN_FLIGHT,
+        view: { viewer: { viewerId: this.viewerId }, debug, hud: "HUD_MODE_CLIENT" },
+        encoding: ENCODINGS[codec],
+        adaptive: true,
+        movingPixelsMax: pixels,
       },
     });
     this.#listener.welcomed(resumed);
@@ -193,7 +192,8 @@ export class Link {
   /** @param {Failure} failure */
   #recover(failure) {
     // After a long outage someone else may have the seat, and another is better than none.
-    const displaced = failure.code === "ALREADY_EXISTS" && this.player !== null;
+    const wasSeated = this.player !== null || this.#seat.viewerId !== undefined;
+    const displaced = failure.code === "ALREADY_EXISTS" && wasSeated;
     if (displaced) this.#seat = { ...this.#seat, player: 0 };
     if (failure.code === "UNAVAILABLE" || displaced) {
       this.#retry = setTimeout(() => this.#connect(), this.#backoff.nextMs());

@@ -39,10 +39,19 @@ export class Outbox {
  * @param {Input} input
  */
 function roomFor(input) {
-  if ("custom" in input || ("key" in input && input.key.down)) return PRESSES_DROPPED_PAST;
-  if ("pointer" in input) {
-    if (input.pointer.action === "POINTER_ACTION_DOWN") return PRESSES_DROPPED_PAST;
-    if (input.pointer.action === "POINTER_ACTION_MOVE") return MOVES_DROPPED_PAST;
+  if ("custom" in input || "press" in input || "slide" in input) return PRESSES_DROPPED_PAST;
+  if ("key" in input && input.key.down) return PRESSES_DROPPED_PAST;
+  if ("pointer" in input && input.pointer.action === "POINTER_ACTION_DOWN") {
+    return PRESSES_DROPPED_PAST;
   }
-  return Infinity;
+  return isMotion(input) ? MOVES_DROPPED_PAST : Infinity;
+}
+
+/**
+ * Whether it is one of those that come in floods, and of which any can be spared.
+ * @param {Input} input
+ */
+export function isMotion(input) {
+  if ("pointer" in input) return input.pointer.action === "POINTER_ACTION_MOVE";
+  return "wheel" in input || ("stick" in input && (input.stick.x !== 0 || input.stick.y !== 0));
 }

@@ -1,16 +1,17 @@
-/** @import { Failure, Frame, HudMessage, JoinResponse } from "./wire.js" */
+/** @import { Failure, HudMessage, JoinResponse, Update } from "./wire.js" */
 import { parseFrame } from "./wire.js";
 
-const SILENCE_MAX_MS = 8000; // the gateway says something every 2 s
-// The gateway frees the seat after the first of these, and keeps it after the second.
-const CLOSE_LEAVING = 1000;
-const CLOSE_RETURNING = 4000;
+const SILENCE_MAX_MS = 5000; // the gateway says something every second
+// What then becomes of the seat: it is freed, kept through an outage, or kept through a reload.
+const CLOSE_CODES = { leaving: 1000, returning: 4000, unloading: 4001 };
+
+/** @typedef {keyof typeof CLOSE_CODES} Intent */
 
 /**
  * @typedef {object} SocketListener
  * @property {() => void} opened
  * @property {(response: JoinResponse) => void} response
- * @property {(frame: Frame) => void} frame
+ * @property {(update: Update) => void} update
  * @property {(failure: Failure) => void} ended Called once at most, and not after `close`.
  */
 
@@ -23,10 +24,12 @@ export class Socket {
   /** @type {HudMessage | undefined} It belongs to the next frame. */
   #hud;
 
-  /** @param {SocketListener} listener */
-  constructor(listener) {
-    // Relative to this module and not to the page, which need not be the gateway's own.
-    const url = new URL("../../api/stream", import.meta.url);
+  /**
+   * @param {URL} gateway
+   * @param {SocketListener} listener
+   */
+  constructor(gateway, listener) {
+    const url = new URL("api/stream", gateway);
     url.protocol = url.protocol.replace("http", "ws");
     this.#listener = listener;
     this.#socket = new WebSocket(url);
@@ -49,18 +52,19 @@ export class Socket {
     }
   }
 
-  /** @param {{leaving: boolean}} intent */
-  close({ leaving }) {
+  /** @param {Intent} intent */
+  close(intent) {
     this.#listening.abort();
     clearTimeout(this.#silence);
-    this.#socket.close(leaving ? CLOSE_LEAVING : CLOSE_RETURNING);
+    this.#socket.close(CLOSE_CODES[intent]);
   }
 
   /** @param {string | ArrayBuffer} message */
   #receive(message) {
     this.#expectMessage();
     if (typeof message !== "string") {
-      this.#listener.frame({ ...parseFrame(message), hud: this.#hud });
+      const frame = parseFrame(message);
+      this.#listener.update({ number: frame.number, frame, hud: this.#hud });
       this.#hud = undefined;
       return;
     }
@@ -68,6 +72,7 @@ export class Socket {
     const word = message.slice(0, space);
     const body = JSON.parse(message.slice(space));
     if (word === "join") this.#listener.response(body);
+    if (word === "watch") this.#listener.update({ ...body, number: Number(body.number) });
     if (word === "hud") this.#hud = body;
     if (word === "error") this.#end(body);
   }
@@ -83,7 +88,7 @@ export class Socket {
 
   /** @param {Failure} failure */
   #end(failure) {
-    this.close({ leaving: false });
+    this.close("returning");
     this.#listener.ended(failure);
   }
 }

@@ -3,7 +3,9 @@
 
 /**
  * @typedef {{top: number, right: number, bottom: number, left: number}} Insets
- * @typedef {{width: number, height: number, pixelRatio: number, safeArea: Insets}} Viewport
+ * @typedef {{x: number, y: number, width: number, height: number}} Rect
+ * @typedef {{width: number, height: number, pixelRatio: number, safeArea: Insets, touch: boolean,
+ *   elements: Record<string, Rect>}} Viewport
  * @typedef {{tick: number, viewportVersion: number}} SeenFrame
  * @typedef {{x: number, y: number, seen?: SeenFrame}} Place
  * @typedef {`POINTER_ACTION_${"DOWN" | "MOVE" | "UP" | "CANCEL"}`} PointerAction
@@ -45,8 +47,10 @@
  */
 
 /**
- * @typedef {object} Frame
+ * @typedef {object} Frame Or a chunk of one.
  * @property {boolean} keyFrame
+ * @property {boolean} more
+ * @property {number} encoding
  * @property {number} width
  * @property {number} height
  * @property {number} number
@@ -54,13 +58,20 @@
  * @property {number} viewportVersion
  * @property {number} inputSequence
  * @property {Uint8Array<ArrayBuffer>} data
+ */
+
+/**
+ * @typedef {object} Update A response of the Watch stream.
+ * @property {number} number
+ * @property {Frame} [frame]
  * @property {HudMessage} [hud] The screens, if they have changed.
+ * @property {boolean} [noWorker]
  */
 
 /** Values of tailrace.v1.Encoding. */
-export const ENCODINGS = { jpeg: 3, h264: 4 };
+export const ENCODINGS = { png: 2, jpeg: 3, h264: 4 };
 
-const FRAME_HEADER_BYTES = 41;
+const FRAME_HEADER_BYTES = 43;
 
 /**
  * @param {ArrayBuffer} message
@@ -70,12 +81,14 @@ export function parseFrame(message) {
   const header = new DataView(message);
   return {
     keyFrame: header.getUint8(0) !== 0,
-    width: header.getUint32(1, true),
-    height: header.getUint32(5, true),
-    number: Number(header.getBigUint64(9, true)),
-    tick: Number(header.getBigUint64(17, true)),
-    viewportVersion: Number(header.getBigUint64(25, true)),
-    inputSequence: Number(header.getBigUint64(33, true)),
+    more: header.getUint8(1) !== 0,
+    encoding: header.getUint8(2),
+    width: header.getUint32(3, true),
+    height: header.getUint32(7, true),
+    number: Number(header.getBigUint64(11, true)),
+    tick: Number(header.getBigUint64(19, true)),
+    viewportVersion: Number(header.getBigUint64(27, true)),
+    inputSequence: Number(header.getBigUint64(35, true)),
     data: new Uint8Array(message, FRAME_HEADER_BYTES),
   };
 }

@@ -1,0 +1,207 @@
+// <tailrace-player>, for the gateway's pages and for anyone's. docs/browser.md is its manual.
+
+/** @import { State } from "../player/state.js" */
+/** @import { GameEvent, Session } from "../stream/wire.js" */
+/** @import { Settings } from "./settings.js" */
+import { Player } from "../player/player.js";
+import { endedBy } from "../player/state.js";
+import { CallError, untilAnswered } from "../stream/calls.js";
+import { randomId } from "../stream/wire.js";
+import { checkName, customEvent } from "./checks.js";
+import { findSeat, keepSeat } from "./seats.js";
+import { SETTINGS, readSettings } from "./settings.js";
+import { Shell } from "./shell.js";
+import { Tracking } from "./tracking.js";
+
+/** @typedef {{player: Player, session: Session, settings: Settings}} Playing */
+
+/** @type {WeakMap<PlayerElement, Playing>} Kept off the element, whose every name is public. */
+const playing = new WeakMap();
+
+/** @param {PlayerElement} element */
+export function playerOf(element) {
+  return playing.get(element)?.player ?? null;
+}
+
+/** @param {PlayerElement} element */
+export function sessionOf(element) {
+  return playerOf(element)?.session ?? playing.get(element)?.session ?? null;
+}
+
+export class PlayerElement extends HTMLElement {
+  static observedAttributes = [...SETTINGS, "debug"];
+
+  #shell = new Shell(this);
+  #tracking = new Tracking(this);
+  /** @type {State} */
+  #state = { name: "connecting", cause: "" };
+  #announced = "";
+  /** @type {{attributes: string, stop: AbortController} | null} */
+  #run = null;
+
+  get state() {
+    return this.#state.name;
+  }
+
+  get cause() {
+    return this.#state.cause;
+  }
+
+  get sessionId() {
+    return sessionOf(this)?.id ?? null;
+  }
+
+  /** The seat, or 0 for a spectator. Null until the session has answered. */
+  get seat() {
+    return playerOf(this)?.seat ?? null;
+  }
+
+  /**
+   * Reaches the scripts' on_event. Returns whether it was taken.
+   * @param {string} name
+   * @param {unknown} data
+   */
+  send(name, data = null) {
+    const custom = customEvent(name, data);
+    return playerOf(this)?.send({ custom }) ?? false;
+  }
+
+  /**
+   * Presses a button of the scene. Returns whether it was taken.
+   * @param {string} name
+   */
+  press(name) {
+    const press = { element: checkName(name) };
+    playerOf(this)?.measure(); // it may be of an element that has only just been tracked
+    return playerOf(this)?.send({ press }) ?? false;
+  }
+
+  /**
+   * Has an element of the page stand for the scene's of that name. Null ends that.
+   * @param {string} name
+   * @param {Element | null} element
+   */
+  track(name, element) {
+    this.#tracking.track(name, element);
+  }
+
+  /** @param {FocusOptions} [options] */
+  focus(options) {
+    this.#shell.canvas.focus(options);
+  }
+
+  connectedCallback() {
+    this.#settleSoon();
+  }
+
+  disconnectedCallback() {
+    this.#settleSoon();
+  }
+
+  attributeChangedCallback() {
+    this.#settleSoon();
+  }
+
+  /** Later, so that setting several attributes or moving the element starts nothing twice. */
+  #settleSoon() {
+    queueMicrotask(() => this.#settle());
+  }
+
+  #settle() {
+    const attributes = JSON.stringify(SETTINGS.map((name) => this.getAttribute(name)));
+    const player = playerOf(this);
+    if (this.isConnected && this.#run?.attributes === attributes) {
+      if (player) player.debug = this.hasAttribute("debug");
+      return;
+    }
+    this.#stop("leaving");
+    if (!this.isConnected) return;
+    this.#run = { attributes, stop: new AbortController() };
+    this.#start(this.#run.stop.signal);
+  }
+
+  /** @param {AbortSignal} signal */
+  async #start(signal) {
+    window.addEventListener("pagehide", () => this.#unload(), { signal });
+    this.#show({ name: "connecting", cause: "" });
+    try {
+      const [settings, request] = [readSettings(this), randomId()];
+      const { session, seat } = await untilAnswered(
+        () => findSeat(settings, request),
+        (error) => this.#show({ name: "lost", cause: error.message }),
+        signal,
+      );
+      if (signal.aborted) return;
+      const { stage, canvas } = this.#shell;
+      const { gateway, codec, pixels } = settings;
+      const player = new Player({ stage, canvas, elements: () => this.#tracking.elements() }, seat, {
+        gateway,
+        codec,
+        pixels,
+        debug: this.hasAttribute("debug"),
+      });
+      playing.set(this, { player, session, settings });
+      this.#follow(player, signal);
+    } catch (error) {
+      if (signal.aborted) return;
+      if (!(error instanceof Error)) throw error;
+      // For a scene, NOT_FOUND means a wrong name and not a session that has closed.
+      const aboutSession =
+        error instanceof CallError && (this.hasAttribute("session") || error.code === "ABORTED");
+      this.#show(aboutSession ? endedBy(error) : { name: "refused", cause: error.message });
+    }
+  }
+
+  /**
+   * @param {Player} player
+   * @param {AbortSignal} signal
+   */
+  #follow(player, signal) {
+    const emit = (/** @type {Event} */ event) => {
+      const { name, dataJson, tick } = /** @type {CustomEvent<GameEvent>} */ (event).detail;
+      const detail = { name, data: JSON.parse(dataJson || "null"), tick: Number(tick) };
+      this.dispatchEvent(new CustomEvent("emit", { detail }));
+    };
+    player.addEventListener("emit", emit, { signal });
+    player.addEventListener("change", () => this.#show(player.state), { signal });
+    /** @type {(name: string, byPointer: boolean) => void} */
+    const pressed = (name, byPointer) => {
+      if (this.press(name) && byPointer) this.focus({ preventScroll: true });
+    };
+    this.#tracking.follow({ moved: () => player.measure(), pressed }, signal);
+    this.#show(player.state);
+  }
+
+  #unload() {
+    const { player, session, settings } = playing.get(this) ?? {};
+    if (player?.seat && session && settings) {
+      const scene = settings.session || settings.live ? "" : settings.scene;
+      keepSeat({ scene, sessionId: session.id, player: player.seat, viewerId: player.viewerId });
+    }
+    this.#stop(player?.seat ? "unloading" : "leaving");
+    // The page may come back from the browser's cache.
+    window.addEventListener("pageshow", () => this.#settle(), { once: true });
+  }
+
+  /** @param {"leaving" | "unloading"} intent */
+  #stop(intent) {
+    this.#run?.stop.abort();
+    this.#run = null;
+    playerOf(this)?.close(intent);
+    playing.delete(this);
+  }
+
+  /** @param {State} state */
+  #show(state) {
+    this.#state = state;
+    this.#shell.show(state);
+    const summary = JSON.stringify([state, this.sessionId, this.seat, playerOf(this)?.codec]);
+    if (summary === this.#announced) return;
+    this.#announced = summary;
+    this.setAttribute("state", state.name);
+    this.dispatchEvent(new Event("statechange"));
+  }
+}
+
+// Two gateways' scripts may be on one page. The first serves for both.
+if (!customElements.get("tailrace-player")) customElements.define("tailrace-player", PlayerElement);

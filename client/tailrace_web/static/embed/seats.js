@@ -1,0 +1,86 @@
+// Finding a session and a seat in it, which after a reload are the ones from before.
+
+/** @import { Seat } from "../stream/link.js" */
+/** @import { Session } from "../stream/wire.js" */
+/** @import { Settings } from "./settings.js" */
+import { CallError, enterScene, getSession } from "../stream/calls.js";
+
+const STORAGE_KEY = "tailrace.seats";
+const KEPT_MAX = 32;
+
+/** @typedef {{scene: string, sessionId: string, player: number, viewerId: string}} Kept */
+
+/**
+ * Call as the page unloads. No sooner, or a duplicated tab would take the seat from this one.
+ * @param {Kept} seat
+ */
+export function keepSeat(seat) {
+  store([...stored(), seat].slice(-KEPT_MAX));
+}
+
+/**
+ * @param {Settings} settings
+ * @param {string} request The same for each attempt.
+ * @returns {Promise<{session: Session, seat: Seat}>}
+ */
+export async function findSeat(settings, request) {
+  const { gateway, scene, live, player, spectate } = settings;
+  if (!settings.session && !live && !spectate && isReloaded()) {
+    const kept = claim((seat) => seat.scene === scene && (!player || seat.player === player));
+    const session = kept && (await getSession(gateway, kept.sessionId).catch(unlessClosed));
+    if (kept && session && session.status !== "STATUS_FAILED") return resumed(session, kept);
+  }
+  const session = await (settings.session
+    ? getSession(gateway, settings.session)
+    : enterScene(gateway, live ? "live" : "play", scene, request));
+  const fits = (/** @type {Kept} */ seat) =>
+    seat.sessionId === session.id && !spectate && (!player || seat.player === player);
+  const kept = claim(fits);
+  if (kept) return resumed(session, kept);
+  return { session, seat: { sessionId: session.id, player, spectate } };
+}
+
+/**
+ * @param {Session} session
+ * @param {Kept} kept
+ */
+function resumed(session, { sessionId, player, viewerId }) {
+  return { session, seat: { sessionId, player, viewerId, spectate: false } };
+}
+
+/** @param {unknown} error */
+function unlessClosed(error) {
+  if (error instanceof CallError && error.code === "NOT_FOUND") return null;
+  throw error;
+}
+
+function isReloaded() {
+  const [entry] = performance.getEntriesByType("navigation");
+  return entry instanceof PerformanceNavigationTiming && entry.type !== "navigate";
+}
+
+/** @param {(seat: Kept) => boolean} fits */
+function claim(fits) {
+  const seats = stored();
+  const claimed = seats.find(fits);
+  if (claimed) store(seats.filter((seat) => seat !== claimed));
+  return claimed;
+}
+
+// A page that is denied storage throws on any use of it. It then only loses its seat on a reload.
+
+/** @returns {Kept[]} */
+function stored() {
+  try {
+    return JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "[]");
+  } catch {
+    return [];
+  }
+}
+
+/** @param {Kept[]} seats */
+function store(seats) {
+  try {
+    sessionStorage.setItem(STORAGE_KEY, JSON.stringify(seats));
+  } catch {}
+}

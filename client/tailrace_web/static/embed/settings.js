@@ -1,0 +1,55 @@
+// What the player element's attributes say.
+
+import { GATEWAY } from "../stream/calls.js";
+import { bestCodec } from "../stream/decoders.js";
+
+const PIXELS_MIN = 1000;
+
+/** A change to any of these starts the player afresh. */
+export const SETTINGS = "scene live session gateway player spectate codec pixels".split(" ");
+
+/** @typedef {ReturnType<typeof readSettings>} Settings */
+
+/**
+ * Throws, in words for the page's author, if an attribute is wrong.
+ * @param {Element} element
+ */
+export function readSettings(element) {
+  const codec = element.getAttribute("codec") ?? "h264";
+  if (codec !== "h264" && codec !== "jpeg") {
+    throw new Error(`codec must be h264 or jpeg, not "${codec}"`);
+  }
+  const [scene, session] = ["scene", "session"].map((name) => element.getAttribute(name) ?? "");
+  if (!scene && !session) throw new Error("The player needs a scene or a session attribute.");
+  return {
+    scene,
+    session,
+    live: element.hasAttribute("live"),
+    gateway: gatewayOf(element.getAttribute("gateway")),
+    player: wholeNumber(element, "player", 1) ?? 0,
+    spectate: element.hasAttribute("spectate"),
+    codec: codec === "jpeg" ? codec : bestCodec(),
+    pixels: wholeNumber(element, "pixels", PIXELS_MIN),
+  };
+}
+
+/** @param {string | null} text */
+function gatewayOf(text) {
+  if (text === null) return GATEWAY;
+  if (!/^(https?:\/\/|\/)/.test(text)) {
+    throw new Error(`gateway must be an address such as https://example.com, not "${text}"`);
+  }
+  return new URL(text.replace(/\/?$/, "/"), document.baseURI);
+}
+
+/**
+ * @param {Element} element
+ * @param {string} name
+ * @param {number} least
+ */
+function wholeNumber(element, name, least) {
+  const text = element.getAttribute(name);
+  if (text === null) return undefined;
+  if (/^\d{1,9}$/.test(text) && Number(text) >= least) return Number(text);
+  throw new Error(`${name} must be a whole number from ${least}, not "${text}"`);
+}

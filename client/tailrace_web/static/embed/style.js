@@ -1,0 +1,196 @@
+// The player element's style. As a script it is there before the first measurement, and needs no
+// leave from the page's content security policy.
+
+export const STYLE = new CSSStyleSheet();
+STYLE.replaceSync(`
+:host {
+  position: relative;
+  display: block;
+  aspect-ratio: 16 / 9;
+  contain: content;
+  background: #080f16;
+}
+
+:host([hidden]), [hidden] {
+  display: none !important;
+}
+
+:host(:fullscreen) {
+  scroll-padding: env(safe-area-inset-top) env(safe-area-inset-right) env(safe-area-inset-bottom)
+    env(safe-area-inset-left);
+}
+
+#stage, canvas, .hud-host {
+  position: absolute;
+  inset: 0;
+  width: 100%;
+  height: 100%;
+  scroll-padding: inherit;
+}
+
+#stage {
+  direction: ltr;
+  -webkit-user-select: none;
+  user-select: none;
+  -webkit-tap-highlight-color: transparent;
+}
+
+.hud-host {
+  pointer-events: none;
+}
+
+canvas {
+  outline: none;
+  touch-action: none;
+  transition: opacity 0.4s;
+}
+
+.spectating canvas {
+  touch-action: auto;
+}
+
+#stage:is([data-state="lost"], [data-state="stalled"], [data-state="waiting"]) > * {
+  opacity: 0.55;
+}
+
+#stage[data-form="card"] > * {
+  opacity: 0.25;
+}
+
+::slotted(*) {
+  position: relative;
+}
+
+/* A tab in the middle of the top edge, since games put their buttons in the corners. */
+[part="fullscreen"] {
+  position: absolute;
+  top: 0;
+  left: calc(50% - 20px);
+  width: 40px;
+  height: 18px;
+  padding: 0;
+  border: 0;
+  border-radius: 0 0 8px 8px;
+  background: rgb(10 18 27 / 0.8);
+  opacity: 0.5;
+  cursor: pointer;
+}
+
+[part="fullscreen"]:is(:hover, :focus-visible) {
+  opacity: 1;
+}
+
+[part="fullscreen"]::before {
+  content: "";
+  position: absolute;
+  inset: 4px 13px;
+  border: 2px solid #e8f0f6;
+  mask:
+    linear-gradient(90deg, #000 35%, #0000 0 65%, #000 0),
+    linear-gradient(#000 40%, #0000 0 60%, #000 0);
+  mask-composite: intersect;
+}
+
+#notice {
+  position: absolute;
+  top: 50%;
+  left: 50%;
+  box-sizing: border-box;
+  width: max-content;
+  max-width: min(100% - 32px, 416px);
+  padding: 10px 18px;
+  border: 1px solid rgb(170 205 235 / 0.14);
+  border-radius: 21px;
+  background: rgb(10 18 27 / 0.93);
+  box-shadow: 0 6px 24px rgb(0 0 0 / 0.3);
+  color: #e8f0f6;
+  font: 16px/1.45 system-ui, -apple-system, "Segoe UI", Roboto, sans-serif;
+  text-align: left;
+  translate: -50% -50%;
+  overflow-wrap: anywhere;
+  pointer-events: none;
+}
+
+/* Not removed, since a screen reader announces changes only to a region that it already knows. */
+#notice[data-form="none"] {
+  opacity: 0;
+}
+
+#notice :is(p, pre):empty, #notice:not([data-form="card"]) slot {
+  display: none;
+}
+
+#notice-title {
+  display: flex;
+  align-items: center;
+  justify-content: center;
+  gap: 10px;
+  margin: 0;
+  font-size: 0.9em;
+  font-weight: 600;
+}
+
+#notice-advice {
+  margin: 6px 0 0;
+  color: #93a7b8;
+  font-size: 0.92em;
+}
+
+#notice-cause {
+  margin: 3px 0 0;
+  color: #93a7b8;
+  font: inherit;
+  font-size: 0.78em;
+  text-align: center;
+  white-space: pre-wrap;
+}
+
+[data-form="chip"]:not([data-state="paused"]) #notice-title::before {
+  content: "";
+  flex: none;
+  width: 11px;
+  height: 11px;
+  border: 2px solid rgb(170 205 235 / 0.14);
+  border-top-color: #5fd4f4;
+  border-radius: 50%;
+  animation: spin 0.9s linear infinite;
+}
+
+#notice[data-form="card"] {
+  min-width: min(100% - 32px, 384px);
+  max-width: min(100% - 32px, 672px);
+  max-height: max(100% - 150px, min(100% - 16px, 170px));
+  padding: 24px;
+  overflow: auto;
+  background: #101b26;
+  pointer-events: auto;
+}
+
+[data-form="card"] #notice-title {
+  justify-content: start;
+  font-size: 1.15em;
+}
+
+[data-form="card"] #notice-cause {
+  margin-top: 14px;
+  padding: 13px 14px;
+  border-radius: 10px;
+  background: #080f16;
+  color: #ffc4c4;
+  font: 0.8em/1.55 ui-monospace, "SF Mono", Menlo, Consolas, "DejaVu Sans Mono", monospace;
+  text-align: left;
+}
+
+@keyframes spin {
+  to {
+    rotate: 1turn;
+  }
+}
+
+@media (prefers-reduced-motion: reduce) {
+  *, ::before {
+    animation: none !important;
+    transition: none !important;
+  }
+}
+`);

@@ -1,0 +1,82 @@
+// The calls that a player makes to find its session. The gateway's api.py is the other end.
+
+/** @import { Session } from "./wire.js" */
+import { Backoff } from "./backoff.js";
+
+/** The one that this code came from, which need not be the page's own origin. */
+export const GATEWAY = new URL("../../", import.meta.url);
+
+/** A failed call. `code` names a gRPC status. */
+export class CallError extends Error {
+  /**
+   * @param {string} code
+   * @param {string} message
+   */
+  constructor(code, message) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/**
+ * @param {URL} gateway
+ * @param {"play" | "live"} way "play" starts a session, and "live" does only if there is none.
+ * @param {string} scene
+ * @param {string} request The same for each attempt at one call.
+ * @returns {Promise<Session>}
+ */
+export async function enterScene(gateway, way, scene, request) {
+  const query = new URLSearchParams({ scene, request });
+  return (await callGateway(gateway, "POST", `api/${way}?${query}`)).json();
+}
+
+/**
+ * @param {URL} gateway
+ * @param {string} sessionId
+ * @returns {Promise<Session>}
+ */
+export async function getSession(gateway, sessionId) {
+  const path = `api/sessions/${encodeURIComponent(sessionId)}`;
+  return (await callGateway(gateway, "GET", path)).json();
+}
+
+/**
+ * @template T
+ * @param {() => Promise<T>} call
+ * @param {(error: CallError) => void} unanswered Hears of each failure that is worth another try.
+ * @param {AbortSignal} [signal]
+ */
+export async function untilAnswered(call, unanswered, signal) {
+  const backoff = new Backoff();
+  for (;;) {
+    signal?.throwIfAborted();
+    try {
+      return await call();
+    } catch (error) {
+      if (!(error instanceof CallError && error.code === "UNAVAILABLE")) throw error;
+      signal?.throwIfAborted();
+      unanswered(error);
+      await new Promise((resolve) => setTimeout(resolve, backoff.nextMs()));
+    }
+  }
+}
+
+/**
+ * @param {URL} gateway
+ * @param {"GET" | "POST"} method
+ * @param {string} path
+ */
+export async function callGateway(gateway, method, path) {
+  const response = await fetch(new URL(path, gateway), { method }).catch(() => {
+    throw new CallError("UNAVAILABLE", `The gateway at ${gateway.host} does not answer.`);
+  });
+  if (response.ok) return response;
+  if (response.headers.get("content-type") === "application/json") {
+    const { code, message } = await response.json();
+    throw new CallError(code, message);
+  }
+  // A proxy whose gateway is away answers 502 to 504.
+  const code = response.status >= 502 ? "UNAVAILABLE" : "UNKNOWN";
+  const words = response.status === 403 ? await response.text() : "";
+  throw new CallError(code, words || `The gateway answered ${response.status}.`);
+}

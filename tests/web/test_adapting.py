@@ -1,0 +1,185 @@
+"""How the stream fits its link, its decoder and its worker."""
+
+import math
+import random
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import Page
+
+import tailrace
+from benchmarks.shaper import Shaper
+from tailrace.testing import Cluster
+from tests.web.stage import (
+    NOTE_FRAMES,
+    OpenPage,
+    Stage,
+    eventually,
+    expect_state,
+    last_frame,
+)
+
+SIZE = (240, 160)
+SLOW_DECODER = """
+    window.slow = true;
+    const { decode } = VideoDecoder.prototype;
+    VideoDecoder.prototype.decode = function (chunk) {
+        for (const until = performance.now() + 70; slow && performance.now() < until; );
+        decode.call(this, chunk);
+    };
+"""
+# Notes the colours that each codec's frames put on the canvas, in the middle of each stripe.
+NOTE_COLORS = """
+    window.colors = [];
+    const { drawImage } = CanvasRenderingContext2D.prototype;
+    CanvasRenderingContext2D.prototype.drawImage = function (...all) {
+        drawImage.apply(this, all);
+        const { width, height } = this.canvas;
+        const at = (stripe) => this.getImageData((stripe + 0.5) * width / 12, height / 2, 1, 1);
+        colors.push([...Array(12).keys()].flatMap((stripe) => [...at(stripe).data.slice(0, 3)]));
+    };
+"""
+STRIPES = [
+    *((red, green, blue) for red in (0, 255) for green in (0, 255) for blue in (0, 255)),
+    *((255, 136, 0), (16, 32, 96), (128, 128, 128), (10, 10, 10)),
+]
+
+
+@pytest.fixture
+def link(web_cluster: Cluster) -> Iterator[Shaper]:
+    with Shaper(urlsplit(web_cluster.web_url).netloc) as link:
+        yield link
+
+
+def moving_width(page: Page) -> int:
+    return page.evaluate("noted.findLast(([format]) => format !== 'png')[1]")
+
+
+def expect_recovery(page: Page, stage: Stage) -> None:
+    """From a smaller size to a larger one, with the world none the wiser."""
+    least = page.evaluate("Math.min(...noted.map(([, width]) => width))")
+    eventually(lambda: moving_width(page) > least, True)
+    assert stage.heard("resize") == []
+
+
+def test_a_slow_link_lowers_the_resolution_until_it_is_fast_again(
+    open_page: OpenPage, stage: Stage, link: Shaper
+) -> None:
+    page = open_page(f"http://{link.address}{stage.path}?codec=jpeg", SIZE, script=NOTE_FRAMES)
+    link.bits_per_s = 150_000
+    page.keyboard.press("KeyS")
+    eventually(lambda: moving_width(page) < SIZE[0] * 0.8, True)
+
+    page.mouse.click(200, 120)
+    eventually(lambda: [it["position"] for it in stage.presses()], [pytest.approx([2, -1])] * 2)
+
+    link.bits_per_s = math.inf
+    expect_recovery(page, stage)
+
+
+def test_a_slow_decoder_lowers_the_resolution_until_it_is_fast_again(
+    open_page: OpenPage, stage: Stage
+) -> None:
+    page = open_page(stage.path, SIZE, script=NOTE_FRAMES + SLOW_DECODER)
+    page.keyboard.press("KeyS")
+    eventually(lambda: moving_width(page) < SIZE[0], True)
+
+    page.evaluate("slow = false")
+
+    expect_recovery(page, stage)
+
+
+@pytest.mark.parametrize(
+    ("query", "moving"),
+    [("?codec=jpeg", ["jpeg", 1250, 800]), ("?pixels=40000", ["h264", 250, 160])],
+)
+def test_moving_frames_are_bounded_and_a_still_one_is_not(
+    open_page: OpenPage, stage: Stage, query: str, moving: list[object]
+) -> None:
+    page = open_page(stage.path + query, (500, 320), pixel_ratio=3, script=NOTE_FRAMES)
+
+    eventually(lambda: page.evaluate("noted"), [moving, ["png", 1500, 960]])
+    assert [it["pixel_ratio"] for it in stage.heard("join")] == [3]
+
+
+@pytest.mark.parametrize("codec", ["h264", "jpeg"])
+def test_video_colours_are_within_4_of_the_lossless_ones(
+    open_page: OpenPage, web_client: tailrace.Client, tmp_path: Path, codec: str
+) -> None:
+    shape = {"kind": "box", "size": [1, 4]}
+    stripes = [
+        {"position": [index - 5.5, 0], "shape": shape, "color": "rgb({}, {}, {})".format(*color)}
+        for index, color in enumerate(STRIPES)
+    ]
+    stage = Stage(web_client, tmp_path, "stripes", entities=stripes)
+    page = open_page(f"{stage.path}?codec={codec}", (480, 160), script=NOTE_FRAMES + NOTE_COLORS)
+
+    eventually(lambda: page.evaluate("colors.length"), 2)
+
+    video, still = page.evaluate("colors")
+    assert [it[0] for it in page.evaluate("noted")] == [codec, "png"]
+    assert still == [channel for color in STRIPES for channel in color]
+    assert video == pytest.approx(still, abs=4)
+
+
+def confetti() -> list[dict[str, object]]:
+    """Many thin lines, which make a large PNG, and over them the box."""
+    rng = random.Random(0)
+    line = {"kind": "box", "size": [8, 0.01]}
+    lines = [
+        {"position": [rng.uniform(-3, 3), 0], "rotation_deg": rng.uniform(0, 180), "shape": line}
+        for _ in range(150)
+    ]
+    return [*lines, {"name": "box", "color": "red", "shape": {"kind": "box", "size": [1, 1]}}]
+
+
+def test_a_moving_frame_cuts_a_large_still_one_short(
+    open_page: OpenPage, web_client: tailrace.Client, tmp_path: Path, link: Shaper
+) -> None:
+    stage = Stage(web_client, tmp_path, "confetti", entities=confetti())
+    count_slices = """
+        window.slices = 0;
+        window.WebSocket = class extends WebSocket {
+            constructor(url) {
+                super(url);
+                this.addEventListener("message", ({ data }) => {
+                    const isUnfinished = typeof data !== "string" && new Uint8Array(data)[1];
+                    if (isUnfinished && ++slices === 1) startMoving();
+                });
+            }
+        };
+        const startMoving = () => document.querySelector("tailrace-player").shadowRoot
+            .querySelector("canvas")
+            .dispatchEvent(new KeyboardEvent("keydown", { code: "KeyS", bubbles: true }));
+    """
+    link.bits_per_s = 20e6
+    url = f"http://{link.address}{stage.path}?pixels=10000"
+    page = open_page(url, (900, 600), script=NOTE_FRAMES + count_slices)
+
+    eventually(lambda: page.evaluate("slices > 0 && noted.length > 2"), True)
+    assert page.evaluate("noted[1][0]") == "h264"
+
+    link.bits_per_s = math.inf
+    page.keyboard.up("KeyS")
+    page.keyboard.press("KeyS")
+    eventually(lambda: last_frame(page), ("png", 900, 600))
+    eventually(lambda: page.locator("canvas").get_attribute("width"), "900")
+
+
+def test_a_silent_drop_lets_go_of_keys_and_is_told(
+    open_page: OpenPage, stage: Stage, link: Shaper
+) -> None:
+    page = open_page(f"http://{link.address}{stage.path}", SIZE)
+    stage.session.watch()  # so that the world keeps ticking
+    page.keyboard.down("KeyA")
+    eventually(stage.keys, [("KeyA", True)])
+
+    link.passing.clear()
+
+    eventually(stage.keys, [("KeyA", True), ("KeyA", False)])
+    expect_state(page, "lost")
+    link.passing.set()
+    expect_state(page, "playing")
+    assert [event["kind"] for event in stage.heard("join", "leave")] == ["join"]
