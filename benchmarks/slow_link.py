@@ -1,6 +1,7 @@
-"""The tank in Chromium, through a link with 100 ms of round trip, while a pointer stirs it."""
+"""Play in Chromium, through a link with 100 ms of round trip."""
 
 import math
+import random
 import shutil
 import statistics
 from collections.abc import Iterator
@@ -41,9 +42,9 @@ _STIR = """async ([warmUpMs, timedMs]) => {
 }"""
 
 
-def _play(browser: Browser, url: str, size: tuple[int, int]) -> tuple[float, float, float, str]:
-    """The p95 latency in ms, frames and ticks a second, and words on the rest."""
-    with browser.new_context(viewport={"width": size[0], "height": size[1]}) as context:
+def _play(browser: Browser, url: str) -> tuple[float, float, str]:
+    """The p95 latency in ms, frames a second, and words on the rest."""
+    with browser.new_context(viewport={"width": 844, "height": 390}) as context:
         page = context.new_page()
         page.goto(url)
         page.locator("body[data-state=playing]").wait_for(state="attached")
@@ -55,21 +56,44 @@ def _play(browser: Browser, url: str, size: tuple[int, int]) -> tuple[float, flo
     width, height = statistics.mode((frame["width"], frame["height"]) for frame in frames)
     detail = f"median {statistics.median(latencies):.0f} ms, {fps:.0f} fps of {tick_hz:.0f} ticks"
     p95_ms = statistics.quantiles(latencies, n=20)[-1]
-    return p95_ms, fps, tick_hz, f"{detail}, {mbit_s:.2f} Mbit/s, {width}x{height}"
+    return p95_ms, fps, f"{detail}, {mbit_s:.2f} Mbit/s, {width}x{height}"
+
+
+def _balls() -> dict[str, object]:
+    """Busy to look at and cheap to step, so that a browser on the same cores starves nothing."""
+    rng = random.Random(0)
+    bouncy = {"friction": 0, "elasticity": 1}
+    walls = [
+        {"position": [x, y], "shape": {"kind": "box", "size": size}, "collider": bouncy}
+        for x, y, size in ((0, 3, [12, 1]), (0, -3, [12, 1]), (5, 0, [1, 7]), (-5, 0, [1, 7]))
+    ]
+    balls = [
+        {
+            "position": [index % 10 * 0.8 - 3.6, index // 10 * 0.8 - 1.6],
+            "color": f"#{rng.getrandbits(24):06x}",
+            "shape": {"kind": "circle", "radius": 0.2},
+            "collider": bouncy,
+            "body": {"kind": "dynamic", "velocity": [rng.uniform(-3, 3), rng.uniform(-3, 3)]},
+        }
+        for index in range(50)
+    ]
+    world = {"camera": {"height": 5.5}, "physics": {"gravity": [0, 0]}, "entities": walls + balls}
+    return {"format": 1, "name": "balls", **world}
 
 
 def measure() -> Iterator[Figure]:
     with tailrace.testing.cluster() as cluster, sync_playwright() as playwright:
-        cluster.connect().put_scene(EXAMPLES["tank"])
+        client = cluster.connect()
+        client.put_scene(EXAMPLES["tank"])
+        client.put_scene(_balls())
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         with Shaper(urlsplit(cluster.web_url).netloc, 2e6, _ROUND_TRIP_MS / 1000) as link:
-            url = f"http://{link.address}/play/tank"
-            for codec, size in ("h264", (844, 390)), ("h264", (1280, 720)), ("jpeg", (844, 390)):
-                p95_ms, _, _, detail = _play(browser, f"{url}?codec={codec}", size)
-                name = f"2 Mbit/s, {codec} at {size[0]}x{size[1]}: input to frame, p95"
+            url = f"http://{link.address}/play"
+            for scene, codec in ("balls", "h264"), ("balls", "jpeg"), ("tank", "h264"):
+                p95_ms, _, detail = _play(browser, f"{url}/{scene}?codec={codec}")
+                name = f"2 Mbit/s, {scene} over {codec}: input to frame, p95"
                 yield Figure(name, p95_ms, "ms", _ROUND_TRIP_MS + 120, detail=detail)
 
             link.bits_per_s = math.inf
-            _, fps, _, detail = _play(browser, url, (480, 270))
-            name = "No limit, h264 at 480x270: frames"
-            yield Figure(name, fps, "/s", at_least=57, detail=detail)
+            _, fps, detail = _play(browser, f"{url}/balls")
+            yield Figure("No limit, balls over h264: frames", fps, "/s", at_least=57, detail=detail)

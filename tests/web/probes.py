@@ -49,6 +49,13 @@ class Spin(Script):
             world.entity("box").rotation_deg += 7
 
 
+class Clock(Script):
+    """Shows the tick in the element "clock"."""
+
+    def on_tick(self, world: World) -> None:
+        world.hud.set_text("clock", f"tick {world.tick}")
+
+
 class Tripwire(Script):
     """Raises at the first key."""
 

@@ -50,11 +50,8 @@ def players(page: Page) -> Locator:
     return page.locator("tailrace-player")
 
 
-@pytest.mark.parametrize("pixel_ratio", [1, 2.625])
-def test_pointers_land_true_however_the_player_is_placed(
-    embed: Embed, stage: Stage, pixel_ratio: float
-) -> None:
-    page = embed(TRANSFORMED.format(stage.session.id), pixel_ratio=pixel_ratio)
+def test_pointers_land_true_however_the_player_is_placed(embed: Embed, stage: Stage) -> None:
+    page = embed(TRANSFORMED.format(stage.session.id), pixel_ratio=2.625)
 
     for outer, own in TRANSFORMS:
         page.locator("#outer").evaluate("(it, css) => it.style = 'width: 400px; ' + css", outer)

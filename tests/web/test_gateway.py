@@ -14,6 +14,7 @@ from websockets.sync.client import ClientConnection, connect
 
 import tailrace
 from tailrace.testing import Cluster
+from tailrace_web.guard import read_origins
 from tests.web.stage import PATIENCE_S, Stage
 
 
@@ -165,3 +166,12 @@ def test_a_frame_of_several_chunks_arrives_in_full(web_cluster: Cluster, stage: 
 
     assert len(chunks) > 1
     assert sum(len(chunk) - 43 for chunk in chunks) == 1000 * 600 * 4  # less the headers
+
+
+def test_allowed_origins_are_read_as_browsers_write_them() -> None:
+    given = ["HTTPS://Example.com:443/, http://[::1]:8080", "*"]
+
+    assert read_origins(given) == ["https://example.com", "http://[::1]:8080", "*"]
+    for wrong in "example.com", "https://example.com/games", "null":
+        with pytest.raises(tailrace.InvalidArgument, match="such as https://"):
+            read_origins([wrong])

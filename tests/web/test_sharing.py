@@ -8,10 +8,11 @@ from pathlib import Path
 
 import av
 import pytest
-from playwright.sync_api import Page
+from playwright.sync_api import Page, expect
 
 import tailrace
 import tailrace.testing
+from tailrace_scene import limits
 from tests.web.stage import (
     NOTE_FRAMES,
     PROBES,
@@ -91,6 +92,21 @@ def test_a_change_out_of_sight_is_drawn_but_neither_encoded_nor_sent(
     assert (count(tally, "encode"), page.evaluate("noted.length")) == (encodes, 2)
 
 
+def test_screens_that_change_over_a_still_picture_travel_alone(
+    open_page: OpenPage, web_client: tailrace.Client, tmp_path: Path
+) -> None:
+    screens = [{"name": "hud", "elements": [{"name": "clock", "kind": "text", "size": [150, 30]}]}]
+    stage = Stage(web_client, tmp_path, "clock", {"use": "Clock"}, screens=screens)
+    page = open_page(stage.path, SIZE, script=NOTE_FRAMES)
+    await_still(page)
+
+    pass_ticks(stage, 5)
+    stage.session.pause()
+
+    expect(page.get_by_text(f"tick {stage.session.state().tick}")).to_be_visible()
+    assert page.evaluate("noted.length") == 2
+
+
 def test_browsers_with_one_view_share_each_draw_and_encode(
     open_page: OpenPage, stage: Stage, tally: Path
 ) -> None:
@@ -146,6 +162,5 @@ def test_a_late_and_a_stalled_sharer_decode_and_hold_nobody_back(stage: Stage) -
             next(late), next(first)
         newest = [next(first) for _ in range(25)][-1]  # meanwhile the other reads nothing
 
-        behind = [next(late) < newest for _ in range(10)]
-
-    assert not behind[-1]
+        # It has at most a window of old frames to get through.
+        assert any(next(late) >= newest for _ in range(limits.FRAMES_IN_FLIGHT_MAX + 1))

@@ -18,6 +18,7 @@ from tailrace_sim.frames.worker_link import Picture
 from tailrace_sim.sessions.session import Session
 
 _SLICE_BYTES = 48_000  # of a still, where the quality sets no limit: 23 Mbit/s
+_EARLY_SHARE = 0.8  # of a frame's period, so that a tick which comes a little early need not wait
 _UNSERVED_S = 1.0  # another worker takes over sooner than this
 # A viewer who cannot keep up with a shared reel has its own for a while. Each return costs the
 # others a key frame, so the while doubles.
@@ -42,7 +43,7 @@ class AdaptiveFeed(Feed):
         self._still: Picture | None = None  # the last that was begun
         self._unsent = memoryview(b"")  # of that one
         self._still_seen = 0, 0  # its tick and viewport version
-        self._next_slice_at_s = -math.inf
+        self._next_slice_at_s = self._next_hud_at_s = -math.inf
 
     def _has_room(self, now_s: float) -> bool:
         is_unpaced = self._window == math.inf
@@ -68,9 +69,19 @@ class AdaptiveFeed(Feed):
         if responses := self._still_slice(reel, reel.snapshot, now_s):
             return responses
         has_still = reel.still is not None and reel.still is self._still and not self._unsent
-        if (has_still or self._taken == reel.count) and (hud := self._new_hud(reel, reel.snapshot)):
-            return self._paced(self._numbered([], hud), "other")
+        if has_still or self._taken == reel.count:
+            return self._lone_hud(reel, reel.snapshot, now_s)
         return []
+
+    def _lone_hud(self, reel: Reel, snapshot: Snapshot, now_s: float) -> Responses:
+        """Screens may be as large as a frame, so they too keep to the frame rate."""
+        if now_s < self._next_hud_at_s:
+            self._wake_at_s = min(self._wake_at_s, self._next_hud_at_s)
+            return []
+        if (hud := self._new_hud(reel, snapshot)) is None:
+            return []
+        self._next_hud_at_s = now_s + _EARLY_SHARE / self._pacer.quality.frame_rate
+        return self._probe() + self._paced(self._numbered([], hud), "frame")
 
     def _next_shot(self, reel: Reel, now_s: float) -> Shot | None:
         taken = self._taken
@@ -121,7 +132,7 @@ class AdaptiveFeed(Feed):
         chunk.more = bool(self._unsent)
         # The last one's time includes decoding the whole.
         kind: Kind = "frame" if chunk.more else "other"
-        hud = None if chunk.more else self._new_hud(reel, snapshot)
+        hud = None if chunk.more or self._still is not still else self._new_hud(reel, snapshot)
         return self._probe() + self._paced(self._numbered([chunk], hud), kind)
 
     def _probe(self) -> Responses:
