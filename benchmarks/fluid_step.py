@@ -7,11 +7,11 @@ from dataclasses import replace
 from statistics import median
 
 import numpy as np
+from tailrace_sim.graph import UpdateGraph
 
 from benchmarks.figures import Figure
 from tailrace_scene.model.fluid import Emitter, Fluid
 from tailrace_sim.fluid import FluidGraph, Obstacles
-from tailrace_sim.graph import UpdateGraph
 
 DT_S = 1 / 60
 WARM_UP_TICKS = 240

@@ -45,12 +45,12 @@ def save_field(values: Array, path: Path) -> None:
 
 
 def _colored(values: Array) -> Array:
-    """Three channels are a colour, two a direction as hue, and one a ramp about zero."""
+    """Three or four channels are a colour, two a direction as hue, and one a ramp about zero."""
     if values.ndim == 2:
         ends = [min(values.min(), -1e-30), 0, max(values.max(), 1e-30)]
         stops = np.array([rgba(color)[:3] for color in FieldDraw().colors])
         return np.stack([np.interp(values, ends, channel) for channel in stops.T], axis=-1)
-    if values.shape[2] == 3:
+    if values.shape[2] >= 3:
         return values
     speed = np.linalg.norm(values, axis=2, keepdims=True)
     angle = np.arctan2(values[..., 1:], values[..., :1])

@@ -11,9 +11,15 @@ import numpy as np
 
 from tailrace_runtime.arrays import Array
 
-Blend = Literal["none", "premultiplied", "min"]
+Blend = Literal["none", "premultiplied", "additive", "multiply", "min"]
 
 _TEXTURE_BYTES_KEPT_MAX = 160 * 1024 * 1024
+_SHADERS_KEPT_MAX = 256
+_OVER = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
+_FACTORS: dict[str, Any] = {
+    "additive": (moderngl.ONE, moderngl.ONE),
+    "multiply": (moderngl.DST_COLOR, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ZERO, moderngl.ONE),
+}
 _INCLUDE = re.compile(r'^#include "(.+)"$', re.MULTILINE)
 
 
@@ -51,8 +57,11 @@ class Surface:
 class Shader:
     """A program that draws a quad for each instance."""
 
-    def __init__(self, context: moderngl.Context, file: Path, layout: str, defines: str) -> None:
+    def __init__(
+        self, context: moderngl.Context, file: Path, layout: str, defines: str, program: str
+    ) -> None:
         source = _INCLUDE.sub(lambda match: (file.parent / match[1]).read_text(), file.read_text())
+        source = source.replace("#pragma program", program)
         vertex, fragment = (
             f"#version 330 core\n#define {stage}\n{defines}\n{source}"
             for stage in ("VERTEX", "FRAGMENT")
@@ -71,8 +80,11 @@ class Shader:
     def draw(self, instances: Array, **uniforms: Any) -> None:
         for name, value in uniforms.items():
             uniform = self._program.get(name, None)
-            if isinstance(uniform, moderngl.Uniform):  # the compiler drops those that nothing reads
-                uniform.value = value
+            if not isinstance(uniform, moderngl.Uniform):  # the compiler drops what nothing reads
+                continue
+            if isinstance(value, list):  # and so may shorten an array
+                value = value[: uniform.array_length] if uniform.array_length > 1 else value[0]
+            uniform.value = value
         data = np.ascontiguousarray(instances, np.float32)
         self._instances.orphan(data.nbytes)
         self._instances.write(data)
@@ -88,15 +100,17 @@ class Gl:
 
     def __init__(self, context: moderngl.Context) -> None:
         self.context = context
-        self._shaders: dict[tuple[Path, str], Shader] = {}
+        self._shaders: OrderedDict[tuple[Path, str, str], Shader] = OrderedDict()
         self._surfaces: OrderedDict[Hashable, Surface] = OrderedDict()
 
-    def shader(self, file: Path, layout: str, *defines: str) -> Shader:
+    def shader(self, file: Path, layout: str, *defines: str, program: str = "") -> Shader:
         """`layout` names the float attributes of an instance and their sizes, as in "rect:4"."""
         lines = "\n".join(f"#define {name}" for name in defines)
-        if (file, lines) not in self._shaders:
-            self._shaders[file, lines] = Shader(self.context, file, layout, lines)
-        return self._shaders[file, lines]
+        key = file, lines, program
+        if key not in self._shaders:
+            self._shaders[key] = Shader(self.context, file, layout, lines, program)
+        self._shaders.move_to_end(key)
+        return self._shaders[key]
 
     def surface(self, name: Hashable, size: tuple[int, int], channels: int, dtype: str) -> Surface:
         """It is valid until the next `trim`."""
@@ -115,10 +129,12 @@ class Gl:
         self.context.enable_only(0 if blend == "none" else moderngl.BLEND)
         equation = moderngl.MIN if blend == "min" else moderngl.FUNC_ADD
         self.context.blend_equation = equation, equation
-        self.context.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
+        self.context.blend_func = _FACTORS.get(blend, _OVER)
 
     def trim(self) -> None:
         """Call between frames."""
+        while len(self._shaders) > _SHADERS_KEPT_MAX:
+            self._shaders.popitem(last=False)[1].release()
         kept = sum(surface.bytes for surface in self._surfaces.values())
         while kept > _TEXTURE_BYTES_KEPT_MAX or len(self._surfaces) > 256:
             _, surface = self._surfaces.popitem(last=False)

@@ -27,6 +27,15 @@ class Projection:
         x, y = cells[0] / (x1 - x0), cells[1] / (y1 - y0)
         return cls(cells, Affine(x, 0, 0, y, -x0 * x, -y0 * y))
 
+    def resized(self, share: float) -> "Projection":
+        """The same part of the world."""
+        width, height = (max(round(side * share), 1) for side in self.size)
+        return Projection((width, height), Affine(width, 0, 0, height, 0, 0) @ self.to_uv)
+
+    @property
+    def to_uv(self) -> Affine:
+        return Affine(1 / self.size[0], 0, 0, 1 / self.size[1], 0, 0) @ self.to_pixels
+
     @property
     def origin(self) -> Point:
         return self.to_pixels.inverse()(self.size[0] / 2, self.size[1] / 2)

@@ -8,9 +8,9 @@ from tailrace_render.debug.panel import stamp_panel
 from tailrace_render.device import open_device
 from tailrace_render.gl import Gl
 from tailrace_render.passes.color import color_passes
-from tailrace_render.passes.distance import distance_passes
 from tailrace_render.passes.dye import dye_passes
 from tailrace_render.passes.hud import HUD, hud_passes
+from tailrace_render.passes.layers import camera_passes, distance_passes
 from tailrace_render.passes.values import values_passes
 from tailrace_render.projection import Projection
 from tailrace_runtime.arrays import Array
@@ -19,7 +19,15 @@ from tailrace_runtime.sights import sight_of
 from tailrace_runtime.snapshot import Snapshot
 from tailrace_scene.view import Onlooker
 
-_PASSES = (distance_passes, values_passes, dye_passes, color_passes, hud_passes, mark_passes)
+_PASSES = (
+    distance_passes,
+    values_passes,
+    dye_passes,
+    camera_passes,
+    color_passes,
+    hud_passes,
+    mark_passes,
+)
 
 
 class Renderer:
@@ -68,6 +76,7 @@ def _straight_bytes(premultiplied: Array) -> Array:
     pixels = np.empty(premultiplied.shape, np.uint8)
     for start in range(0, len(pixels), 256):  # in bands, to bound the temporary arrays
         band = premultiplied[start : start + 256].astype(np.float32)
+        np.minimum(band[..., 3], 1, out=band[..., 3])  # additive blending may pass it
         np.divide(band[..., :3], band[..., 3:], out=band[..., :3], where=band[..., 3:] > 0)
         pixels[start : start + 256] = np.clip(band, 0, 1) * 255 + 0.5
     return pixels

@@ -11,14 +11,18 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from tailrace_runtime.arrays import Array, bytes_array
+from tailrace_scene.expressions.glsl import print_glsl
+from tailrace_scene.expressions.program import Program
 from tailrace_scene.layout.arrangement import Arranger
 from tailrace_scene.layout.changes import Changes
 from tailrace_scene.lens import Fit, Lens, Turn
+from tailrace_scene.model.materials import Blend, Texture
 from tailrace_scene.model.screens import Screens
 from tailrace_scene.view import Affine
 
 _versions = itertools.count(1)
 _SCREENS: TypeAdapter[Screens] = TypeAdapter(Screens)
+_TEXTURE: TypeAdapter[Texture] = TypeAdapter(Texture)
 _CHANGES = TypeAdapter(Changes)
 
 
@@ -134,6 +138,7 @@ class ShapesSection(Section):
     layers: Array
     boxes: Array  # (n, 3): half width, half height, radius
     colors: Array  # (n, 4): straight RGBA bytes
+    materials: Array  # each one's number, or 0 for its plain colour
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,10 +148,11 @@ class PosesSection(Section):
 
 @dataclass(frozen=True, eq=False)
 class FluidSection(Section):
+    """Shows the field of the same name as dye, which is premultiplied."""
+
     rect: Array
     sort_order: Array
     color: Array  # of the clear water: straight RGBA, 0 to 1
-    dye: Array  # (rows, columns, 3) float16, premultiplied
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,9 +168,10 @@ class DistanceSection(Section):
 
 @dataclass(frozen=True, eq=False)
 class ValuesSection(Section):
-    """A painted field."""
+    """A field that is not a distance."""
 
-    values: Array  # (rows, columns) float16
+    rect: Array
+    values: Array  # (channels, rows, columns) float16
 
 
 @dataclass(frozen=True, eq=False)
@@ -176,6 +183,56 @@ class FieldStyleSection(Section):
     value_range: Array
     colors: Array  # (stops, 4): straight RGBA, 0 to 1
     contours: Array  # the spacing, or 0 for none
+    material: Array  # the number of one to draw it with instead, or 0
+
+
+@dataclass(frozen=True, eq=False)
+class MaterialSection(Section):
+    glsl: Array  # UTF-8, from `print_glsl`
+    sources: Array  # JSON: the fields and textures that it fetches, in order
+    components: Array  # of its result
+    number: Array
+    blend: Array  # an index into Blend
+    margin: Array
+
+    @classmethod
+    def of(cls, program: Program, number: int, blend: Blend, margin: float) -> Self:
+        texts = print_glsl(program), json.dumps(program.names("sample"))
+        numbers = len(program.result), number, get_args(Blend).index(blend), float(margin)
+        return cls(*(bytes_array(text.encode()) for text in texts), *map(np.array, numbers))
+
+    @cached_property
+    def source_names(self) -> list[str]:
+        return list(json.loads(self.sources.tobytes()))
+
+
+@dataclass(frozen=True, eq=False)
+class ParamsSection(Section):
+    """For the material of the same name."""
+
+    values: Array  # (n, 4)
+
+
+@dataclass(frozen=True, eq=False)
+class ClockSection(Section):
+    """For materials. It stands still unless one reads the time."""
+
+    time_s: Array
+    seed: Array
+
+
+@dataclass(frozen=True, eq=False)
+class TextureSection(Section):
+    document: Array  # JSON
+    layer_mask: Array
+
+    @classmethod
+    def of(cls, texture: Texture, layer_mask: int) -> Self:
+        return cls(bytes_array(_TEXTURE.dump_json(texture)), np.array(layer_mask))
+
+    @cached_property
+    def spec(self) -> Texture:
+        return _TEXTURE.validate_json(self.document.tobytes())
 
 
 class ColliderKind(enum.IntEnum):

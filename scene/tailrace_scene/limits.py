@@ -21,6 +21,20 @@ SIZE_MIN = 1e-6
 FIELD_SIDE_MAX = 4096
 FIELD_CELLS_MAX = 4096 * 4096  # over all the fields and fluids of a scene
 FIELDS_MAX = 64
+FLOW_SIDE_MIN = 4
+
+# Expressions, graphs and materials
+EXPRESSION_LENGTH_MAX = 4096
+EXPRESSION_DEPTH_MAX = 48
+EXPRESSION_OPERATIONS_MAX = 2048  # on single numbers
+NEIGHBOUR_REACH_MAX = 8
+PARAMS_MAX = 64  # of one graph or material
+GRAPHS_MAX = 256  # and as many sub-graphs, and materials
+NODES_MAX = 2048  # run in a tick, counting repeats and sub-graphs
+SUBGRAPH_DEPTH_MAX = 16
+GRAPH_COST_MAX = 5e9  # operations on one cell, in a tick; the largest fluid takes 4.3e9
+TEXTURES_MAX = 32
+MATERIAL_SOURCES_MAX = 12  # OpenGL 3.3 promises 16 texture units
 
 # Screens
 ELEMENTS_MAX = 1000  # in one variant of a screen

@@ -43,6 +43,11 @@ def outlines(matrices: Floats, boxes: Floats) -> Floats:
     return placed
 
 
+def on_layers(layers: NDArray[np.uint8], mask: int) -> NDArray[np.bool_]:
+    """Which of some layers' numbers a mask has."""
+    return (mask >> layers.astype(np.int64)) & 1 == 1  # type: ignore[no-any-return]
+
+
 def half_extents(placed: Floats) -> Floats:
     """Half the width and height of a world-aligned box round each outline."""
     half_size = placed[:, HALF_SIZE]

@@ -100,7 +100,7 @@ def test_a_fluid_shows_its_flow(renderer):
     jet = {"position": [0, 0], "radius": 1, "velocity": [2, 0]}
     world = make_world(fluids={"water": {**GRID, "emitters": [jet]}}, **STILL)
     snapshot = probed(world, 5).snapshot()
-    flow = snapshot.one(FlowSection, "water")
+    flow = snapshot.one(FlowSection, "water.velocity")
     across, up = flow.velocities[np.linalg.norm(flow.points, axis=1).argmin()]
     assert across > 10 * abs(up)
     middle = np.s_[190:210, 390:410, 1]

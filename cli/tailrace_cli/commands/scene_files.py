@@ -15,11 +15,15 @@ def check(
     scenes: Annotated[
         list[str], typer.Argument(metavar="SCENE...", help="Files or examples' names.")
     ],
+    graphs: Annotated[
+        bool, typer.Option("--graphs", help="Print the fields and graphs that fluids stand for.")
+    ] = False,
     scripts: Scripts = None,
     root: Root = None,
     as_json: Json = False,
 ) -> None:
     """Validate scenes and all that they name, and warn of faults in their layouts."""
+    from tailrace_cli.expansion import as_yaml, fluids_written_out
     from tailrace_cli.sources import open_scene, registry_with
     from tailrace_scene.layout.faults import layout_faults
     from tailrace_scene.problems import Problem, SceneError
@@ -29,12 +33,14 @@ def check(
         return [{"line": item.line, "key": item.key, "message": item.message} for item in problems]
 
     registry = registry_with(scripts)
-    reports = []
+    reports: list[dict[str, object]] = []
     for name in scenes:
-        error = warnings = None
+        error = warnings = expanded = None
         try:
             file = open_scene(name, root)
-            if faults := layout_faults(file.scene(registry.classes)):
+            scene = file.scene(registry.classes)
+            expanded = fluids_written_out(scene) if graphs else None
+            if faults := layout_faults(scene):
                 warnings = file.locate(SceneError(faults))
         except SceneError as found:
             error = found
@@ -48,10 +54,12 @@ def check(
                 "warnings": listed(warnings),
             }
         )
+        reports[-1] |= expanded or {}
         if not as_json:
             for line in str(warnings or "").splitlines():
                 print(f"warning: {line}", file=sys.stderr)
-            print(error or f"{name}: ok", file=sys.stderr if error else sys.stdout)
+            verdict = f"# {name}: ok\n{as_yaml(expanded)}" if expanded else f"{name}: ok"
+            print(error or verdict, file=sys.stderr if error else sys.stdout)
     if as_json:
         print(json.dumps(reports))
     raise typer.Exit(0 if all(report["ok"] for report in reports) else 1)

@@ -15,7 +15,7 @@ from tailrace.script._events import (
 )
 from tailrace.script._script import Script
 from tailrace.script._viewing import Camera, Hud, Player
-from tailrace.script._world import Field, Fluid, Game, World
+from tailrace.script._world import Field, Fluid, Game, Params, World
 
 __all__ = [
     "Camera",
@@ -30,6 +30,7 @@ __all__ = [
     "Hud",
     "InputEvent",
     "KeyEvent",
+    "Params",
     "Player",
     "PointerEvent",
     "PressEvent",

@@ -1,8 +1,8 @@
 """The world, as scripts see it."""
 
 import random
-from collections.abc import Callable, Mapping, Sequence
-from typing import Literal, Protocol
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, Literal, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -26,8 +26,9 @@ class Fluid(Protocol):
         to: Point | None = None,
         velocity: Point | None = None,
         color: str | None = None,
+        temperature: float | None = None,
     ) -> None:
-        """Push or dye a soft disc of the fluid, or a stroke from `position` to `to`."""
+        """Push, dye or heat a soft disc of the fluid, or a stroke from `position` to `to`."""
 
     def velocity_at(self, point: Point) -> Point:
         """Units per second, and zero outside the fluid."""
@@ -38,7 +39,7 @@ class Field(Protocol):
 
     @property
     def values(self) -> NDArray[np.float32]:
-        """A copy, with row 0 at the top. Assign to it to replace a painted field."""
+        """A copy, with row 0 at the top. Assign to it to replace any but a distance field."""
 
     @values.setter
     def values(self, values: ArrayLike) -> None: ...
@@ -46,8 +47,20 @@ class Field(Protocol):
     def sample(self, points: ArrayLike) -> NDArray[np.float64]:
         """At one world point or at (n, 2) of them, interpolated. The edge cells extend outward."""
 
-    def paint(self, position: Point, radius: float, value: float, *, add: bool = False) -> None:
-        """Set or add to the cells of a painted field whose centres lie in a disc."""
+    def paint(
+        self, position: Point, radius: float, value: float | Sequence[float], *, add: bool = False
+    ) -> None:
+        """Set or add to the cells whose centres lie in a disc."""
+
+
+class Params(Protocol):
+    """Of a graph or a material, by name. Each is a float, or a tuple of two to four."""
+
+    def __getitem__(self, name: str) -> Any: ...
+
+    def __setitem__(self, name: str, value: float | Sequence[float]) -> None: ...
+
+    def __iter__(self) -> Iterator[str]: ...
 
 
 class Game(Protocol):
@@ -107,6 +120,14 @@ class World(Protocol):
 
     def field(self, name: str) -> Field:
         """One of the scene's fields, or a fluid's, such as "water.dye"."""
+
+    def graph(self, name: str) -> Params:
+        """Its params, and what its nodes measured in the last tick.
+
+        A fluid's graph has the fluid's name, and a use of a sub-graph is at GRAPH/NAME.
+        """
+
+    def material(self, name: str) -> Params: ...
 
     def find(
         self, *, prefab: str | None = None, layer: str | None = None, under: Entity | None = None

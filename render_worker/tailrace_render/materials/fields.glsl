@@ -1,9 +1,10 @@
-// A field's values through a colour ramp, with contour lines.
+// A field's values through a colour ramp, with contour lines. Three or four are a colour.
 
 #ifdef VERTEX
 #include "grid_quad.glsl"
 #else
 uniform sampler2D field;
+uniform int channels;
 uniform vec2 value_range;
 uniform vec4 stops[8];  // premultiplied
 uniform int stop_count;
@@ -12,7 +13,13 @@ in vec2 uv;
 out vec4 result;
 
 void main() {
-    float value = texture(field, uv).r;
+    vec4 values = texture(field, uv);
+    if (channels > 2) {
+        values = clamp(values, 0.0, 1.0);
+        result = vec4(values.rgb * values.a, values.a);
+        return;
+    }
+    float value = channels == 1 ? values.r : length(values.rg);
     float share = clamp((value - value_range.x) / (value_range.y - value_range.x), 0.0, 1.0);
     float place = share * float(stop_count - 1);
     int below = min(int(place), stop_count - 2);

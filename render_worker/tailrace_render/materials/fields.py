@@ -8,6 +8,7 @@ import numpy as np
 from tailrace_render.canvas import Canvas
 from tailrace_render.draw_list import Items
 from tailrace_render.materials.grid_quad import grid_item, premultiplied
+from tailrace_render.materials.programs import looks_of
 from tailrace_render.projection import Projection
 from tailrace_runtime.sections import FieldStyleSection
 
@@ -17,6 +18,9 @@ _STOPS_MAX = 8
 
 def field_items(canvas: Canvas, view: Projection) -> Iterator[Items]:
     for name, style in canvas.snapshot.all(FieldStyleSection).items():
+        if style.material:
+            yield _with_material(canvas, view, style)
+            continue
         yield grid_item(
             canvas,
             view,
@@ -24,8 +28,19 @@ def field_items(canvas: Canvas, view: Projection) -> Iterator[Items]:
             canvas.surfaces[f"field/{name}"],
             style.rect,
             style.sort_order,
+            channels=canvas.surfaces[f"field/{name}"].texture.components,
             value_range=tuple(style.value_range),
             stops=list(map(tuple, np.resize(premultiplied(style.colors), (_STOPS_MAX, 4)))),
             stop_count=len(style.colors),
             contours=float(style.contours),
         )
+
+
+def _with_material(canvas: Canvas, view: Projection, style: FieldStyleSection) -> Items:
+    """Its rectangle is a white box."""
+    look, low, high = looks_of(canvas.snapshot)[int(style.material)], style.rect[:2], style.rect[2:]
+    box = np.array(
+        [[1, 0, 0, 1, *(low + high) / 2 - view.origin, *(high - low) / 2, 0, 1, 1, 1, 1]]
+    )
+    ties = np.zeros(1, np.int64)
+    return Items(look.drawer(canvas, view, ()), box, style.sort_order[None], ties, look.blend)

@@ -13,6 +13,7 @@ from tailrace_render.hud.quads import Shape
 from tailrace_render.materials.fields import field_items
 from tailrace_render.materials.fluids import fluid_items
 from tailrace_render.materials.grid_quad import premultiplied
+from tailrace_render.materials.programs import looks_of
 from tailrace_render.materials.shapes import shape_items
 from tailrace_render.passes import Pass
 from tailrace_render.projection import Projection
@@ -26,9 +27,11 @@ _ENTITY_SOURCES = (shape_items,)
 
 
 def color_passes(snapshot: Snapshot) -> Iterator[Pass]:
-    fields = [f"field/{name}" for name in snapshot.all(FieldStyleSection)]
+    styles = snapshot.all(FieldStyleSection).items()
+    fields = [f"field/{name}" for name, style in styles if not style.material]
     fluids = [f"fluid/{name}" for name in snapshot.all(FluidSection)]
-    yield Pass((*fields, *fluids), COLOR, _draw)
+    sources = [read for look in looks_of(snapshot).values() for read in look.reads]
+    yield Pass((*fields, *fluids, *sources), COLOR, _draw)
 
 
 def draw_held(canvas: Canvas, index: int, radius: float, opacity: float) -> None:

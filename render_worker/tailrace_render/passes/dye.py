@@ -14,7 +14,7 @@ from tailrace_render.canvas import Canvas
 from tailrace_render.gl import Surface
 from tailrace_render.materials.grid_quad import premultiplied
 from tailrace_render.passes import Pass
-from tailrace_runtime.sections import FluidSection
+from tailrace_runtime.sections import FluidSection, ValuesSection
 from tailrace_runtime.snapshot import Snapshot
 
 _SOURCE = Path(__file__).with_suffix(".glsl")
@@ -28,12 +28,13 @@ def dye_passes(snapshot: Snapshot) -> Iterator[Pass]:
 
 def _shade(name: str, canvas: Canvas) -> Surface:
     gl, fluid = canvas.gl, canvas.snapshot.one(FluidSection, name)
-    rows, columns, channels = fluid.dye.shape
+    field = canvas.snapshot.one(ValuesSection, name)
+    channels, rows, columns = field.values.shape
     surface = gl.surface(f"{canvas.world}/fluid/{name}", (columns, rows), 4, "f1")
-    if surface.content != fluid.version:
-        surface.content = fluid.version
-        dye = gl.surface("dye", (columns * channels, rows), 1, "f2").texture
-        dye.write(fluid.dye)
+    if surface.content != field.version:
+        surface.content = field.version
+        dye = gl.surface("dye", (columns, channels * rows), 1, "f2").texture
+        dye.write(field.values)
         dye.use(0)
         surface.framebuffer.use()
         gl.blend("none")

@@ -1,25 +1,54 @@
-"""Painted fields, as textures."""
+"""Fields' values and scenes' images, as textures."""
 
 from collections.abc import Iterator
 from functools import partial
 
+import moderngl
+import numpy as np
+
 from tailrace_render.canvas import Canvas
 from tailrace_render.gl import Surface
 from tailrace_render.passes import Pass
-from tailrace_runtime.sections import ValuesSection
+from tailrace_render.projection import Projection
+from tailrace_runtime.sections import FileSection, TextureSection, ValuesSection
 from tailrace_runtime.snapshot import Snapshot
+from tailrace_scene.images import decode_image, image_size
+from tailrace_scene.model.files import file_id
+from tailrace_scene.model.materials import ImageTexture
+from tailrace_scene.view import Affine
+
+_TOP_ROW_FIRST = Affine(1, 0, 0, -1, 0, 1)
 
 
 def values_passes(snapshot: Snapshot) -> Iterator[Pass]:
     for name in snapshot.all(ValuesSection):
-        yield Pass((), f"field/{name}", partial(_upload, name))
+        yield Pass((), f"field/{name}", partial(_upload_field, name))
+    for name, texture in snapshot.all(TextureSection).items():
+        if isinstance(texture.spec, ImageTexture):
+            yield Pass((), f"field/{name}", partial(_upload_image, name, texture.spec))
 
 
-def _upload(name: str, canvas: Canvas) -> Surface:
+def _upload_field(name: str, canvas: Canvas) -> Surface:
     field = canvas.snapshot.one(ValuesSection, name)
-    rows, columns = field.values.shape
-    surface = canvas.gl.surface(f"{canvas.world}/{name}", (columns, rows), 1, "f2")
+    channels, rows, columns = field.values.shape
+    surface = canvas.gl.surface((canvas.world, "values", name), (columns, rows), channels, "f2")
+    canvas.to_uv[name] = Projection.of_grid((columns, rows), field.rect.tolist()).to_uv
     if surface.content != field.version:
         surface.content = field.version
-        surface.texture.write(field.values)
+        surface.texture.write(np.stack(list(field.values), axis=-1))
+    return surface
+
+
+def _upload_image(name: str, spec: ImageTexture, canvas: Canvas) -> Surface:
+    content = canvas.snapshot.one(FileSection, file_id(spec.image)).content.tobytes()
+    surface = canvas.gl.surface(spec, image_size(content), 4, "f1")
+    canvas.to_uv[name] = _TOP_ROW_FIRST
+    if surface.content != spec:
+        texture, surface.content = surface.texture, spec
+        texture.write(decode_image(content).convert("RGBa").tobytes())
+        texture.repeat_x = texture.repeat_y = spec.wrap == "repeat"
+        if spec.filter == "linear":
+            texture.build_mipmaps()
+        else:
+            texture.filter = moderngl.NEAREST, moderngl.NEAREST
     return surface

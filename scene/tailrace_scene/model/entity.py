@@ -9,7 +9,7 @@ from pydantic import AfterValidator, JsonValue, model_validator
 
 from tailrace_scene.model.joints import Chain, Joint
 from tailrace_scene.model.physics import Body, Character, Collider
-from tailrace_scene.model.references import LayerName
+from tailrace_scene.model.references import LayerName, MaterialName
 from tailrace_scene.model.scripts import ScriptUse
 from tailrace_scene.model.shapes import Shape
 from tailrace_scene.model.values import Color, Factor, Name, Number, Part, SortOrder, Vector
@@ -40,6 +40,8 @@ class Entity(Part):
     """Adds to the parent's. Larger is in front, and ties go by order in the file."""
     color: Color = "white"
     """The shape's CSS colour."""
+    material: MaterialName | None = None
+    """Draws the shape, in place of its plain colour."""
     shape: Shape | None = None
     collider: Collider | None = None
     body: Body | None = None

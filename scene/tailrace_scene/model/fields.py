@@ -2,13 +2,18 @@
 
 from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, Tag, model_validator
 
 from tailrace_scene import limits
-from tailrace_scene.model.references import LayerName
+from tailrace_scene.model.amounts import Amount, by_key
+from tailrace_scene.model.files import ImageFile
+from tailrace_scene.model.flow import Flow
+from tailrace_scene.model.references import LayerName, MaterialName
 from tailrace_scene.model.values import Color, Number, Part, Positive, Rect, SortOrder
 
 Side = Annotated[int, Field(ge=1, le=limits.FIELD_SIDE_MAX)]
+
+_CELL_SKEW_MAX = 0.02
 
 
 class Grid(Part):
@@ -24,6 +29,20 @@ class Grid(Part):
         x0, y0, x1, y1 = self.rect
         return (x1 - x0) / self.cells[0], (y1 - y0) / self.cells[1]
 
+    def is_like(self, other: "Grid") -> bool:
+        return (self.cells, self.rect) == (other.cells, other.rect)
+
+    def check_for_flow(self) -> None:
+        width, height = self.cell_size
+        if min(self.cells) < limits.FLOW_SIDE_MIN:
+            raise ValueError(f"a flow needs at least {limits.FLOW_SIDE_MIN} cells each way")
+        if abs(width / height - 1) > _CELL_SKEW_MAX:
+            columns = round(self.cells[0] * width / height)
+            raise ValueError(
+                f"a flow's cells must be square, but these are {width:.4g} by {height:.4g} "
+                f"units; use cells: [{columns}, {self.cells[1]}], or change rect"
+            )
+
 
 class Distance(Part):
     """The signed distance to the nearest shape, negative inside."""
@@ -37,7 +56,11 @@ class Distance(Part):
 
 
 class FieldDraw(Part):
-    """How a field is drawn in its rectangle."""
+    """How a field is drawn in its rectangle.
+
+    One channel goes through a ramp, and so does the length of two. Three are red, green and blue,
+    and a fourth is alpha.
+    """
 
     sort_order: SortOrder = -1
     range: tuple[Number, Number] = (-1, 1)
@@ -50,6 +73,10 @@ class FieldDraw(Part):
     """The ramp's evenly spaced stops."""
     contours: Positive | None = None
     """Draws a line at each multiple of this value."""
+    dye_in: Color | None = None
+    """Draws three channels as dye, in clear water of this colour."""
+    material: MaterialName | None = None
+    """Draws the rectangle with this instead."""
 
     @model_validator(mode="after")
     def _range_rises(self) -> Self:
@@ -58,12 +85,45 @@ class FieldDraw(Part):
         return self
 
 
-class ScalarField(Grid):
-    """A number for each cell: a distance, or else whatever scripts paint."""
+class FieldImage(Part):
+    """A picture stretched over the field. Its channels, from 0 to 1, are grey, or R, G, B and A."""
 
+    image: ImageFile
+
+
+Initial = Annotated[
+    Annotated[Amount, Tag("amount")] | Annotated[FieldImage, Tag("FieldImage")],
+    by_key({"image": "FieldImage"}, lambda value: "amount", "numbers, an expression or an image"),
+]
+
+
+class FieldSpec(Grid):
+    """One to four numbers for each cell: a distance, or else what graphs and scripts write."""
+
+    channels: Annotated[int, Field(ge=1, le=4)] = 1
+    """A flow has 2."""
+    initial: Initial = 0
+    """An expression here may read distance fields, and the fields above this one."""
     distance: Distance | None = None
     """Redraws the field from shapes each tick."""
-    initial: Number = 0
-    """The value that a painted field starts with."""
+    flow: Flow | None = None
     draw: FieldDraw | None = None
     """Without this key the field is not drawn."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _flows_have_two_channels(cls, keys: object) -> object:
+        is_flow = isinstance(keys, dict) and keys.get("flow") is not None
+        return {"channels": 2, **keys} if is_flow and isinstance(keys, dict) else keys
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        if self.distance and (self.channels, self.initial) != (1, 0):
+            raise ValueError("a distance field has one channel, and no initial value or flow")
+        if self.flow is not None:
+            self.check_for_flow()
+            if self.channels != 2:
+                raise ValueError("a flow has 2 channels")
+        if self.draw and self.draw.dye_in and self.channels != 3:
+            raise ValueError("dye_in needs a field of 3 channels")
+        return self

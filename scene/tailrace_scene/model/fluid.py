@@ -1,27 +1,60 @@
-"""Fluids: ready-made update graphs."""
+"""Fluids: ready-made update graphs. `graphs/fluids.py` writes out what each stands for."""
 
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from tailrace_scene import limits
-from tailrace_scene.model.fields import Grid
-from tailrace_scene.model.references import FieldName
-from tailrace_scene.model.values import Color, NonNegative, Part, Positive, SortOrder, Vector
+from tailrace_scene.model.fields import Grid, Initial
+from tailrace_scene.model.flow import Bounded
+from tailrace_scene.model.references import MaterialName
+from tailrace_scene.model.values import (
+    Color,
+    NonNegative,
+    Number,
+    Part,
+    Positive,
+    SortOrder,
+    Vector,
+)
 
-FluidSide = Annotated[int, Field(ge=4, le=limits.FIELD_SIDE_MAX)]
 
-CELL_SKEW_MAX = 0.02
+class Outlet(Part):
+    """What emitters and drains both have."""
 
-
-class Emitter(Part):
-    """A soft disc that keeps pushing the fluid, dyeing it, or both."""
-
-    position: Vector
+    position: Vector = (0, 0)
     radius: Positive
+    entity: str | None = None
+    """It moves and turns with this entity, and is off while there is none."""
+
+
+class Emitter(Outlet):
+    """A soft disc that keeps pushing the fluid, dyeing it or setting its temperature."""
+
     velocity: Vector | None = None
     """In units per second."""
     color: Color | None = None
+    temperature: Number | None = None
+
+
+class FluidDrain(Outlet):
+    """A soft disc that swallows water and its dye."""
+
+    rate: Positive = 1
+    """In square units per second."""
+
+
+class Temperature(Part):
+    """Gives the fluid the field NAME.temperature."""
+
+    ambient: Number = 20
+    initial: Initial | None = None
+    """By default the ambient temperature."""
+    buoyancy: Number = 0.05
+    """Upward acceleration, in units per second squared, for each degree above ambient."""
+    conduction: NonNegative = 0
+    """In square units per second."""
+    cooling: NonNegative = 0
+    """Per second: its difference from ambient falls by a factor of exp(-cooling * t)."""
 
 
 class FluidDraw(Part):
@@ -31,31 +64,27 @@ class FluidDraw(Part):
     sort_order: SortOrder = -1
     color: Color = "#1b6fa833"
     """The clear water under the dye."""
+    material: MaterialName | None = None
+    """Draws the rectangle with this instead."""
 
 
-class Fluid(Grid):
-    """An incompressible fluid that fills its rectangle and carries dye."""
+class Fluid(Bounded, Grid):
+    """An incompressible fluid that carries dye. Its cells are square."""
 
-    cells: tuple[FluidSide, FluidSide]
-    """Columns and rows. Cells are square."""
-    obstacles: FieldName | None = None
-    """A distance field on the same grid. The fluid flows round its shapes, which push it."""
     viscosity: NonNegative = 0
     """Kinematic, in square units per second."""
     vorticity: NonNegative = 0
     """Feeds small swirls that the grid would lose. 0 is physical, and 1 is lively."""
     dye_fade: NonNegative = 0
     """Per second: dye falls by a factor of exp(-dye_fade * t)."""
+    temperature: Temperature | None = None
     emitters: Annotated[tuple[Emitter, ...], Field(max_length=256)] = ()
+    drains: Annotated[tuple[FluidDrain, ...], Field(max_length=256)] = ()
     draw: FluidDraw = FluidDraw()
 
     @model_validator(mode="after")
-    def _square_cells(self) -> Self:
-        width, height = self.cell_size
-        if abs(width / height - 1) > CELL_SKEW_MAX:
-            columns = round(self.cells[0] * width / height)
-            raise ValueError(
-                f"a fluid's cells must be square, but these are {width:.4g} by {height:.4g} "
-                f"units; use cells: [{columns}, {self.cells[1]}], or change rect"
-            )
+    def _parts_agree(self) -> Self:
+        self.check_for_flow()
+        if self.temperature is None and any(item.temperature is not None for item in self.emitters):
+            raise ValueError("an emitter has a temperature, so the fluid needs that key too")
         return self

@@ -14,6 +14,7 @@ from tailrace_scene.model.files import Files
 from tailrace_scene.problems import unknown
 
 DEFAULT_LAYER = "default"
+VELOCITY = ".velocity"
 
 ScriptClasses = Mapping[str, type[BaseModel]]
 
@@ -35,8 +36,14 @@ class Declared:
             return [str(key) for key in mapping] if isinstance(mapping, Mapping) else []
 
         layers = [DEFAULT_LAYER, *keys("layers")]
-        kinds = "field", "fluid", "worldspace"
-        return cls({"layer": layers, **{kind: keys(f"{kind}s") for kind in kinds}}, scripts, files)
+        names = {kind: keys(f"{kind}s") for kind in ("field", "fluid", "material", "worldspace")}
+        fields = document.get("fields")
+        names["fluid"] += [
+            str(name).removesuffix(VELOCITY)
+            for name, spec in (fields.items() if isinstance(fields, Mapping) else ())
+            if isinstance(spec, Mapping) and spec.get("flow") is not None
+        ]
+        return cls({"layer": layers, **names}, scripts, files)
 
 
 def _reference(kind: str) -> AfterValidator:
@@ -51,4 +58,5 @@ def _reference(kind: str) -> AfterValidator:
 LayerName = Annotated[str, _reference("layer")]
 FieldName = Annotated[str, _reference("field")]
 WorldspaceName = Annotated[str, _reference("worldspace")]
+MaterialName = Annotated[str, _reference("material")]
 FluidName = Annotated[str, _reference("fluid")]

@@ -1,7 +1,7 @@
 """The top level of a scene."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
@@ -17,11 +17,13 @@ from tailrace_scene import limits
 from tailrace_scene.model.camera import Camera
 from tailrace_scene.model.elements import Button, Element, Slider, Stick, walk_elements
 from tailrace_scene.model.entity import Entities, Entity, walk
-from tailrace_scene.model.fields import ScalarField
+from tailrace_scene.model.fields import FieldSpec
 from tailrace_scene.model.files import Contents, FontFile
 from tailrace_scene.model.fluid import Fluid
+from tailrace_scene.model.materials import Material, Texture
+from tailrace_scene.model.nodes import GraphOrNodes, Subgraph
 from tailrace_scene.model.physics import Physics
-from tailrace_scene.model.references import DEFAULT_LAYER, WorldspaceName
+from tailrace_scene.model.references import DEFAULT_LAYER, VELOCITY, WorldspaceName
 from tailrace_scene.model.screens import Screens
 from tailrace_scene.model.scripts import ScriptUse
 from tailrace_scene.model.values import Color, Name, Part
@@ -29,9 +31,16 @@ from tailrace_scene.model.worldspaces import Worldspace
 
 
 def _undotted(name: str) -> str:
-    if "." in name:
-        raise ValueError("must have no dot, which is kept for names such as water.dye")
+    if "." in name or "`" in name or len(name) > limits.NAME_LENGTH_MAX - 16:
+        raise ValueError("must be short and have no dot, as it starts names such as water.dye")
     return name
+
+
+class _Cache(list[object]):
+    """What is worked out from a scene plays no part in comparing scenes."""
+
+    def __eq__(self, other: object) -> bool:
+        return True
 
 
 class _OrFile:
@@ -42,7 +51,7 @@ class _OrFile:
         return {"anyOf": [{"type": "string"}, describe(schema)]}
 
 
-GridName = Annotated[Name, AfterValidator(_undotted)]
+FluidKey = Annotated[Name, AfterValidator(_undotted)]
 LayerNumber = Annotated[int, Field(ge=1, le=limits.LAYER_COUNT - 1)]
 
 
@@ -74,9 +83,16 @@ class Scene(Part):
     worldspaces: dict[Name, Worldspace] = Field(default_factory=dict)
     worldspace: WorldspaceName | None = None
     """The one that the game starts in. By default the first."""
-    fields: dict[GridName, ScalarField] = Field(default_factory=dict, max_length=limits.FIELDS_MAX)
-    fluids: dict[GridName, Fluid] = Field(default_factory=dict, max_length=limits.FIELDS_MAX)
+    fields: dict[Name, FieldSpec] = Field(default_factory=dict, max_length=limits.FIELDS_MAX)
+    fluids: dict[FluidKey, Fluid] = Field(default_factory=dict, max_length=limits.FIELDS_MAX)
 
+    graphs: dict[Name, GraphOrNodes] = Field(default_factory=dict, max_length=limits.GRAPHS_MAX)
+    """They run in this order, after the fluids' own."""
+    subgraphs: dict[Name, Subgraph] = Field(default_factory=dict, max_length=limits.GRAPHS_MAX)
+    materials: dict[Name, Material] = Field(default_factory=dict, max_length=limits.GRAPHS_MAX)
+    textures: dict[Name, Texture] = Field(default_factory=dict, max_length=limits.TEXTURES_MAX)
+
+    _checked: Any = PrivateAttr(default_factory=_Cache)
     _files: Contents = PrivateAttr(default_factory=dict)
 
     @property
@@ -105,6 +121,15 @@ class Scene(Part):
     def all_scripts(self) -> Iterator[ScriptUse]:
         for holder in (self, *self.worldspaces.values(), *self.all_entities()):
             yield from holder.scripts  # type: ignore[attr-defined]
+
+    def flows(self) -> dict[str, str]:
+        """The name of each flow's field, by the name that carried_by and scripts give it."""
+        own = (name for name, spec in self.fields.items() if spec.flow is not None)
+        fields = *(name + VELOCITY for name in self.fluids), *own
+        return {name.removesuffix(VELOCITY): name for name in fields}
+
+    def material_number(self, name: str | None) -> int:
+        return 0 if name is None else list(self.materials).index(name) + 1
 
     def layer_number(self, name: str) -> int:
         return 0 if name == DEFAULT_LAYER else self.layers[name]
@@ -136,8 +161,8 @@ class Scene(Part):
     @field_validator("fields", "fluids")
     @classmethod
     def _cells_within_limit(
-        cls, grids: dict[str, ScalarField | Fluid], info: ValidationInfo
-    ) -> dict[str, ScalarField | Fluid]:
+        cls, grids: dict[str, FieldSpec | Fluid], info: ValidationInfo
+    ) -> dict[str, FieldSpec | Fluid]:
         so_far = [*info.data.get("fields", {}).values(), *grids.values()]
         cells = sum(grid.cells[0] * grid.cells[1] for grid in so_far)
         if cells > limits.FIELD_CELLS_MAX:
@@ -146,18 +171,3 @@ class Scene(Part):
                 f"the limit is {limits.FIELD_CELLS_MAX:,}"
             )
         return grids
-
-    @field_validator("fluids")
-    @classmethod
-    def _obstacles_share_grid(
-        cls, fluids: dict[str, Fluid], info: ValidationInfo
-    ) -> dict[str, Fluid]:
-        for name, fluid in fluids.items():
-            field = info.data.get("fields", {}).get(fluid.obstacles)
-            if field is not None and field.distance is None:
-                raise ValueError(f'the obstacles of "{name}" must be a distance field')
-            if field is not None and (field.cells, field.rect) != (fluid.cells, fluid.rect):
-                raise ValueError(
-                    f'"{name}" and its obstacles, "{fluid.obstacles}", need the same cells and rect'
-                )
-        return fluids

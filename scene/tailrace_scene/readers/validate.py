@@ -8,6 +8,7 @@ from pydantic_core import ErrorDetails
 
 from tailrace_scene import limits
 from tailrace_scene.collector import collector_paused
+from tailrace_scene.graphs.checked import checked
 from tailrace_scene.model.entity import Entity
 from tailrace_scene.model.files import Contents, Files
 from tailrace_scene.model.references import Declared, ScriptClasses
@@ -58,6 +59,7 @@ def validate_scene(
     if problems := list(link_problems(scene)):
         raise SceneError(problems)
     scene._files = named.named
+    checked(scene)
     return scene
 
 
@@ -169,15 +171,18 @@ def _keys_at(location: Sequence[str | int], model: type[BaseModel]) -> list[str]
     for part in location:
         if is_name or isinstance(part, int):
             is_name = False
-        elif len(models) > 1:
-            models = [
-                m for m in models if typing.get_args(m.model_fields["kind"].annotation) == (part,)
-            ]
-        else:
+        elif tagged := [m for m in models if part in (m.__name__, _kind_of(m))]:
+            models = tagged
+        elif part in models[0].model_fields:
             annotation = models[0].model_fields[part].annotation
             models = list(_models_in(annotation))
             is_name = typing.get_origin(annotation) is dict
     return list(models[0].model_fields)
+
+
+def _kind_of(model: type[BaseModel]) -> str | None:
+    kind = model.model_fields.get("kind")
+    return None if kind is None else typing.get_args(kind.annotation)[0]
 
 
 def _models_in(annotation: object) -> Iterator[type[BaseModel]]:

@@ -1,9 +1,4 @@
-"""An incompressible fluid that carries dye, as an update graph of Numba kernels.
+"""The Numba kernels behind update graphs' nodes. `docs/fluid.md` gives the method.
 
-`fluid_graph.py` lists the nodes, and `lattice.py` gives the layout and units that they share.
+`flow.py` joins them into an incompressible flow, and `lattice.py` gives their layout and units.
 """
-
-from tailrace_sim.fluid.fluid_graph import FluidGraph
-from tailrace_sim.fluid.solids import Obstacles
-
-__all__ = ["FluidGraph", "Obstacles"]

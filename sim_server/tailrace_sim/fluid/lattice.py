@@ -1,19 +1,23 @@
-"""The layout and units of a fluid's arrays.
+"""The layout and units of fields.
 
-A field is (channels, rows + 2, columns + 2), with row 0 at the bottom. The outer ring always holds
-zero, so stencils need no test for edges. Index [j, i] is the cell whose centre has the lattice
+A field is (channels, rows + 2, columns + 2), with row 0 at the bottom. The outer ring holds zero,
+so stencils need no test for edges. Index [j, i] is the cell whose centre has the lattice
 coordinates x = i, y = j. Velocity is staggered: channel 0 stands on that cell's left face, and
-channel 1 on its bottom face. Lengths are in cells and times in ticks, which keeps float32 in range
+channel 1 on its bottom face, so the faces on the right and top edges are in the ring.
+
+Lengths are in cells and times in ticks, which keeps float32 in range
 at any scale of world.
 """
 
 import math
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tailrace_scene.model.fields import Grid
-from tailrace_sim.graph import Field
 
+Field = NDArray[np.float32]
 Point = tuple[float, float]
 
 # A trace may cross a sixteenth of the grid in a tick. Faster water is noise, and slow to clip.
@@ -55,6 +59,13 @@ class Lattice:
             self._block = np.zeros((_BLOCK_PLANES, *self._block.shape[1:]), np.float32)
         field, self._block = self._block[:channels], self._block[channels:]
         return field
+
+    @cached_property
+    def inner_faces(self) -> Field:
+        """Staggered: 1 between two cells, and 0 on the edges."""
+        faces = self.field(2)
+        faces[0, 1:-1, 2:-1] = faces[1, 2:-1, 1:-1] = 1
+        return faces
 
     def point(self, world: Point) -> Point:
         """Lattice coordinates. A very distant point is drawn in, keeping its direction."""

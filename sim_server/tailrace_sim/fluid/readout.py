@@ -1,24 +1,24 @@
-"""A fluid's fields in the forms that others read."""
+"""Fields in the forms that others read."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tailrace_sim.fluid.arithmetic import HALF, f32, mix
-from tailrace_sim.fluid.lattice import Lattice
-from tailrace_sim.fluid.sampling import split
-from tailrace_sim.graph import Field
+from tailrace_sim.fluid.arithmetic import HALF, f32, lesser, mix
+from tailrace_sim.fluid.carrying.sampling import split
+from tailrace_sim.fluid.lattice import Field, Lattice, interior
 from tailrace_sim.jit import inline, kernel
 
 _DROPPED_BITS = 23 - 10  # float32's mantissa less float16's
 _EXPONENT_REBIAS = (127 - 15) << 23
 _HALF_NORMAL_LEAST = f32(2**-14)
+_HALF_MAX = f32(65504)
 _BITS_OF_ONE_HALF = int(HALF.view(np.uint32))
 
 
-def dye_as_half(dye: Field) -> NDArray[np.float16]:
-    """(rows, columns, 3), rounded as `astype` rounds, for values from 0 to 1."""
-    out = np.empty((dye.shape[1] - 2, dye.shape[2] - 2, 3), np.float16)
-    _interleave_half(dye, out.view(np.uint16).reshape(len(out), -1))
+def as_halves(field: Field) -> NDArray[np.float16]:
+    """Less its ring. It is rounded as `astype` rounds, but stays finite."""
+    out = np.empty(interior(field).shape, np.float16)
+    _to_halves(field, out.view(np.uint16))
     return out
 
 
@@ -36,23 +36,24 @@ def sample_velocity(
 @inline
 def _half_bits(value: f32) -> np.uint16:
     # In integers, since LLVM's own conversion needs a library call on CPUs without F16C.
+    sign = np.uint16((f32(value).view(np.uint32) >> 16) & 0x8000)
+    value = lesser(abs(value), _HALF_MAX)
     bits = f32(value).view(np.uint32)
     tie_to_even = (bits >> _DROPPED_BITS) & 1
     just_under_half_a_step = (1 << (_DROPPED_BITS - 1)) - 1
     rounded = np.uint32(bits - _EXPONENT_REBIAS + just_under_half_a_step + tie_to_even)
     # Near 0.5, float32's step is float16's subnormal step, so this sum does the rounding.
     subnormal = np.uint16(f32(value + HALF).view(np.uint32) - _BITS_OF_ONE_HALF)
-    return subnormal if value < _HALF_NORMAL_LEAST else np.uint16(rounded >> _DROPPED_BITS)
+    size = subnormal if value < _HALF_NORMAL_LEAST else np.uint16(rounded >> _DROPPED_BITS)
+    return np.uint16(sign | size)
 
 
-@kernel("void(f4[:,:,::1], u2[:,::1])")
-def _interleave_half(dye: Field, out: NDArray[np.uint16]) -> None:
-    for j in range(len(out)):
-        for i in range(dye.shape[2] - 2):
-            red, green, blue = dye[0, j + 1, i + 1], dye[1, j + 1, i + 1], dye[2, j + 1, i + 1]
-            out[j, 3 * i] = _half_bits(red)
-            out[j, 3 * i + 1] = _half_bits(green)
-            out[j, 3 * i + 2] = _half_bits(blue)
+@kernel("void(f4[:,:,::1], u2[:,:,::1])")
+def _to_halves(field: Field, out: NDArray[np.uint16]) -> None:
+    for c in range(out.shape[0]):
+        for j in range(out.shape[1]):
+            for i in range(out.shape[2]):
+                out[c, j, i] = _half_bits(field[c, j + 1, i + 1])
 
 
 @kernel("void(f4[:,:,::1], f8, f8, f8, f8, f8[:,::1], f8[:,::1])")

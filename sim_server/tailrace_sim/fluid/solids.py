@@ -6,18 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tailrace_sim.fluid.arithmetic import ONE, QUARTER, ZERO, clamp, f32, greater
-from tailrace_sim.fluid.lattice import Lattice
-from tailrace_sim.fluid.regions import Regions
-from tailrace_sim.graph import Field
+from tailrace_sim.fluid.lattice import Field, Lattice
 from tailrace_sim.jit import kernel
 
 Bytes = NDArray[np.uint8]
 Cells = NDArray[np.uint16]
 """A list of (j, i)."""
 
-# A cell is solid if its centre is this near a shape, in cells. A wall one cell thick then covers
-# an unbroken chain of cells at any angle and offset.
-SKIN_CELLS = 0.25
+Labels = NDArray[np.int32]
+
+FIXED = -1
+"""The label of a solid that the water does not move."""
 
 # Clearance is counted up to this many cells. A longer trace is always checked for solids.
 CLEARANCE_MAX = 8
@@ -30,10 +29,10 @@ _WAKE_WEIGHT = f32(1000)
 class Obstacles:
     """Solids on a fluid's grid, with row 0 at the bottom."""
 
-    distance: Field
-    """(rows, columns): signed, in world units, at cell centres."""
+    labels: Labels
+    """(rows, columns): 0 where there is no solid, FIXED, or from 1 a body that the water pushes."""
     velocity: Field
-    """(2, rows, columns): the solid's velocity in units per second."""
+    """(2, rows, columns): in each solid cell, its velocity in units per second."""
 
 
 class Solids:
@@ -48,19 +47,20 @@ class Solids:
         """Staggered: 1 between two fluid cells, and otherwise 0."""
         self.clearance = np.zeros(shape, np.uint8)
         """Chessboard distance to the nearest obstacle. The rectangle's edges do not count."""
-        self.regions = Regions(lattice)
         self.version = 0
         """Changes whenever `wet` does."""
         self._spare = np.zeros(shape, np.uint8)
         self._cells = np.empty((lattice.rows * lattice.columns, 2), np.uint16)
-        self._rim = self._core = self._cells[:0]
+        self.rim = self._cells[:0]
+        """The solid cells that touch water."""
+        self._core = self._cells[:0]
         self._wall_velocity = np.zeros((2, 0, 0), np.float32)
         self._per_unit_speed = (1 / lattice.unit_speed[0], 1 / lattice.unit_speed[1])
         self.place(None)
 
     @property
     def present(self) -> bool:
-        return len(self._rim) + len(self._core) > 0
+        return len(self.rim) + len(self._core) > 0
 
     def place(self, obstacles: Obstacles | None) -> None:
         """Takes this tick's obstacles. Their velocity array is used until the tick ends."""
@@ -68,40 +68,35 @@ class Solids:
             changed = not self.wet[1:-1, 1:-1].all()
             self.wet[1:-1, 1:-1][:] = 1
         else:
-            shape = (self._lattice.rows, self._lattice.columns)
-            if obstacles.distance.shape != shape or obstacles.velocity.shape != (2, *shape):
-                raise ValueError(f"obstacles must have the fluid's {shape} rows and columns")
-            distance = np.require(obstacles.distance, np.float32, ("C", "W"))
-            self._wall_velocity = np.require(obstacles.velocity, np.float32, ("C", "W"))
-            changed = _mark_wet(distance, f32(SKIN_CELLS * self._lattice.cell_side), self.wet)
+            self._wall_velocity = obstacles.velocity
+            changed = _mark_wet(obstacles.labels, self.wet)
         if changed:
             self.version += 1
             _open_faces(self.wet, self.open_faces)
             _measure_clearance(self.wet, self._spare, self.clearance)
-            self.regions.find(self.wet)
             rim_count, core_count = _list_solid_cells(self.wet, self._cells)
-            self._rim = self._cells[:rim_count]
+            self.rim = self._cells[:rim_count]
             self._core = self._cells[len(self._cells) - core_count :]
 
     def impose(self, velocity: Field) -> None:
         """Gives each face of a solid cell the solid's velocity."""
         scale_x, scale_y = map(f32, self._per_unit_speed)
         speed_max = f32(self._lattice.speed_max)
-        for cells in (self._core, self._rim):
+        for cells in (self._core, self.rim):
             _impose(cells, self._wall_velocity, scale_x, scale_y, speed_max, velocity)
 
     def fill(self, velocity: Field, field: Field) -> None:
         """Extends a field under the solids, ready for when they move off."""
-        _fill_rim(self._rim, self.wet, velocity, field)
+        _fill_rim(self.rim, self.wet, velocity, field)
         _fill_core(self._core, field)
 
 
-@kernel("b1(f4[:,::1], f4, u1[:,::1])")
-def _mark_wet(distance: Field, skin: f32, wet: Bytes) -> bool:
+@kernel("b1(i4[:,::1], u1[:,::1])")
+def _mark_wet(labels: Labels, wet: Bytes) -> bool:
     changes = np.uint8(0)
-    for j in range(distance.shape[0]):
-        for i in range(distance.shape[1]):
-            is_wet = np.uint8(distance[j, i] >= skin)
+    for j in range(labels.shape[0]):
+        for i in range(labels.shape[1]):
+            is_wet = np.uint8(labels[j, i] == 0)
             changes = np.uint8(changes | (is_wet ^ wet[j + 1, i + 1]))
             wet[j + 1, i + 1] = is_wet
     return bool(changes)

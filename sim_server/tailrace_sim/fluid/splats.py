@@ -1,11 +1,10 @@
-"""Soft capsules that push the fluid or dye it."""
+"""Soft capsules in which a field is blended toward a value."""
 
 import math
+from collections.abc import Iterable
 
-from tailrace_scene.color import Rgba
 from tailrace_sim.fluid.arithmetic import f32, mix
-from tailrace_sim.fluid.lattice import FAR_CELLS, Lattice, Point
-from tailrace_sim.graph import Field
+from tailrace_sim.fluid.lattice import FAR_CELLS, Field, Lattice, Point
 from tailrace_sim.jit import kernel
 
 # In cells. A smaller splat could fall between samples and do nothing.
@@ -16,32 +15,19 @@ _SOFT_SHARE = 0.5
 
 
 class Splat:
-    """Takes world coordinates. The colour's alpha is the dye's strength."""
+    """Takes world coordinates."""
 
-    def __init__(
-        self,
-        lattice: Lattice,
-        start: Point,
-        end: Point,
-        radius: float,
-        velocity: Point | None,
-        color: Rgba | None,
-    ) -> None:
-        self._start = lattice.point(start)
-        self._end = lattice.point(end)
-        self._radius = min(max(radius / lattice.cell_side, _RADIUS_LEAST), FAR_CELLS)
-        self._velocity = None if velocity is None else lattice.velocity(velocity)
-        self._color = None if color is None else [min(max(part, 0), 1) for part in color]
+    def __init__(self, lattice: Lattice, start: Point, end: Point, radius: float) -> None:
+        radius = min(max(radius / lattice.cell_side, _RADIUS_LEAST), FAR_CELLS)
+        self._capsule = *lattice.point(start), *lattice.point(end), radius
 
-    def apply(self, velocity: Field, dye: Field) -> None:
-        capsule = (*self._start, *self._end, self._radius)
-        if self._velocity is not None:
-            for axis, target in enumerate(self._velocity):
-                _blend(*capsule, 1 - axis, axis, f32(target), 1.0, velocity[axis])
-        if self._color is not None:
-            *channels, alpha = self._color
-            for plane, target in zip(dye, channels, strict=True):
-                _blend(*capsule, 0, 0, f32(target), alpha, plane)
+    def blend(self, field: Field, targets: Iterable[float], strength: float) -> None:
+        for plane, target in zip(field, targets, strict=True):
+            _blend(*self._capsule, 0, 0, f32(target), strength, plane)
+
+    def blend_faces(self, velocity: Field, target: Point, strength: float) -> None:
+        for axis in range(2):
+            _blend(*self._capsule, 1 - axis, axis, f32(target[axis]), strength, velocity[axis])
 
 
 @kernel("void(f8, f8, f8, f8, f8, i8, i8, f4, f8, f4[:,::1])")

@@ -3,9 +3,8 @@
 import numpy as np
 
 from tailrace_sim.fluid.arithmetic import HALF, ONE, QUARTER, TWO, ZERO, f32, lesser
-from tailrace_sim.fluid.lattice import Lattice
+from tailrace_sim.fluid.lattice import Field, Lattice
 from tailrace_sim.fluid.solids import Bytes, Solids
-from tailrace_sim.graph import Field
 from tailrace_sim.jit import kernel
 
 # At a scene's `vorticity: 1`, for each cell that the water travels. Set by eye.
@@ -19,18 +18,12 @@ _CLEARANCE_LEAST = 3
 _SLOPE_FLOOR = f32(1e-12)
 
 
-class Confinement:
-    def __init__(self, lattice: Lattice, solids: Solids, strength: float) -> None:
-        self._solids = solids
-        self._scratch = lattice.scratch
-        self._gain = f32(min(strength * _GAIN_PER_CELL, _GAIN_MAX))
-
-    def confine(self, velocity: Field) -> None:
-        rough_curl, curl, force = self._scratch[0], self._scratch[1], self._scratch[2:4]
-        _curl(velocity, rough_curl)
-        _smooth(rough_curl, curl)
-        _force(curl, velocity, self._solids.clearance, self._gain, force)
-        _accelerate(force, self._solids.open_faces, velocity)
+def confine(lattice: Lattice, solids: Solids, strength: float, velocity: Field) -> None:
+    rough_curl, curl, force = lattice.scratch[0], lattice.scratch[1], lattice.scratch[2:4]
+    _curl(velocity, rough_curl)
+    _smooth(rough_curl, curl)
+    _force(curl, velocity, solids.clearance, f32(min(strength * _GAIN_PER_CELL, _GAIN_MAX)), force)
+    _accelerate(force, solids.open_faces, velocity)
 
 
 @kernel("void(f4[:,:,::1], f4[:,::1])")

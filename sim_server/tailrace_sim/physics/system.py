@@ -1,5 +1,7 @@
 """The physics stage of a tick."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 from pymunk import batch
 
@@ -38,6 +40,8 @@ class Physics(System):
         """Without `hear_all`, only named bodies, sensors and one-ways have contacts followed."""
         self.news: list[Touch] = []
         """The contacts that began or ended in this tick."""
+        self.loads: Mapping[int, Sequence[float]] = {}
+        """For this tick: the force x, force y and torque of water on each of some bodies."""
         self._settings, self._dt_s = scene.physics, 1 / scene.tick_hz
         self._entities, self._hear_all = entities, hear_all
         self._buffer = batch.Buffer()
@@ -45,7 +49,7 @@ class Physics(System):
         self._cold_contacts = 0
         """In a new space: how many contacts and joints the next step must solve from nothing."""
         self._sweeps: Sweeps | None
-        self._centres: tuple[int, Array] | None
+        self._inertias: tuple[int, Array] | None
         self._read_order: tuple[tuple[int, bytes], Ids] | None
         self._make_space(None)
 
@@ -85,22 +89,26 @@ class Physics(System):
         self._cold_contacts = max(int(saved["count"]), 1)
         self._make_space(self.space)
 
-    def motion_at(self, bodies: Ids, points: Array) -> Array:
-        """The (velocity x, velocity y, spin) of world points fixed to rows of Bodies."""
+    def inertia(self, bodies: Ids) -> tuple[Array, Array]:
+        """For rows of Bodies: the world's centre of mass, and one over (mass, mass, moment)."""
         entities, space = self._entities, self.space
         space.sync()
-        if self._centres is None or self._centres[0] != space.version:
+        if self._inertias is None or self._inertias[0] != space.version:
             in_order = map(space.bodies.__getitem__, entities.bodies.ids.tolist())
-            self._centres = (
-                space.version,
-                np.reshape([body.center_of_gravity for body in in_order], (-1, 2)),
-            )
-        rows = entities.hierarchy.body_rows[bodies]
-        angle, spin = entities.transforms.rotation[rows], entities.motion.spin[bodies]
-        (own_x, own_y), cos, sin = self._centres[1][bodies].T, np.cos(angle), np.sin(angle)
-        arm_x, arm_y = (points - entities.transforms.position[rows]).T
-        arm_x, arm_y = arm_x - (cos * own_x - sin * own_y), arm_y - (sin * own_x + cos * own_y)
-        velocity_x, velocity_y = entities.motion.velocity[bodies].T
+            columns = [
+                (*body.center_of_gravity, body.mass, body.mass, body.moment) for body in in_order
+            ]
+            self._inertias = space.version, np.reshape(columns, (-1, 5))
+        rows, own = entities.hierarchy.body_rows[bodies], self._inertias[1][bodies]
+        angle, (x, y) = entities.transforms.rotation[rows], own[:, :2].T
+        cos, sin = np.cos(angle), np.sin(angle)
+        offsets = np.stack([cos * x - sin * y, sin * x + cos * y], axis=1)
+        return entities.transforms.position[rows] + offsets, 1 / own[:, 2:]
+
+    def motion_at(self, bodies: Ids, points: Array) -> Array:
+        """The (velocity x, velocity y, spin) of world points fixed to rows of Bodies."""
+        motion, (arm_x, arm_y) = self._entities.motion, (points - self.inertia(bodies)[0]).T
+        (velocity_x, velocity_y), spin = motion.velocity[bodies].T, motion.spin[bodies]
         return np.stack([velocity_x - spin * arm_y, velocity_y + spin * arm_x, spin], axis=1)
 
     def _solve(self, dt_s: float, iterations: int) -> None:
@@ -114,6 +122,8 @@ class Physics(System):
                 min(max(affordable, iterations), _COLD_ITERATIONS_MAX),
                 0,
             )
+        for entity_id, (x, y, torque) in self.loads.items():
+            space.bodies[entity_id].force, space.bodies[entity_id].torque = (x, y), torque
         space.pymunk.iterations = iterations
         space.pymunk.step(dt_s)
         self._read_bodies()
@@ -121,7 +131,7 @@ class Physics(System):
     def _make_space(self, old: Space | None) -> None:
         self.space: Space = Space(self._settings, self._entities, self._hear_all, old)
         self.contacts.listen(self.space)
-        self._sweeps = self._centres = self._read_order = None
+        self._sweeps = self._inertias = self._read_order = None
 
     def _read_bodies(self) -> None:
         entities, space = self._entities, self.space

@@ -1,6 +1,7 @@
-"""The handles that scripts hold on fields and fluids."""
+"""The handles that scripts hold on fields, fluids and params."""
 
-from collections.abc import Callable
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,42 +9,59 @@ from numpy.typing import ArrayLike
 from tailrace_runtime.arrays import Array
 from tailrace_scene import limits
 from tailrace_scene.color import rgba
-from tailrace_scene.model.fields import Grid
+from tailrace_scene.problems import unknown
 from tailrace_scene.view import Point
-from tailrace_sim.fluid import FluidGraph
+from tailrace_sim.fluid.readout import sample_velocity
+from tailrace_sim.fluid.splats import Splat
+from tailrace_sim.graphs.cells import sample
+from tailrace_sim.graphs.fields import Fields
+from tailrace_sim.graphs.stored import Stored
 from tailrace_sim.scripting.checks import check_number, check_point, check_points, check_size
 
 
-class FieldHandle:
-    """Implements `tailrace.script.Field`. `read` and `edit` give grids with row 0 at the bottom."""
+def _components(name: str, value: float | Sequence[float], size: int) -> Array:
+    """One number fills them all."""
+    numbers = np.array(value, np.float64).reshape(-1)
+    if len(numbers) not in (1, size):
+        raise ValueError(f"{name} takes {size} number{'s' * (size > 1)}, not {len(numbers)}")
+    check_number(name, float(np.abs(numbers).max()))
+    return np.resize(numbers, size)
 
-    def __init__(self, grid: Grid, read: Callable[[], Array], edit: Callable[[], Array]) -> None:
-        self._grid, self._read, self._edit = grid, read, edit
+
+class FieldHandle:
+    """Implements `tailrace.script.Field`."""
+
+    def __init__(self, fields: Fields, name: str) -> None:
+        self._fields, self._name, self._spec = fields, name, fields.spec(name)
 
     @property
     def values(self) -> Array:
-        return self._read()[::-1].copy()
+        return self._fields.picture(self._name)
 
     @values.setter
     def values(self, values: ArrayLike) -> None:
-        values = np.asarray(values, np.float32)
-        check_number("a field's values", float(np.abs(values).max()))
-        self._edit()[::-1] = values
+        given, (columns, rows) = np.asarray(values, np.float32), self._spec.cells
+        check_number("a field's values", float(np.abs(given).max()))
+        given = given[..., None] if self._spec.channels == 1 else given
+        whole = np.broadcast_to(given, (rows, columns, self._spec.channels))
+        self._fields.stored(self._name).write(whole[::-1].transpose(2, 0, 1))
 
     def sample(self, points: ArrayLike) -> Array:
-        values, cells = self._read(), np.array(self._grid.cells)
-        place = (check_points("points", points) - self._grid.rect[:2]) / self._grid.cell_size - 0.5
-        place = np.clip(place, 0, cells - 1)
-        low = place.astype(np.int64)
-        (x0, y0), (x1, y1) = low.T, np.minimum(low + 1, cells - 1).T
-        across, up = (place - low).T[(..., *[None] * (values.ndim - 2))]
-        below = values[y0, x0] * (1 - across) + values[y0, x1] * across
-        above = values[y1, x0] * (1 - across) + values[y1, x1] * across
-        sampled: Array = below * (1 - up) + above * up
-        return sampled
+        sampled = sample(
+            self._fields.read(self._name), self._spec, *check_points("points", points).T
+        )
+        result: Array = sampled[0] if len(sampled) == 1 else sampled.T
+        return result
 
-    def paint(self, position: Point, radius: float, value: float, *, add: bool = False) -> None:
-        grid, radius, value = self._grid, check_size("radius", radius), check_number("value", value)
+    def paint(
+        self, position: Point, radius: float, value: float | Sequence[float], *, add: bool = False
+    ) -> None:
+        grid, stored, radius = (
+            self._spec,
+            self._fields.stored(self._name),
+            check_size("radius", radius),
+        )
+        numbers = _components("value", value, grid.channels)[:, None]
         xs, ys = (
             origin + (np.arange(count) + 0.5) * size - centre
             for origin, count, size, centre in zip(
@@ -58,15 +76,18 @@ class FieldHandle:
             slice(*offsets.searchsorted([-radius, np.nextafter(radius, np.inf)]))
             for offsets in (xs, ys)
         )
-        patch, inside = self._edit()[rows, columns], np.hypot(xs[columns], ys[rows, None]) <= radius
-        patch[inside] = np.clip(value + patch[inside] * add, -limits.NUMBER_MAX, limits.NUMBER_MAX)
+        values, inside = stored.read(), np.hypot(xs[columns], ys[rows, None]) <= radius
+        patch = values[:, rows, columns]
+        painted = numbers + patch[:, inside] * add
+        patch[:, inside] = np.clip(painted, -limits.NUMBER_MAX, limits.NUMBER_MAX)
+        stored.write(values)
 
 
 class FluidHandle:
     """Implements `tailrace.script.Fluid`."""
 
-    def __init__(self, graph: FluidGraph) -> None:
-        self._graph = graph
+    def __init__(self, fields: Fields, name: str, velocity: str) -> None:
+        self._fields, self._name, self._velocity = fields, name, fields.flows[velocity]
 
     def splat(
         self,
@@ -76,15 +97,48 @@ class FluidHandle:
         to: Point | None = None,
         velocity: Point | None = None,
         color: str | None = None,
+        temperature: float | None = None,
     ) -> None:
-        self._graph.splat(
-            check_point("position", position),
-            check_point("to", position if to is None else to),
-            check_size("radius", radius),
-            None if velocity is None else check_point("velocity", velocity),
-            None if color is None else rgba(color),
-        )
+        start = check_point("position", position)
+        end, radius = start if to is None else check_point("to", to), check_size("radius", radius)
+        blends: list[tuple[Stored, Array, float]] = []
+        if velocity is not None:
+            blends.append((self._velocity, np.array(check_point("velocity", velocity)), 1))
+        if color is not None:
+            *channels, alpha = rgba(color)
+            dye = self._fields.stored(f"{self._name}.dye")
+            blends.append((dye, _components("color", channels, len(dye.array)), alpha))
+        if temperature is not None:
+            heat = self._fields.stored(f"{self._name}.temperature")
+            blends.append((heat, _components("temperature", temperature, len(heat.array)), 1))
+        for field, value, strength in blends:
+            field.blend(Splat(field.lattice, start, end, radius), value, strength)
 
     def velocity_at(self, point: Point) -> Point:
-        x, y = self._graph.velocity_at(np.array([check_point("point", point)]))[0].tolist()
+        stored, points = self._velocity, np.array([check_point("point", point)])
+        x, y = sample_velocity(stored.lattice, stored.array, points)[0].tolist()
         return x, y
+
+
+class ParamsHandle:
+    """Implements `tailrace.script.Params`."""
+
+    def __init__(self, kind: str, name: str, owners: Mapping[str, Mapping[str, Array]]) -> None:
+        if name not in owners:
+            raise LookupError(unknown(kind, name, owners))
+        self._values = owners[name]
+
+    def __getitem__(self, name: str) -> Any:
+        first, *rest = self._find(name).tolist()
+        return (first, *rest) if rest else first
+
+    def __setitem__(self, name: str, value: float | Sequence[float]) -> None:
+        self._find(name)[:] = _components(name, value, len(self._find(name)))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def _find(self, name: str) -> Array:
+        if name not in self._values:
+            raise LookupError(unknown("param", name, self._values))
+        return self._values[name]

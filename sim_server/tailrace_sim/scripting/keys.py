@@ -24,7 +24,11 @@ class KeyReader:
     def __init__(self, scene: Scene, scripts: ScriptClasses) -> None:
         self._scene = scene
         document = scene.model_dump(include={"layers", "prefabs"}, exclude_defaults=True)
-        names = {"layer": [DEFAULT_LAYER, *scene.layers], "fluid": list(scene.fluids)}
+        names = {
+            "layer": [DEFAULT_LAYER, *scene.layers],
+            "fluid": list(scene.flows()),
+            "material": list(scene.materials),
+        }
         self.declared = Declared(names, scripts, Files(scene.files))
         self._prefabs = {"prefabs": document.get("prefabs", {})}
 

@@ -3,7 +3,6 @@
 import math
 import random
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,14 +11,14 @@ from pydantic import JsonValue
 
 from tailrace.script import Entity, Hit
 from tailrace.script._world import Ease
-from tailrace_scene.outline import outlines
+from tailrace_scene.outline import on_layers, outlines
 from tailrace_scene.problems import unknown
 from tailrace_scene.view import Point
 from tailrace_sim.physics.queries import Query
 from tailrace_sim.scripting.camera import CameraHandle
 from tailrace_sim.scripting.checks import check_number, check_point, check_points
 from tailrace_sim.scripting.entity import EntityHandle
-from tailrace_sim.scripting.field import FieldHandle, FluidHandle
+from tailrace_sim.scripting.field import FieldHandle, FluidHandle, ParamsHandle
 from tailrace_sim.scripting.group import GroupHandle
 from tailrace_sim.scripting.hud import HudHandle
 from tailrace_sim.scripting.keys import Keys
@@ -45,6 +44,7 @@ class WorldHandle:
         self.dt = 1 / reach.scene.tick_hz
         self.random = random.Random(seed)
         self._reach, self._entities, self._stages = reach, reach.entities, stages
+        self._flows = reach.scene.flows()
 
     @property
     def camera(self) -> CameraHandle:
@@ -90,33 +90,32 @@ class WorldHandle:
         return EntityHandle(self._reach, int(ids[np.lexsort((ids, sort_orders, -gaps[near]))[-1]]))
 
     def fluid(self, name: str | None = None) -> FluidHandle:
-        graphs = self._stages.fluids.graphs
+        flows = self._flows
         if name is None:
-            if len(graphs) != 1:
+            if len(flows) != 1:
                 raise LookupError(
-                    f"the scene has {len(graphs)} fluids, so name the one that you mean"
+                    f"the scene has {len(flows)} fluids, so name the one that you mean"
                 )
-            name = next(iter(graphs))
-        if name not in graphs:
-            raise LookupError(unknown("fluid", name, graphs))
-        return FluidHandle(graphs[name])
+            name = next(iter(flows))
+        if name not in flows:
+            raise LookupError(unknown("fluid", name, flows))
+        return FluidHandle(self._stages.fields, name, flows[name])
 
     def field(self, name: str) -> FieldHandle:
-        scene, system = self._reach.scene, self._stages.field_owner(name)
-        grid = scene.fields.get(name) or scene.fluids[name.partition(".")[0]]
-        return FieldHandle(
-            grid, partial(system.read_field, name), partial(self._stages.painted.edit, name)
-        )
+        return FieldHandle(self._stages.fields, name)
+
+    def graph(self, name: str) -> ParamsHandle:
+        return ParamsHandle("graph", name, self._stages.graphs.variables)
+
+    def material(self, name: str) -> ParamsHandle:
+        return ParamsHandle("material", name, self._stages.looks.params)
 
     def find(
         self, *, prefab: str | None = None, layer: str | None = None, under: Entity | None = None
     ) -> GroupHandle:
         tree = self._entities.tree
-        wanted = (
-            self._reach.keys.layer_mask(None if layer is None else [layer])
-            >> tree.layer.astype(np.int64)
-            & 1
-            == 1
+        wanted = on_layers(
+            tree.layer, self._reach.keys.layer_mask(None if layer is None else [layer])
         )
         if prefab is not None:
             wanted &= tree.prefab == prefab

@@ -20,7 +20,7 @@ class ShapeGroup:
     def __init__(self) -> None:
         self.rows: Ids = np.empty(0, np.int64)
         """In the tree."""
-        self.shapes = ShapesSection(*[self.rows] * 5)
+        self.shapes = ShapesSection(*[self.rows] * 6)
         self.poses = PosesSection(self.rows)
 
     def select(self, entities: Entities, shape_rows: Ids) -> None:
@@ -32,6 +32,7 @@ class ShapeGroup:
             entities.tree.layer[self.rows],
             table.box[shape_rows],
             table.color[shape_rows],
+            table.material[shape_rows],
         )
         if not all(map(np.array_equal, shapes.arrays().values(), self.shapes.arrays().values())):
             self.shapes = shapes

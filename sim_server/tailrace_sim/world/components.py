@@ -34,6 +34,7 @@ class Transforms(Table):
 class Shapes(Table):
     box: Array = column(np.float64, 3)  # half width, half height, corner radius
     color: Array = column(np.uint8, 4)
+    material: Array = column(np.int32)  # its place in the scene's, from 1, or 0 for none
 
 
 class Colliders(Table):
@@ -48,7 +49,7 @@ class Bodies(Table):
     kinematic: Array = column(np.bool_)
     density: Array = column(np.float64)
     mass: Array = column(np.float64)  # 0 where density decides
-    carried_by: Array = column(np.int64)  # an index into the scene's fluids, or NO_FLUID
+    carried_by: Array = column(np.int64)  # an index into the scene's flows, or NO_FLUID
     fixed_rotation: Array = column(np.bool_)
 
 

@@ -125,23 +125,27 @@ def draw_distances(field: Array, rect: Array, outlines: Array, reach: float) -> 
                     cells[column] = min(cells[column], near)
 
 
-@kernel("void(f4[:,:,::1], f8[::1], f8[:,::1], f8[:,::1], f8)")
-def draw_velocities(
-    field: Array, rect: Array, outlines: Array, motions: Array, reach: float
+@kernel("void(i4[:,::1], f4[:,:,::1], f8[::1], f8[:,::1], i4[::1], f8[:,::1], f8[::1])")
+def draw_solids(
+    cells: Array,
+    velocity: Array,
+    rect: Array,
+    outlines: Array,
+    labels: Array,
+    motions: Array,
+    skins: Array,
 ) -> None:
-    """Give the cells within `reach` of each outline its velocity there. Later outlines win.
-
-    A motion is the velocity of the outline's centre, and its spin in radians per second.
-    """
-    _, rows, columns = field.shape
+    """Give each cell that holds 0 the label and velocity of the first outline whose skin has it."""
+    rows, columns = cells.shape
     width, height = (rect[2] - rect[0]) / columns, (rect[3] - rect[1]) / rows
     for index in range(len(outlines)):
-        outline, motion = outlines[index], motions[index]
-        (row_0, row_1), (column_0, column_1) = _cells_near(outline, rect, rows, columns, reach)
+        outline, motion, skin = outlines[index].copy(), motions[index], skins[index]
+        (row_0, row_1), (column_0, column_1) = _cells_near(outline, rect, rows, columns, skin)
         for row in range(row_0, row_1):
             y = rect[1] + (row + 0.5) * height - outline[5]
             for column in range(column_0, column_1):
                 x = rect[0] + (column + 0.5) * width - outline[4]
-                if _distance(outline, x, y) <= reach:
-                    field[0, row, column] = motion[0] - motion[2] * y
-                    field[1, row, column] = motion[1] + motion[2] * x
+                if cells[row, column] == 0 and _distance(outline, x, y) <= skin:
+                    cells[row, column] = labels[index]
+                    velocity[0, row, column] = motion[0] - motion[2] * y
+                    velocity[1, row, column] = motion[1] + motion[2] * x

@@ -164,7 +164,7 @@ class Editor:
         moving_parts = entities.bodies, entities.motion, entities.characters
         with self._keeping_places(ids if changes_space else ids[:0]):
             for names, tables in (
-                ({"shape", "color"}, (entities.shapes,)),
+                ({"shape", "color", "material"}, (entities.shapes,)),
                 ({"collider"}, (entities.colliders,)),
                 ({"body", "character"}, moving_parts),
             ):

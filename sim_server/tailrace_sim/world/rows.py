@@ -24,7 +24,11 @@ def component_rows(
     """Less their IDs, and less the tree's, the transform's and the joints'."""
     rows: dict[Table, tuple[Any, ...]] = {}
     if shape := entity.shape:
-        rows[entities.shapes] = shape.rounded_box(), rgba_bytes(entity.color)
+        rows[entities.shapes] = (
+            shape.rounded_box(),
+            rgba_bytes(entity.color),
+            scene.material_number(entity.material),
+        )
     if collider := entity.collider:
         mask = ALL_LAYERS if collider.mask is None else scene.layer_mask(collider.mask)
         rows[entities.colliders] = (
@@ -38,7 +42,7 @@ def component_rows(
         slope = math.radians(character.max_slope_deg)
         rows[entities.characters] = slope, character.step_height, character.mass, NO_ENTITY, False
     if body := _CHARACTER_BODY if entity.character else entity.body:
-        fluid = NO_FLUID if body.carried_by is None else list(scene.fluids).index(body.carried_by)
+        fluid = NO_FLUID if body.carried_by is None else list(scene.flows()).index(body.carried_by)
         kinematic = body.kind == "kinematic"
         rows[entities.bodies] = (
             kinematic,
@@ -59,13 +63,14 @@ def component_keys(entities: Entities, scene: Scene, entity_id: int) -> dict[str
     """Undoes `component_rows`."""
     keys: dict[str, object] = {}
     if row := entities.shapes.values(entity_id):
-        (half_x, half_y, radius), color = row
+        (half_x, half_y, radius), color, material = row
         size = [2 * half_x, 2 * half_y]
         keys["shape"] = {"kind": "box", "size": size, "corner_radius": radius}
         if radius == min(half_x, half_y):
             round_ = {"kind": "circle", "radius": radius} if half_x == half_y else None
             keys["shape"] = round_ or {"kind": "capsule", "size": size}
         keys["color"] = f"#{bytes(color).hex()}"
+        keys["material"] = list(scene.materials)[material - 1] if material else None
     if row := entities.colliders.values(entity_id):
         friction, elasticity, mask, sensor, one_way = row
         names = [
@@ -93,6 +98,6 @@ def component_keys(entities: Entities, scene: Scene, entity_id: int) -> dict[str
             "velocity": velocity,
             "angular_velocity_deg": math.degrees(spin),
             "fixed_rotation": fixed_rotation,
-            "carried_by": None if fluid == NO_FLUID else list(scene.fluids)[fluid],
+            "carried_by": None if fluid == NO_FLUID else list(scene.flows())[fluid],
         }
     return keys

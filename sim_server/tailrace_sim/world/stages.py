@@ -2,7 +2,10 @@
 
 from tailrace_scene.collector import collector_paused
 from tailrace_scene.model.scene import Scene
-from tailrace_scene.problems import unknown
+from tailrace_sim.graphs.fields import Fields
+from tailrace_sim.graphs.immersion import Immersions
+from tailrace_sim.graphs.looks import Looks
+from tailrace_sim.graphs.system import Graphs
 from tailrace_sim.physics.system import Physics
 from tailrace_sim.scripting.keys import KeyReader
 from tailrace_sim.scripting.reach import Reach
@@ -11,10 +14,8 @@ from tailrace_sim.scripting.world import WorldHandle
 from tailrace_sim.systems.distance_fields import DistanceFields
 from tailrace_sim.systems.edits import Edits
 from tailrace_sim.systems.files import Files
-from tailrace_sim.systems.fluids import Fluids
 from tailrace_sim.systems.game import Game
 from tailrace_sim.systems.news import News
-from tailrace_sim.systems.painted_fields import PaintedFields
 from tailrace_sim.systems.scripts import Scripts, has_hook
 from tailrace_sim.systems.shapes import ShapeGroups
 from tailrace_sim.systems.timers import Timers
@@ -53,10 +54,12 @@ class Stages:
         self.edits = Edits(reach, self.handle)
         self.timers = Timers(self.handle, self.scripts)
         self.news = News(reach, self.scripts, self.game)
-        self.painted = PaintedFields(scene)
         shapes = ShapeGroups(entities)
         distances = DistanceFields(scene, shapes)
-        self.fluids = Fluids(scene, entities, self.physics, shapes, distances)
+        self.fields = Fields(scene, distances)
+        immersions = Immersions(scene, self.fields, entities, self.physics, shapes)
+        self.graphs = Graphs(scene, seed, self.fields, entities, immersions)
+        self.looks = Looks(scene, seed, self.fields, lambda: self.handle.tick)
 
         self.viewing: tuple[System, ...] = self.cameras, self.hud, held
         """Those whose sections say where things are on a screen."""
@@ -67,12 +70,14 @@ class Stages:
             self.players,
             self.scripts,
             self.timers,
+            immersions,
             self.physics,
             self.news,
             shapes,
-            self.painted,
             distances,
-            self.fluids,
+            self.fields,
+            self.graphs,
+            self.looks,
             *self.viewing,
             Files(scene),
         )
@@ -92,12 +97,7 @@ class Stages:
     def start(self) -> None:
         if not self._is_populated:
             self.populate()
+        self.fields.fill(self.graphs.context)
         # Scripts hear of the first room only once they have started.
         for system in (self.scripts, *(item for item in self.in_order if item is not self.scripts)):
             system.start()
-
-    def field_owner(self, name: str) -> System:
-        owners = {field: system for system in self.in_order for field in system.fields()}
-        if name not in owners:
-            raise LookupError(unknown("field", name, owners))
-        return owners[name]

@@ -41,14 +41,6 @@ class System:
         """The named sections that workers draw from. An unchanged one is the same object."""
         return iter(())
 
-    def fields(self) -> Sequence[str]:
-        """The names that `read_field` takes."""
-        return ()
-
-    def read_field(self, name: str) -> Array:
-        """A float32 grid with row 0 at the bottom. It may be live."""
-        raise KeyError(name)
-
 
 def prefixed(prefix: str, arrays: Arrays) -> dict[str, Array]:
     return {f"{prefix}/{name}": array for name, array in arrays.items()}

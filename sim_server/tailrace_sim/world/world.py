@@ -8,6 +8,7 @@ import numpy as np
 
 from tailrace_runtime.arrays import Array, pack_arrays, unpack_arrays
 from tailrace_runtime.snapshot import Snapshot
+from tailrace_scene.graphs.checked import checked
 from tailrace_scene.model.scene import Scene
 from tailrace_sim.scripting.registry import Registry
 from tailrace_sim.world.inputs import Input
@@ -19,8 +20,8 @@ _TICK_S = 100e-6
 _BODY_S = 2e-6
 _SCRIPT_S = 50e-6
 _CHARACTER_S = 500e-6
-_FIELD_CELL_S = 3e-9
-_FLUID_CELL_S = 60e-9
+_NODE_S = 30e-6
+_CELL_OPERATION_S = 0.3e-9
 _REPLAY_S = 0.7  # with the lease's 1.5 s, a takeover stays within 3 s
 _PERIOD_MIN_TICKS = 60
 _PERIOD_MAX_TICKS = 1200
@@ -46,8 +47,7 @@ def checkpoint_period(scene: Scene) -> int:
             + _SCRIPT_S * len(entity.scripts)
             + _CHARACTER_S * bool(entity.character)
         )
-    for grids, cell_s in (scene.fields, _FIELD_CELL_S), (scene.fluids, _FLUID_CELL_S):
-        tick_s += cell_s * sum(grid.cells[0] * grid.cells[1] for grid in grids.values())
+    tick_s += _NODE_S * len(checked(scene).plan.steps) + _CELL_OPERATION_S * checked(scene).cost
     ticks = min(max(_REPLAY_S / tick_s, _PERIOD_MIN_TICKS), _PERIOD_MAX_TICKS)
     return int(ticks // _PERIOD_MIN_TICKS) * _PERIOD_MIN_TICKS
 
@@ -117,7 +117,7 @@ class World:
 
     def field(self, name: str) -> Array:
         """A copy of a field, with row 0 at the top. Raises LookupError."""
-        return self.stages.field_owner(name).read_field(name)[::-1].copy()
+        return self.stages.fields.picture(name)
 
     def _extract(self, systems: Sequence[System]) -> Snapshot:
         extracts = (item for system in systems for item in system.extract())

@@ -13,7 +13,7 @@ import math
 import numpy as np
 
 from tailrace_sim.fluid.arithmetic import HALF, ONE, ZERO, clamp, f32
-from tailrace_sim.fluid.sampling import (
+from tailrace_sim.fluid.carrying.sampling import (
     ALL_ROWS,
     LANES,
     Stencils,
@@ -23,9 +23,9 @@ from tailrace_sim.fluid.sampling import (
     sample_with_bounds,
     split,
 )
+from tailrace_sim.fluid.carrying.tracing import Tracer
+from tailrace_sim.fluid.lattice import Field
 from tailrace_sim.fluid.solids import Bytes, Cells, Solids
-from tailrace_sim.fluid.tracing import Tracer
-from tailrace_sim.graph import Field
 from tailrace_sim.jit import inline, kernel
 
 # Smaller values become zero, before they decay into denormals, which are slow on many CPUs.
@@ -45,29 +45,22 @@ class Advection:
         self._tracer = tracer
         self._storage = np.empty(0, np.float32)
 
-    def carry_velocity(self, back: Field, ahead: Field, velocity: Field) -> None:
+    def carry_velocity(self, velocity: Field, kept: float) -> None:
         # Solids hold their own velocity, which the water beside them should feel.
         no_shore = self._tracer.shore[:0]
         if self._tracer.moving:
-            self._advect(back, ahead, velocity[:1], (1, 0), no_shore, 1)
-            self._advect(back, ahead, velocity[1:], (0, 1), no_shore, 1)
+            self._advect(velocity[:1], (1, 0), no_shore, kept)
+            self._advect(velocity[1:], (0, 1), no_shore, kept)
 
-    def carry(self, back: Field, ahead: Field, field: Field, *, kept: float = 1) -> None:
+    def carry(self, field: Field, kept: float) -> None:
         """Advects a field that stands at cell centres, and multiplies it by `kept`."""
         if self._tracer.moving:
-            self._advect(back, ahead, field, (0, 0), self._tracer.shore, kept)
+            self._advect(field, (0, 0), self._tracer.shore, kept)
         elif kept != 1:
             _scale(f32(kept), field)
 
-    def _advect(
-        self,
-        back: Field,
-        ahead: Field,
-        field: Field,
-        shift: tuple[int, int],
-        shore: Cells,
-        kept: float,
-    ) -> None:
+    def _advect(self, field: Field, shift: tuple[int, int], shore: Cells, kept: float) -> None:
+        back, ahead = self._tracer.back, self._tracer.ahead
         channels, height, width = field.shape
         lag = self._tracer.rows_reached
         ring_rows = 1 << min(2 * lag, height).bit_length()
@@ -170,12 +163,15 @@ def _advect(
                 lows, highs = ring[_LOW, c, slot, first_i:], ring[_HIGH, c, slot, first_i:]
                 sample_with_bounds(stencils, field[c], estimates, lows, highs)
                 # Faces on the rectangle's edge are sampled but never estimated.
-                ring[_ESTIMATE, c, slot, first_i - 1] = ring[_ESTIMATE, c, slot, width - 1] = ZERO
+                ring[_ESTIMATE, c, slot, first_i - 1] = field[c, j, first_i - 1]
+                ring[_ESTIMATE, c, slot, width - 1] = field[c, j, width - 1]
             while shore_done < len(shore) and shore[shore_done, 0] == j:
                 _estimate_shore(field, back, wet, j, shore[shore_done, 1], ring, slot)
                 shore_done += 1
         elif j < height:
-            ring[_ESTIMATE, :, slot] = ZERO
+            for c in range(channels):
+                for i in range(width):
+                    ring[_ESTIMATE, c, slot, i] = field[c, j, i]
         if slot == 0:
             for c in range(channels):
                 for i in range(width):

@@ -3,10 +3,9 @@
 import numpy as np
 
 from tailrace_sim.fluid.arithmetic import HALF, ONE, TWO, clamp, f32, greater, lesser
-from tailrace_sim.fluid.lattice import Lattice
-from tailrace_sim.fluid.sampling import ALL_ROWS, locate, new_stencils, sample, split
+from tailrace_sim.fluid.carrying.sampling import ALL_ROWS, locate, new_stencils, sample, split
+from tailrace_sim.fluid.lattice import Field, Lattice
 from tailrace_sim.fluid.solids import Bytes, Cells, Solids
-from tailrace_sim.graph import Field
 from tailrace_sim.jit import inline, kernel
 
 
@@ -15,6 +14,8 @@ class Tracer:
         self._solids = solids
         self._centred = lattice.scratch[:2]
         self._cells = np.empty((lattice.rows * lattice.columns, 2), np.uint16)
+        self.back, self.ahead = lattice.field(2), lattice.field(2)
+        """The two traces, as offsets from each centre."""
         self.shore = self._cells[:0]
         """The fluid cells whose trace ends beside a solid."""
         self.rows_reached = 0
@@ -22,16 +23,18 @@ class Tracer:
         self.moving = False
         """Whether any water moves. If none does, the traces are not written."""
 
-    def trace(self, velocity: Field, back: Field, ahead: Field) -> None:
-        """Writes both traces as offsets from each centre."""
-        self.moving = _any_nonzero(velocity)
+    def trace(self, velocity: Field) -> None:
+        centre_velocity(velocity, self._centred)
+        self.trace_centres(self._centred)
+
+    def trace_centres(self, centred: Field) -> None:
+        self.moving = _any_nonzero(centred)
         self.shore = self._cells[:0]
         if not self.moving:
             return
-        centre_velocity(velocity, self._centred)
-        self.rows_reached = _trace(self._centred, back, ahead)
+        self.rows_reached = _trace(centred, self.back, self.ahead)
         if self._solids.present:
-            count = _clip(self._solids.wet, self._solids.clearance, back, self._cells)
+            count = _clip(self._solids.wet, self._solids.clearance, self.back, self._cells)
             self.shore = self._cells[:count]
 
 

@@ -14,7 +14,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from tailrace_sim.fluid.arithmetic import ONE, clamp, f32, lesser
-from tailrace_sim.graph import Field
+from tailrace_sim.fluid.lattice import Field
 from tailrace_sim.jit import inline
 
 LANES = 8

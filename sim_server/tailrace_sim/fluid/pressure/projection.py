@@ -1,12 +1,18 @@
 """Pressure: what keeps the velocity free of divergence."""
 
 import math
+from collections.abc import Sequence
+
+import numpy as np
 
 from tailrace_sim.fluid.arithmetic import ZERO, clamp, dot, f32
-from tailrace_sim.fluid.lattice import Lattice
-from tailrace_sim.fluid.multigrid import PoissonSolver
+from tailrace_sim.fluid.edges import Edges
+from tailrace_sim.fluid.lattice import Field, Lattice
+from tailrace_sim.fluid.pressure.coupling import Coupling
+from tailrace_sim.fluid.pressure.multigrid import PoissonSolver
+from tailrace_sim.fluid.pressure.regions import Regions
 from tailrace_sim.fluid.solids import Bytes, Solids
-from tailrace_sim.graph import Field
+from tailrace_sim.fluid.splats import Splat
 from tailrace_sim.jit import kernel
 
 # The share of last tick's pressure gradient that is applied before advection. A half would be
@@ -23,45 +29,79 @@ _FLOOR = 1e-12
 
 
 class Projection:
-    def __init__(self, lattice: Lattice, solids: Solids) -> None:
-        self._solids = solids
-        self._speed_max = f32(lattice.speed_max)
+    def __init__(self, lattice: Lattice, solids: Solids, edges: Edges) -> None:
+        self._lattice, self._solids, self._edges = lattice, solids, edges
         self._squared_floor = _FLOOR**2 * lattice.rows * lattice.columns
-        self._solver = PoissonSolver(solids.open_faces, lattice.scratch)
+        self._conductance = lattice.field(3)
+        self._solver = PoissonSolver(self._conductance, lattice.scratch)
+        self._regions = Regions(lattice)
         self._solids_version = -1
         self.cycles = 0
         """How many multigrid cycles the last projection took."""
 
     def push_early(self, pressure: Field, velocity: Field) -> None:
-        self._push(pressure[0], EARLY_SHARE, self._speed_max, velocity)
+        """Not at open edges, where water that came in would take the push for its own speed."""
+        faces, speed_max = self._solids.open_faces, f32(self._lattice.speed_max)
+        _subtract_gradient(pressure[0], faces, f32(EARLY_SHARE), speed_max, velocity)
 
-    def push_late(self, pressure: Field, velocity: Field) -> None:
+    def push_rest(self, pressure: Field, velocity: Field, *, pushed_early: bool) -> None:
         # With a speed limit here, `project` could not see an excess of pressure, and that of one
         # violent squeeze would drive the water for hundreds of ticks.
-        self._push(pressure[0], 1 - EARLY_SHARE, f32(math.inf), velocity)
+        self._push(pressure[0], 1 - EARLY_SHARE * pushed_early, f32(math.inf), velocity)
 
-    def project(self, velocity: Field, pressure: Field) -> None:
+    def project(
+        self,
+        velocity: Field,
+        pressure: Field,
+        drains: Sequence[tuple[Splat, float]],
+        coupling: Coupling | None,
+    ) -> None:
         """Removes the divergence that the pushes left, and adds what that took to the pressure."""
         solids, solver = self._solids, self._solver
         if self._solids_version != solids.version:
             self._solids_version = solids.version
-            solver.refresh()
+            self._refresh()
         _inflow(velocity, solids.wet, solver.source)
-        solids.regions.remove_means(solver.source)
+        for splat, cells_per_tick in drains:
+            self._drain(splat, cells_per_tick)
+        self._regions.remove_means(solver.source)
         squared_speeds = dot(velocity[0], velocity[0]) + dot(velocity[1], velocity[1])
         floor = max(_FLOOR_SHARE**2 * squared_speeds, self._squared_floor)
         given = dot(solver.source, solver.source)
         goal = max(DIVERGENCE_LEFT_MAX**2 * given, floor)
-        self.cycles = solver.solve(goal) if given > goal else 0
+        self.cycles = (
+            solver.solve(goal, coupling.add_give if coupling else None) if given > goal else 0
+        )
         if self.cycles:
-            self._push(solver.solution, 1, self._speed_max, velocity)
+            self._push(solver.solution, 1, f32(self._lattice.speed_max), velocity)
+            if coupling is not None:
+                coupling.kick(solver.solution, velocity)
             pressure[0] += solver.solution
             # Only differences matter, and a drifting level would cost them their precision.
-            solids.regions.remove_means(pressure[0])
+            self._regions.remove_means(pressure[0])
         solids.fill(velocity, pressure)
 
     def _push(self, pressure: Field, share: float, speed_max: f32, velocity: Field) -> None:
         _subtract_gradient(pressure, self._solids.open_faces, f32(share), speed_max, velocity)
+        self._edges.push(pressure, speed_max, velocity)
+
+    def _refresh(self) -> None:
+        faces, anchors = self._conductance[:2], self._conductance[2]
+        np.copyto(faces, self._solids.open_faces)
+        if self._edges.open:
+            anchors.fill(0)
+            self._edges.anchor(anchors)
+        self._regions.find(self._solids.wet, anchors if self._edges.open else anchors[:0])
+        self._solver.refresh()
+
+    def _drain(self, splat: Splat, cells_per_tick: float) -> None:
+        shares = self._solver.solution
+        shares.fill(0)
+        splat.blend(shares[None], [1], 1)
+        shares *= self._solids.wet
+        if total := float(shares.sum(dtype=np.float64)):
+            limit = self._lattice.speed_max * math.sqrt(total)  # faster could not flow to it
+            self._solver.source -= shares * f32(min(max(cells_per_tick, -limit), limit) / total)
 
 
 @kernel("void(f4[:,:,::1], u1[:,::1], f4[:,::1])")

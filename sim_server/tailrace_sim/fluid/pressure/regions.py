@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tailrace_sim.fluid.arithmetic import ZERO, f32
-from tailrace_sim.fluid.lattice import Lattice
-from tailrace_sim.graph import Field
+from tailrace_sim.fluid.lattice import Field, Lattice
 from tailrace_sim.jit import inline, kernel
 
 Runs = NDArray[np.int32]
@@ -24,8 +23,11 @@ class Regions:
         self._storage = np.empty((runs_max, 4), np.int32)
         self._runs = self._storage[:0]
 
-    def find(self, wet: NDArray[np.uint8]) -> None:
+    def find(self, wet: NDArray[np.uint8], anchors: Field) -> None:
+        """A region with an anchor has somewhere to flow to, and so is left out."""
         self._runs = self._storage[: _label_runs(wet, self._storage)]
+        if anchors.any():
+            self._runs = self._runs[: _drop_anchored(self._runs, anchors)]
 
     def remove_means(self, plane: Field) -> None:
         """Shifts each region's values so that they sum to zero."""
@@ -68,6 +70,24 @@ def _label_runs(wet: NDArray[np.uint8], runs: Runs) -> int:
         below = row_first
     for run in range(count):
         runs[run, _REGION] = _root(runs, run)
+    return count
+
+
+@kernel("i8(i4[:,::1], f4[:,::1])")
+def _drop_anchored(runs: Runs, anchors: Field) -> int:
+    """Moves the others to the front, and returns their count."""
+    is_anchored = np.zeros(len(runs), np.bool_)
+    for run in range(len(runs)):
+        if anchors[runs[run, _ROW], runs[run, _START] : runs[run, _STOP]].any():
+            is_anchored[runs[run, _REGION]] = True
+    places, count = np.zeros(len(runs), np.int32), 0
+    for run in range(len(runs)):
+        region = runs[run, _REGION]
+        if not is_anchored[region]:
+            places[run] = count
+            runs[count] = runs[run]
+            runs[count, _REGION] = places[region]
+            count += 1
     return count
 
 

@@ -1,13 +1,16 @@
 """Poisson's equation between walls: conjugate gradients round a multigrid V-cycle.
 
-The operator is (A x)[cell] = sum over its faces of conductance * (x[cell] - x[neighbour]). A coarse
-cell can straddle a thin wall, which stalls multigrid alone; conjugate gradients recover from that.
+The operator is (A x)[cell] = sum over its faces of conductance * (x[cell] - x[neighbour]), plus
+anchor * x[cell], where an anchor is a conductance to a place whose x is zero. A coarse cell
+can straddle a thin wall, which stalls multigrid alone; conjugate gradients recover from that.
 """
+
+from collections.abc import Callable
 
 import numpy as np
 
 from tailrace_sim.fluid.arithmetic import HALF, ONE, ZERO, dot, f32, mix
-from tailrace_sim.graph import Field
+from tailrace_sim.fluid.lattice import Field
 from tailrace_sim.jit import inline, kernel
 
 # Bounds a tick's cost. A cold start past several thin walls takes about a third of this.
@@ -24,6 +27,7 @@ _COARSEST_SIDE = 2
 class _Level:
     def __init__(self, conductance: Field, planes: Field) -> None:
         self.conductance = conductance
+        """Staggered, and with the anchors as a third plane."""
         self.inverse_diagonal = np.zeros_like(conductance[0])
         self.source, self.solution, self.spare = planes
 
@@ -39,18 +43,18 @@ class _FinestLevel(_Level):
 
 
 class PoissonSolver:
-    def __init__(self, open_faces: Field, scratch: Field) -> None:
-        """`open_faces` is 1 between two fluid cells, or else 0. Call `refresh` after it changes."""
-        self._levels: list[_Level] = [_FinestLevel(open_faces, scratch[:3])]
+    def __init__(self, conductance: Field, scratch: Field) -> None:
+        """Faces conduct 1 or 0, and a third plane has anchors. After a change, call `refresh`."""
+        self._levels: list[_Level] = [_FinestLevel(conductance, scratch[:3])]
         self._direction = scratch[3]
         self.source: Field = self._levels[0].source
-        """The right-hand side, which must sum to zero in each region. Solving overwrites it."""
+        """The right-hand side: its sum is zero in a region with no anchor. Solving spoils it."""
         self.solution: Field = scratch[4]
-        rows, columns = open_faces.shape[1] - 2, open_faces.shape[2] - 2
+        rows, columns = conductance.shape[1] - 2, conductance.shape[2] - 2
         while max(rows, columns) > _COARSEST_SIDE:
             rows, columns = (rows + 1) // 2, (columns + 1) // 2
-            planes = np.zeros((5, rows + 2, columns + 2), np.float32)
-            self._levels.append(_Level(planes[:2], planes[2:]))
+            planes = np.zeros((6, rows + 2, columns + 2), np.float32)
+            self._levels.append(_Level(planes[:3], planes[3:]))
 
     def refresh(self) -> None:
         for fine, coarse in zip(self._levels, self._levels[1:], strict=False):
@@ -58,8 +62,13 @@ class PoissonSolver:
         for level in self._levels:
             _invert_diagonal(level.conductance, level.inverse_diagonal)
 
-    def solve(self, squared_residual_max: float) -> int:
-        """Fills `solution`, and returns how many cycles that took."""
+    def solve(
+        self, squared_residual_max: float, add_to_image: Callable[[Field, Field], None] | None
+    ) -> int:
+        """Fills `solution`, and returns how many cycles that took.
+
+        `add_to_image` is a further term of the operator, which the V-cycle does without.
+        """
         finest = self._levels[0]
         residual, estimate, image = finest.source, finest.solution, finest.spare
         direction = self._direction
@@ -73,6 +82,8 @@ class PoissonSolver:
             else:
                 _turn(estimate, f32(alignment / previous_alignment), direction)
             _apply(finest.conductance, direction, image)
+            if add_to_image is not None:
+                add_to_image(direction, image)
             curvature = dot(direction, image)
             if not (alignment > 0 and curvature > 0):
                 return cycle  # only rounding error is left
@@ -103,7 +114,7 @@ def _operator(conductance: Field, x: Field, j: int, i: int) -> f32:
     east = conductance[0, j, i + 1] * (centre - x[j, i + 1])
     south = conductance[1, j, i] * (centre - x[j - 1, i])
     north = conductance[1, j + 1, i] * (centre - x[j + 1, i])
-    return f32((west + east) + (south + north))
+    return f32((west + east) + (south + north) + conductance[2, j, i] * centre)
 
 
 @kernel("void(f4[:,:,::1], f4[:,:,::1])")
@@ -115,6 +126,10 @@ def _coarsen(fine: Field, coarse: Field) -> None:
         for i in range(coarse.shape[2] - 2):
             bottom = fine[1, 2 * j + 1, 2 * i + 1] + fine[1, 2 * j + 1, 2 * i + 2]
             coarse[1, j + 1, i + 1] = HALF * bottom
+        for i in range(coarse.shape[2] - 2):
+            lower = fine[2, 2 * j + 1, 2 * i + 1] + fine[2, 2 * j + 1, 2 * i + 2]
+            upper = fine[2, 2 * j + 2, 2 * i + 1] + fine[2, 2 * j + 2, 2 * i + 2]
+            coarse[2, j + 1, i + 1] = HALF * (lower + upper)
 
 
 @kernel("void(f4[:,:,::1], f4[:,::1])")
@@ -123,7 +138,8 @@ def _invert_diagonal(conductance: Field, out: Field) -> None:
         for i in range(1, out.shape[1] - 1):
             across = conductance[0, j, i] + conductance[0, j, i + 1]
             along = conductance[1, j, i] + conductance[1, j + 1, i]
-            out[j, i] = ONE / (across + along) if across + along > ZERO else ZERO
+            total = across + along + conductance[2, j, i]
+            out[j, i] = ONE / total if total > ZERO else ZERO
 
 
 @kernel("void(f4[:,::1], f4[:,::1], f4, f4[:,::1])")

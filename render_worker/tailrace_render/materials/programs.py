@@ -1,0 +1,85 @@
+"""A scene's materials, as the shaders that draw them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, get_args
+
+from tailrace_render.canvas import Canvas
+from tailrace_render.gl import Blend
+from tailrace_render.projection import Projection
+from tailrace_runtime.arrays import Array
+from tailrace_runtime.sections import ClockSection, MaterialSection, ParamsSection, TextureSection
+from tailrace_runtime.snapshot import Snapshot
+from tailrace_scene.model import materials
+
+LAYOUT = "axes:4 centre:2 box:3 color:4"
+
+_SOURCE = Path(__file__).with_suffix(".glsl")
+_FETCH = """
+uniform sampler2D source{n};
+uniform mat3 to_uv{n};
+vec4 fetch{n}(vec2 at) {{ return {finish}(texture(source{n}, (to_uv{n} * vec3(at, 1.0)).xy)); }}
+"""
+
+
+@dataclass(frozen=True)
+class Look:
+    section: MaterialSection
+    params: Sequence[Sequence[float]]
+    margin: float
+
+    @property
+    def reads(self) -> list[str]:
+        return [f"field/{name}" for name in self.section.source_names]
+
+    @property
+    def blend(self) -> Blend:
+        blend: materials.Blend = get_args(materials.Blend)[int(self.section.blend)]
+        return "premultiplied" if blend == "alpha" else blend
+
+    def drawer(
+        self, canvas: Canvas, view: Projection, defines: Sequence[str]
+    ) -> Callable[[Array], None]:
+        snapshot, names = canvas.snapshot, self.section.source_names
+        textures, clock = snapshot.all(TextureSection), snapshot.all(ClockSection).get("")
+        uniforms: dict[str, Any] = {
+            "to_clip": view.to_clip,
+            "origin": view.origin,
+            "reach": self.margin + view.pixel_size,
+            "margin": self.margin,
+            "in_pixel": view.pixel_size,
+            "in_t": float(clock.time_s) if clock else 0,
+            "seed": int(clock.seed) if clock else 0,
+            "variables": list(map(tuple, self.params)),
+        }
+        code = ""
+        for n, name in enumerate(names):
+            is_image = name in textures and isinstance(textures[name].spec, materials.ImageTexture)
+            code += _FETCH.format(n=n, finish="straight" if is_image else "")
+            a, b, c, d, e, f = canvas.to_uv[name]
+            uniforms |= {f"source{n}": n, f"to_uv{n}": (a, b, 0, c, d, 0, e, f, 1)}
+        blend = get_args(materials.Blend)[int(self.section.blend)]
+        defines = *defines, blend.upper(), f"COMPONENTS {int(self.section.components)}"
+        code += self.section.glsl.tobytes().decode()
+        shader = canvas.gl.shader(_SOURCE, LAYOUT, *defines, program=code)
+
+        def draw(instances: Array) -> None:
+            for unit, read in enumerate(self.reads):
+                canvas.surfaces[read].texture.use(unit)
+            shader.draw(instances, **uniforms)
+
+        return draw
+
+
+def looks_of(snapshot: Snapshot) -> dict[int, Look]:
+    """By the materials' numbers."""
+    return {
+        int(item.number): look_named(snapshot, name)
+        for name, item in snapshot.all(MaterialSection).items()
+    }
+
+
+def look_named(snapshot: Snapshot, name: str) -> Look:
+    section = snapshot.one(MaterialSection, name)
+    return Look(section, snapshot.one(ParamsSection, name).values.tolist(), float(section.margin))

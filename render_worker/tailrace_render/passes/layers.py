@@ -1,0 +1,114 @@
+"""The shapes of some layers, drawn into a texture. A distance field is one such."""
+
+import functools
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+import moderngl
+
+from tailrace_render.canvas import Canvas
+from tailrace_render.draw_list import draw_in_order
+from tailrace_render.gl import Surface
+from tailrace_render.materials.programs import Look, look_named, looks_of
+from tailrace_render.materials.shapes import picked_items
+from tailrace_render.passes import Pass
+from tailrace_render.projection import Projection
+from tailrace_runtime.sections import (
+    ClockSection,
+    DistanceSection,
+    MaterialSection,
+    ParamsSection,
+    PosesSection,
+    ShapesSection,
+    TextureSection,
+)
+from tailrace_runtime.snapshot import Snapshot
+from tailrace_scene.graphs.materials import compile_material
+from tailrace_scene.model.amounts import as_tuple
+from tailrace_scene.model.materials import CameraTexture, Material
+from tailrace_scene.outline import on_layers
+
+
+@dataclass(frozen=True)
+class _Shot:
+    name: str
+    version: int
+    layer_mask: int
+    looks: Mapping[int, Look] | Look
+    clear: tuple[float, ...]
+    channels: int = 4
+    dtype: str = "f4"
+    is_smooth: bool = True
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        looks = [self.looks] if isinstance(self.looks, Look) else self.looks.values()
+        return tuple(read for look in looks for read in look.reads)
+
+
+def distance_passes(snapshot: Snapshot) -> Iterator[Pass]:
+    for name, field in snapshot.all(DistanceSection).items():
+        look = Look(_distance_material(), (), float(field.reach))
+        shot = _Shot(name, field.version, int(field.layer_mask), look, (float(field.far),), 1)
+        columns, rows = field.cells.tolist()
+        grid = Projection.of_grid((columns, rows), field.rect.tolist())
+        yield Pass((), f"field/{name}", partial(_draw, shot, grid))
+
+
+def camera_passes(snapshot: Snapshot) -> Iterator[Pass]:
+    """In the file's order. A material that reads one not yet drawn is left out of it."""
+    textures = snapshot.all(TextureSection)
+    undrawn = {name for name, item in textures.items() if isinstance(item.spec, CameraTexture)}
+    for name, section in textures.items():
+        if not isinstance(spec := section.spec, CameraTexture):
+            continue
+        own = looks_of(snapshot).items()
+        looks = {
+            number: look for number, look in own if undrawn.isdisjoint(look.section.source_names)
+        }
+        shot = _Shot(
+            name,
+            section.version,
+            int(section.layer_mask),
+            looks if spec.material is None else look_named(snapshot, spec.material),
+            as_tuple(spec.clear),
+            dtype="f4" if spec.format == "float" else "f1",
+            is_smooth=spec.filter == "linear",
+        )
+        undrawn.remove(name)
+        yield Pass(shot.reads, f"field/{name}", partial(_draw_for_view, shot, spec))
+
+
+@functools.cache
+def _distance_material() -> MaterialSection:
+    return MaterialSection.of(compile_material(Material(color="distance"), {}, {}), 0, "min", 0)
+
+
+def _draw_for_view(shot: _Shot, spec: CameraTexture, canvas: Canvas) -> Surface:
+    if spec.cells is not None and spec.rect is not None:
+        return _draw(shot, Projection.of_grid(spec.cells, list(spec.rect)), canvas)
+    assert canvas.view is not None
+    return _draw(shot, canvas.view.resized(spec.resolution), canvas)
+
+
+def _draw(shot: _Shot, view: Projection, canvas: Canvas) -> Surface:
+    snapshot = canvas.snapshot
+    surface = canvas.gl.surface(
+        (canvas.world, "layers", shot.name), view.size, shot.channels, shot.dtype
+    )
+    canvas.to_uv[shot.name] = view.to_uv
+    kinds = (ShapesSection, PosesSection) + (ParamsSection, ClockSection) * (shot.channels > 1)
+    versions = (section.version for kind in kinds for section in snapshot.all(kind).values())
+    content = shot.version, view, *versions, *(canvas.surfaces[read].content for read in shot.reads)
+    if surface.content != content:
+        surface.content = None  # until it is whole
+        surface.texture.filter = (moderngl.LINEAR if shot.is_smooth else moderngl.NEAREST,) * 2
+        wanted = lambda shapes: on_layers(shapes.layers, shot.layer_mask)  # noqa: E731
+        defines = ("UNBOUNDED",) * (shot.dtype == "f4")
+        groups = list(picked_items(canvas, view, wanted, shot.looks, *defines))
+        surface.framebuffer.use()
+        surface.framebuffer.clear(color=(shot.clear * 4)[:4])  # type: ignore[arg-type]
+        draw_in_order(canvas.gl, groups)
+        surface.content = content
+    return surface

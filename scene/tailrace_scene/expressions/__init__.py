@@ -1,0 +1,6 @@
+"""The expression language of update graphs and materials. `docs/expressions.md` is the guide.
+
+`syntax` parses text, and `compiler` checks the tree and lowers it to a `Program` of operations on
+single numbers. `arrays` runs a program over NumPy arrays, and `glsl` prints one. Neither sees the
+author's text, so nothing in it can reach Python or a shader.
+"""

@@ -1,0 +1,101 @@
+"""All of a scene that has expressions, checked together."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+
+from tailrace_scene import limits
+from tailrace_scene.expressions.program import Program
+from tailrace_scene.graphs.fields import FieldTable
+from tailrace_scene.graphs.fluids import fluid_fields, fluid_graph
+from tailrace_scene.graphs.materials import compile_material
+from tailrace_scene.graphs.plan import Plan
+from tailrace_scene.model.fields import FieldSpec
+from tailrace_scene.model.materials import CameraTexture
+from tailrace_scene.model.nodes import Graph, Node
+from tailrace_scene.model.scene import Scene
+from tailrace_scene.problems import Problem, SceneError
+
+
+class Checked:
+    """With each fluid written out, so that nothing after this need know of fluids."""
+
+    def __init__(self, scene: Scene) -> None:
+        """Raises SceneError."""
+        self.fields = dict(scene.fields)
+        self.initials: dict[str, Program] = {}
+        self.materials: dict[str, Program] = {}
+        self._problems: list[Problem] = []
+        self._field_keys = {name: f"fields.{name}" for name in scene.fields}
+
+        graphs = self._expand_fluids(scene)
+        graphs |= {name: (f"graphs.{name}", graph) for name, graph in scene.graphs.items()}
+        table = FieldTable(self.fields)
+        self._check_fields(table)
+        self.plan = Plan(table, scene.subgraphs)
+        self.plan.add(graphs)
+        self._problems += self.plan.problems
+        self.cost = sum(step.cost for step in self.plan.steps)
+        """Of a tick, in operations on one cell."""
+        if self.cost > limits.GRAPH_COST_MAX:
+            message = f"a tick takes {self.cost:.2g} operations on cells"
+            self._problems.append(
+                Problem("graphs", f"{message}; the limit is {limits.GRAPH_COST_MAX:.2g}")
+            )
+        self._check_materials(scene)
+        if self._problems:
+            raise SceneError(list(dict.fromkeys(self._problems)))
+
+    def _expand_fluids(self, scene: Scene) -> dict[str, tuple[str, Graph | Sequence[Node]]]:
+        graphs: dict[str, tuple[str, Graph | Sequence[Node]]] = {}
+        for name, fluid in scene.fluids.items():
+            with self._noting(key := f"fluids.{name}"):
+                made = fluid_fields(name, fluid)
+                for clash in [*(made.keys() & self.fields), *({name} & scene.graphs.keys())]:
+                    raise ValueError(f'it makes "{clash}", and the scene has one of its own')
+                self.fields |= {
+                    field: FieldSpec.model_validate(keys) for field, keys in made.items()
+                }
+                self._field_keys |= dict.fromkeys(made, key)
+                graphs[name] = key, Graph.model_validate(fluid_graph(name, fluid))
+        return graphs
+
+    def _check_fields(self, table: FieldTable) -> None:
+        for name, key in self._field_keys.items():
+            with self._noting(key):
+                table.check_flow(name)
+            with self._noting(f"{key}.initial" if key.startswith("fields") else key):
+                if (program := table.initial(name)) is not None:
+                    self.initials[name] = program
+
+    def _check_materials(self, scene: Scene) -> None:
+        for name, material in scene.materials.items():
+            with self._noting(f"materials.{name}.color"):
+                self.materials[name] = compile_material(material, self.fields, scene.textures)
+        undrawn = {name for name, item in scene.textures.items() if isinstance(item, CameraTexture)}
+        for name, texture in scene.textures.items():
+            with self._noting(f"textures.{name}"):
+                if name in self.fields:
+                    raise ValueError("a field has this name too")
+                if isinstance(texture, CameraTexture) and texture.material in self.materials:
+                    for read in sorted(
+                        undrawn & set(self.materials[texture.material].names("sample"))
+                    ):
+                        raise ValueError(
+                            f'its material reads "{read}", which is not drawn before it'
+                        )
+            undrawn.discard(name)
+
+    @contextlib.contextmanager
+    def _noting(self, key: str) -> Iterator[None]:
+        try:
+            yield
+        except ValueError as error:
+            self._problems.append(Problem(key, str(error)))
+
+
+def checked(scene: Scene) -> Checked:
+    """Worked out once for each scene."""
+    if not scene._checked:
+        scene._checked.append(Checked(scene))
+    found: Checked = scene._checked[0]
+    return found

@@ -1,0 +1,41 @@
+"""A material's expression, as a program."""
+
+from collections.abc import Mapping
+
+from tailrace_scene import limits
+from tailrace_scene.expressions.compiler import PLACE, Scope, Source, compile_expression
+from tailrace_scene.expressions.program import Program
+from tailrace_scene.model.amounts import as_tuple
+from tailrace_scene.model.fields import FieldSpec
+from tailrace_scene.model.materials import ImageTexture, Material, Texture
+
+_INPUTS = {
+    **PLACE,
+    "t": ["t"],
+    "distance": ["distance"],
+    "coverage": ["coverage"],
+    "pixel": ["pixel"],
+    "uv": ["u", "v"],
+    "size": ["width", "height"],
+    "color": ["red", "green", "blue", "alpha"],
+}
+
+
+def compile_material(
+    material: Material, fields: Mapping[str, FieldSpec], textures: Mapping[str, Texture]
+) -> Program:
+    """Its result has 1, 3 or 4 components. Raises ValueError."""
+    sources = {
+        name: Source(name, spec.channels, "position", spec.cell_size)
+        for name, spec in fields.items()
+    } | {
+        name: Source(name, 4, "uv" if isinstance(texture, ImageTexture) else "position")
+        for name, texture in textures.items()
+    }
+    variables = {name: (name, len(as_tuple(value))) for name, value in material.params.items()}
+    program = compile_expression(material.color, Scope(variables, sources, _INPUTS))
+    if len(program.result) == 2:
+        raise ValueError("gives a vec2, but a colour is a number, a vec3 or a vec4")
+    if len(program.names("sample")) > limits.MATERIAL_SOURCES_MAX:
+        raise ValueError(f"reads more than {limits.MATERIAL_SOURCES_MAX} fields and textures")
+    return program

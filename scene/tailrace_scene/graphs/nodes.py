@@ -1,0 +1,164 @@
+"""Checks one node against the fields and the params that it can see."""
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from tailrace_scene import limits
+from tailrace_scene.expressions.compiler import TIME, Scope, compile_expression, compile_sized
+from tailrace_scene.expressions.functions import type_name
+from tailrace_scene.expressions.program import Program
+from tailrace_scene.graphs.fields import CELL_INPUTS, FieldTable
+from tailrace_scene.model import nodes
+from tailrace_scene.model.amounts import Amount
+from tailrace_scene.problems import Problem, SceneError, join_key, unknown
+
+# For each cell and channel, in the time that one operation of an expression takes.
+_ADVECT_COST, _DIFFUSE_COST, _PROJECT_COST, _VORTICITY_COST, _SAMPLE_COST = 25, 15, 40, 10, 60
+
+
+@dataclass(eq=False)
+class Step:
+    """A node that is ready to run. With no node, it sets the variable `into` to its `value`."""
+
+    node: nodes.Node | None
+    label: str
+    fields: dict[str, str] = field(default_factory=dict)
+    """By the name that the node gives each."""
+    programs: dict[str, Program] = field(default_factory=dict)
+    """By key. All give one value, but an `expr` or a `reduce`, which run over `grid`."""
+    grid: str = ""
+    into: str = ""
+    cost: float = 0
+
+
+@contextlib.contextmanager
+def blaming(key: str) -> Iterator[None]:
+    try:
+        yield
+    except SceneError:
+        raise
+    except ValueError as error:
+        raise SceneError([Problem(key, str(error))]) from None
+
+
+class NodeChecker:
+    """For one graph, or one use of a sub-graph. Its methods raise SceneError."""
+
+    def __init__(self, path: str, table: FieldTable, sizes: Mapping[str, int]) -> None:
+        self.path, self.table = path, table
+        self.sizes = dict(sizes)
+        """Of its params, and of what its nodes have measured so far."""
+
+    def value(self, key: str, given: Amount, size: int, taker: str = "it") -> Program:
+        with blaming(key):
+            scope = Scope(self._variables(), self.table.sources(None), TIME)
+            return compile_sized(given, scope, size, taker)
+
+    def check(self, node: nodes.Node, key: str, label: str) -> Step:
+        step = Step(node, label)
+        match node:
+            case nodes.Expression():
+                self._expression(node, key, step)
+            case nodes.Advect():
+                self._advect(node, key, step)
+            case nodes.Diffuse():
+                self._target(step, f"{key}.diffuse", node.diffuse, _DIFFUSE_COST)
+                if node.within is not None:
+                    with blaming(f"{key}.within"):
+                        step.fields[node.within] = self.table.flow(node.within)
+                        self.table.check_grids(step.grid, step.fields[node.within])
+            case nodes.Project():
+                self._target(step, f"{key}.project", node.project, _PROJECT_COST, is_flow=True)
+            case nodes.Vorticity():
+                self._target(
+                    step, f"{key}.vorticity", node.vorticity, _VORTICITY_COST, is_flow=True
+                )
+            case nodes.Drain():
+                self._target(step, f"{key}.drain", node.drain, 0, is_flow=True)
+            case nodes.Emit():
+                size = self._target(step, f"{key}.emit", node.emit, 0)
+                step.programs["value"] = self.value(f"{key}.value", node.value, size, "the field")
+            case nodes.Sample():
+                with blaming(f"{key}.sample"):
+                    step.grid = self.table.find(node.sample)
+                self._declare(step, f"{key}.into", node.into, self.table.specs[step.grid].channels)
+            case nodes.Reduce():
+                self._reduce(node, key, step)
+        for name, given in node:
+            if name in ("rate", "strength", "radius", "position"):
+                step.programs[name] = self.value(f"{key}.{name}", given, 1 + (name == "position"))
+        return step
+
+    def _target(
+        self, step: Step, key: str, name: str, cost: float, *, is_flow: bool = False
+    ) -> int:
+        """Returns its channels."""
+        with blaming(key):
+            step.grid = self.table.flow(name) if is_flow else self.table.writable(name)
+        step.fields[name], spec = step.grid, self.table.specs[step.grid]
+        step.cost += cost * spec.channels * spec.cells[0] * spec.cells[1]
+        return spec.channels
+
+    def _expression(self, node: nodes.Expression, key: str, step: Step) -> None:
+        size = self._target(step, f"{key}.out", node.out, 2)
+        with blaming(f"{key}.expr"):
+            program = compile_sized(node.expr, self._scope(step.grid), size, f'"{step.grid}"')
+        self._run_over_grid(step, "expr", program)
+
+    def _advect(self, node: nodes.Advect, key: str, step: Step) -> None:
+        with blaming(f"{key}.by"):
+            step.fields[node.by] = by = self.table.find(node.by)
+            spec = self.table.specs[by]
+            if spec.channels != 2:
+                raise ValueError(f'a velocity has 2 channels, and "{by}" has {spec.channels}')
+            if min(spec.cells) < limits.FLOW_SIDE_MIN:
+                raise ValueError(f"a velocity needs {limits.FLOW_SIDE_MIN} cells each way")
+        for name in node.advect:
+            size = self._target(step, f"{key}.advect", name, _ADVECT_COST)
+            with blaming(f"{key}.advect"):
+                self.table.check_grids(step.grid, by)
+                if step.grid != by and self.table.specs[step.grid].flow is not None:
+                    raise ValueError(f'"{step.grid}" is a flow, which only it can carry')
+            for part, given, wanted in ("fade", node.fade, 1), ("outside", node.outside, size):
+                place = join_key(f"{key}.{part}", name)
+                step.programs[f"{part} {name}"] = self.value(place, given.get(name, 0), wanted)
+        for part, given in ("fade", node.fade), ("outside", node.outside):
+            for name in sorted(given.keys() - set(node.advect)):
+                message = unknown("field of this node", name, node.advect)
+                raise SceneError([Problem(f"{key}.{part}", message)])
+        step.grid = by
+
+    def _reduce(self, node: nodes.Reduce, key: str, step: Step) -> None:
+        with blaming(f"{key}.reduce"):
+            if not self.table.specs:
+                raise ValueError("the scene has no fields")
+            text = f"`{node.reduce}`" if node.reduce in self.table.specs else node.reduce
+            # Its grid is that of the first field that it reads.
+            sources = self.table.sources(None).items()
+            anywhere = {name: replace(source, bare="cell") for name, source in sources}
+            read = compile_expression(text, Scope(self._variables(), anywhere, CELL_INPUTS))
+            if not read.names("cell"):
+                raise ValueError("must name a field, to run over its cells")
+            step.grid = read.names("cell")[0]
+            program = compile_expression(text, self._scope(step.grid))
+        self._run_over_grid(step, "reduce", program)
+        self._declare(step, f"{key}.into", node.into, len(program.result))
+
+    def _run_over_grid(self, step: Step, key: str, program: Program) -> None:
+        step.programs[key] = program
+        columns, rows = self.table.specs[step.grid].cells
+        costs = {"sample": _SAMPLE_COST, "hash": _SAMPLE_COST / 2, "number": 0, "variable": 0}
+        step.cost += columns * rows * sum(costs.get(op.kind, 1) for op in program.ops)
+
+    def _declare(self, step: Step, key: str, name: str, size: int) -> None:
+        step.into = f"{self.path}/{name}"
+        if self.sizes.setdefault(name, size) != size:
+            message = f'gives {type_name(size)}, but "{name}" is {type_name(self.sizes[name])}'
+            raise SceneError([Problem(key, message)])
+
+    def _scope(self, grid: str) -> Scope:
+        return Scope(self._variables(), self.table.sources(self.table.specs[grid]), CELL_INPUTS)
+
+    def _variables(self) -> dict[str, tuple[str, int]]:
+        return {name: (f"{self.path}/{name}", size) for name, size in self.sizes.items()}

@@ -1,0 +1,75 @@
+"""What bounds a flow: its edges, its obstacles and its weight."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Tag
+
+from tailrace_scene.expressions.compiler import PLACE, TIME, Scope, compile_sized
+from tailrace_scene.expressions.program import Program
+from tailrace_scene.model.amounts import Amount, by_key
+from tailrace_scene.model.references import FieldName
+from tailrace_scene.model.values import Part, Positive
+
+
+def edge_program(component: Amount) -> Program:
+    return compile_sized(component, Scope(inputs={**PLACE, **TIME}), 1, "a component")
+
+
+def _checked(component: Amount) -> Amount:
+    edge_program(component)
+    return component
+
+
+_Component = Annotated[Amount, AfterValidator(_checked)]
+
+
+class MovingWall(Part):
+    """A wall that slides along itself. It drags only water that has viscosity."""
+
+    wall: tuple[_Component, _Component]
+    """Its velocity, whose part across the edge is not read. Each may use x, y and t."""
+
+
+class Inflow(Part):
+    """An edge where the velocity is given."""
+
+    inflow: tuple[_Component, _Component]
+    """In units per second. Each may be an expression of x, y and t."""
+
+
+Edge = Annotated[
+    Annotated[Literal["wall", "slip", "open"], Tag("word")]
+    | Annotated[MovingWall, Tag("MovingWall")]
+    | Annotated[Inflow, Tag("Inflow")],
+    by_key(
+        {"wall": "MovingWall", "inflow": "Inflow"},
+        lambda value: "word" if isinstance(value, str) and value != "inflow" else None,
+        "wall, slip, open, {wall: [u, v]} or {inflow: [u, v]}",
+    ),
+]
+
+
+class Edges(Part):
+    """Water sticks to a wall, slides along slip, and comes and goes freely where it is open."""
+
+    left: Edge = "wall"
+    right: Edge = "wall"
+    bottom: Edge = "wall"
+    top: Edge = "wall"
+
+
+class Bounded(Part):
+    """What a flow and a fluid both have."""
+
+    obstacles: FieldName | None = None
+    """A distance field on the same grid. Water flows round its shapes, and pushes their bodies."""
+    edges: Edges = Edges()
+    density: Positive = 1
+    """Mass for each square unit. A body that is less dense floats."""
+
+
+class Flow(Bounded):
+    """Makes a field the velocity of an incompressible flow, in units per second."""
+
+    pressure: FieldName | None = None
+    """A field of one channel on the same grid, in which project nodes keep the pressure."""

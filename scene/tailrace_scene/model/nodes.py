@@ -1,0 +1,175 @@
+"""Update graphs and their nodes. A key that takes a number also takes an expression of params."""
+
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field, Tag, WithJsonSchema
+
+from tailrace_scene import limits
+from tailrace_scene.model.amounts import Amount, Identifier, Params, by_key
+from tailrace_scene.model.values import Name, Part
+
+Repeat = Annotated[int, Field(ge=1, le=limits.NODES_MAX)]
+Names = Annotated[
+    tuple[str, ...],
+    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
+    Field(min_length=1),
+    WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]}),
+]
+
+
+class Step(Part):
+    """What every node has."""
+
+    name: Name | None = None
+    """For messages."""
+    repeat: Repeat = 1
+    """How many times it runs in each tick."""
+
+
+class Expression(Step):
+    """Sets every cell of a field. It reads the values from before it ran."""
+
+    out: str
+    expr: Amount
+
+
+class Advect(Step):
+    """Carries fields along a velocity, to second order."""
+
+    advect: Names
+    """One field or several, on the velocity's grid. The velocity itself may be one."""
+    by: str
+    """A field of two channels."""
+    fade: dict[str, Amount] = Field(default_factory=dict)
+    """For some of the fields, a rate: each falls by a factor of exp(-rate * t)."""
+    outside: dict[str, Amount] = Field(default_factory=dict)
+    """For some of the fields, the value that comes in at a flow's edges. By default 0."""
+
+
+class Diffuse(Step):
+    """Spreads a field, and keeps its total. For a flow, this is viscosity."""
+
+    diffuse: str
+    rate: Amount
+    """In square units per second."""
+    within: str | None = None
+    """A flow whose obstacles it does not cross."""
+
+
+class Project(Step):
+    """Makes a flow incompressible, and lets it and its obstacles' bodies push each other."""
+
+    project: str
+
+
+class Vorticity(Step):
+    """Feeds a flow's small swirls, which the grid would lose."""
+
+    vorticity: str
+    strength: Amount = 1
+
+
+class Disc(Step):
+    """What nodes that act on a soft disc have."""
+
+    position: Amount = (0, 0)
+    radius: Amount
+    entity: str | None = None
+    """The position is in this entity's space. While there is no such entity, nothing happens."""
+
+
+class Emit(Disc):
+    """Blends a soft disc of a field toward a value. For a flow, that turns with the entity."""
+
+    emit: str
+    value: Amount
+    strength: Amount = 1
+    """The share of the way that it goes in each tick."""
+
+
+class Drain(Disc):
+    """Has a flow's next project node take water away in a soft disc."""
+
+    drain: str
+    rate: Amount
+    """In square units per second. A negative rate makes a spring."""
+
+
+class Sample(Step):
+    """The mean of a field under an entity's shape, or its value at an entity that has none."""
+
+    sample: str
+    under: str
+    """The entity. While there is none, the value stays as it was."""
+    into: Identifier
+    """The name that scripts and later nodes read it by."""
+
+
+class Reduce(Step):
+    """One value for each channel of a field, or of an expression of fields on one grid."""
+
+    reduce: str
+    op: Literal["sum", "min", "max", "mean"] = "sum"
+    into: Identifier
+    """The name that scripts and later nodes read it by."""
+
+
+class Use(Step):
+    """Runs a sub-graph. Scripts find its params under GRAPH/NAME."""
+
+    name: Name | None = None
+    """By default the sub-graph's."""
+    use: str
+    fields: dict[str, str] = Field(default_factory=dict)
+    """The field that each of the sub-graph's own names stands for."""
+    params: dict[str, Amount] = Field(default_factory=dict)
+    """An expression here is worked out again in each tick."""
+
+
+_KEYS = {"out": "Expression", "expr": "Expression"} | {
+    kind.__name__.lower(): kind.__name__
+    for kind in (Advect, Diffuse, Project, Vorticity, Emit, Drain, Sample, Reduce, Use)
+}
+Node = Annotated[
+    Annotated[Expression, Tag("Expression")]
+    | Annotated[Advect, Tag("Advect")]
+    | Annotated[Diffuse, Tag("Diffuse")]
+    | Annotated[Project, Tag("Project")]
+    | Annotated[Vorticity, Tag("Vorticity")]
+    | Annotated[Emit, Tag("Emit")]
+    | Annotated[Drain, Tag("Drain")]
+    | Annotated[Sample, Tag("Sample")]
+    | Annotated[Reduce, Tag("Reduce")]
+    | Annotated[Use, Tag("Use")],
+    by_key(_KEYS, lambda value: None, f"a node, which has one of the keys {', '.join(_KEYS)}"),
+]
+Nodes = Annotated[tuple[Node, ...], Field(max_length=limits.NODES_MAX)]
+
+
+class Graph(Part):
+    """Nodes that run in order, in every tick. A bare list of nodes will do too."""
+
+    params: Params = Field(default_factory=dict)
+    """Numbers and vectors that its expressions read, and scripts may change."""
+    repeat: Repeat = 1
+    nodes: Nodes
+
+
+class Subgraph(Part):
+    """Nodes that run where a use node names them."""
+
+    fields: tuple[Identifier, ...] = ()
+    """Its own names for fields, which each use must fill in."""
+    params: Params = Field(default_factory=dict)
+    """With their defaults. Each use has its own."""
+    nodes: Nodes
+
+
+GraphOrNodes = Annotated[
+    Annotated[Nodes, Tag("list")] | Annotated[Graph, Tag("Graph")],
+    by_key(
+        {"nodes": "Graph", "params": "Graph"},
+        lambda value: "list" if isinstance(value, list | tuple) else None,
+        "a list of nodes, or a mapping with the key nodes",
+    ),
+]

@@ -1,0 +1,1 @@
+"""Advection: traces along the flow, and sampling at their ends."""

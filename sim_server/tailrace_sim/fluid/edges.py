@@ -1,0 +1,110 @@
+"""What a flow does at the four edges of its rectangle."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tailrace_scene.expressions.program import Program
+from tailrace_scene.model import flow as model
+from tailrace_sim.fluid.lattice import Field, Lattice
+
+Evaluate = Callable[[Program, Any, Any], Any]
+"""Runs a program of one component at world points."""
+
+# Pressure is zero on an open edge itself, half a cell from the centres beside it.
+_OPEN_CONDUCTANCE = 2
+
+
+class Edge:
+    """Its views have a value for each cell along it."""
+
+    def __init__(self, side: str, spec: model.Edge, lattice: Lattice) -> None:
+        self.axis = 0 if side in ("left", "right") else 1
+        self.inward = 1 if side in ("left", "bottom") else -1
+        self.kind = spec if isinstance(spec, str) else next(iter(type(spec).model_fields))
+        self._lattice = lattice
+        self._programs = (
+            [] if isinstance(spec, str) else [*map(model.edge_program, dict(spec)[self.kind])]
+        )
+        self._is_worked_out = False
+        count = (lattice.rows, lattice.columns)[self.axis]
+        self.across = np.zeros(count, np.float32)
+        """The velocity through it, in cells per tick."""
+        self.along = np.zeros(count + 1, np.float32)
+        """The velocity along it, at the corners of its cells."""
+
+    def cells(self, plane: Any) -> Any:
+        return self._line(plane, 1 if self.inward > 0 else -2)[..., 1:-1]
+
+    def faces(self, velocity: Field, depth: int = 0) -> Field:
+        """Those on the edge, or some cells in from it."""
+        faces: Field = self._line(velocity[self.axis], 1 + depth if self.inward > 0 else -1 - depth)
+        return faces[1:-1]
+
+    def beyond(self, plane: Field) -> Field:
+        """The places in the outer ring that match `along`."""
+        ring: Field = self._line(plane, 0 if self.inward > 0 else -1)
+        return ring[1:]
+
+    def work_out(self, evaluate: Evaluate) -> None:
+        if not self._programs or self._is_worked_out:
+            return
+        self._is_worked_out = all("t" not in program.names("input") for program in self._programs)
+        lattice, axis = self._lattice, self.axis
+        place = np.float32(lattice.rect[axis + (0 if self.inward > 0 else 2)])
+        start, end = lattice.rect[1 - axis :: 2]
+        corners = np.linspace(start, end, len(self.along), dtype=np.float32)
+        for values, component, points in (
+            (self.across, axis, (corners[1:] + corners[:-1]) / 2),
+            (self.along, 1 - axis, corners),
+        ):
+            if component != axis or self.kind == "inflow":
+                x, y = (points, place) if axis else (place, points)
+                speeds = evaluate(self._programs[component], x, y) / lattice.unit_speed[component]
+                values[:] = np.clip(speeds, -lattice.speed_max, lattice.speed_max)
+
+    def _line(self, plane: Any, index: int) -> Any:
+        return plane[..., index, :] if self.axis else plane[..., index]
+
+
+class Edges:
+    def __init__(self, spec: model.Edges, lattice: Lattice, wet: Any) -> None:
+        self.all = [Edge(side, edge, lattice) for side, edge in spec]
+        self.open = [edge for edge in self.all if edge.kind == "open"]
+        self._inflows = [edge for edge in self.all if edge.kind == "inflow"]
+        self._wet = wet
+
+    def impose(self, velocity: Field) -> None:
+        for edge in self._inflows:
+            edge.faces(velocity)[:] = edge.across * edge.cells(self._wet)
+
+    def anchor(self, anchors: Field) -> None:
+        """Adds how firmly each cell's pressure is tied to zero."""
+        for edge in self.open:
+            edge.cells(anchors)[:] += _OPEN_CONDUCTANCE * edge.cells(self._wet)
+
+    def push(self, pressure: Field, speed_max: np.float32, velocity: Field) -> None:
+        for edge in self.open:
+            gradient = (
+                _OPEN_CONDUCTANCE * edge.inward * edge.cells(pressure) * edge.cells(self._wet)
+            )
+            faces = edge.faces(velocity)
+            np.clip(faces - gradient, -speed_max, speed_max, out=faces)
+
+    def carry_velocity(self, velocity: Field) -> None:
+        """Water leaves with the velocity that it had. At an open edge it comes in from rest."""
+        for edge in (*self.open, *self._inflows):
+            inward = np.clip(edge.faces(velocity) * edge.inward, 0, 1)
+            along = edge.cells(velocity[1 - edge.axis])[1:]
+            along += (inward[1:] + inward[:-1]) / 2 * (edge.along[1:-1] - along)
+        for edge in self.open:
+            faces = edge.faces(velocity)
+            upwind = np.where(faces * edge.inward < 0, edge.faces(velocity, 1), np.float32(0))
+            faces += np.minimum(np.abs(faces), 1) * (upwind - faces)
+
+    def admit(self, velocity: Field, field: Field, outside: Field) -> None:
+        """Blends in the value outside, where water enters."""
+        for edge in (*self.open, *self._inflows):
+            cells = edge.cells(field)
+            cells += np.clip(edge.faces(velocity) * edge.inward, 0, 1) * (outside[:, None] - cells)

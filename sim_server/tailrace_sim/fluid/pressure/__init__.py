@@ -1,0 +1,1 @@
+"""The pressure that keeps a flow free of divergence, and that pushes its bodies."""

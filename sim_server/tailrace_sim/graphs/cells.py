@@ -1,0 +1,144 @@
+"""Runs programs over a grid's cells, or for one value."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from tailrace_runtime.arrays import Array
+from tailrace_scene.expressions.arrays import Numbers, evaluate
+from tailrace_scene.expressions.program import Program
+from tailrace_scene.model.fields import Grid
+from tailrace_sim.graphs.stored import VALUE_MAX
+
+_BAND_CELLS = 32_768  # so that the values between operations stay in cache, on a grid of any size
+
+
+class NotFinite(ArithmeticError):
+    """Its message follows a node's name."""
+
+
+@dataclass
+class Context:
+    """All that a program can read."""
+
+    grids: Mapping[str, Grid]
+    read: Callable[[str], Array]
+    """Gives (channels, rows, columns)."""
+    variables: Mapping[str, Array]
+    seed: int
+    dt_s: float
+    time_s: float = 0
+
+    def value(self, program: Program) -> Array:
+        """Of a program that does not run over cells."""
+        values = np.array(evaluate(program, _Reading(self, {})), np.float32)
+        if not np.abs(values).max() < VALUE_MAX:
+            raise NotFinite(f"has a value that is {_fault(values)}")
+        return values
+
+    def at_points(self, program: Program, x: Array, y: Array) -> Numbers:
+        (values,) = evaluate(program, _Reading(self, {"x": x, "y": y}))
+        if not np.abs(values).max() < VALUE_MAX:
+            raise NotFinite(f"has a value that is {_fault(values)}")
+        return values
+
+    def over(self, program: Program, grid: Grid) -> Array:
+        """(components, rows, columns)."""
+        (columns, rows), (width, height) = grid.cells, grid.cell_size
+        xs, ys = (
+            (origin + (np.arange(count) + 0.5) * size).astype(np.float32)
+            for origin, count, size in zip(grid.rect[:2], grid.cells, grid.cell_size, strict=True)
+        )
+        inputs = {"x": xs, "cell_x": np.float32(width), "cell_y": np.float32(height)}
+        reading = _Reading(self, inputs, _reaches(program))
+        result = np.empty((len(program.result), rows, columns), np.float32)
+        for band in _bands(rows, columns):
+            reading.rows, reading.inputs["y"] = band, ys[band, None]
+            for plane, values in zip(result, evaluate(program, reading), strict=True):
+                plane[band] = values
+        if not max(result.max(), -result.min()) < VALUE_MAX:
+            _, row, column = np.argwhere(~(np.abs(result) < VALUE_MAX))[0]
+            place = f"x = {xs[column]:.4g}, y = {ys[row]:.4g}"
+            raise NotFinite(f"gave a value that is {_fault(result[:, row, column])}, at {place}")
+        return result
+
+
+def sample(values: Array, grid: Grid, x: Numbers, y: Numbers) -> Array:
+    """Each channel at world points, interpolated. The edge cells extend outward."""
+    corners, shares = [], []
+    for points, origin, size, count in zip(
+        (x, y), grid.rect, grid.cell_size, grid.cells, strict=False
+    ):
+        place = np.clip(np.nan_to_num((points - origin) / size - 0.5), 0, count - 1)
+        low = np.floor(place)
+        shares.append(place - low)
+        corners.append((low.astype(np.intp), np.minimum(low + 1, count - 1).astype(np.intp)))
+    ((x0, x1), (y0, y1)), (across, up) = corners, shares
+    below = values[:, y0, x0] * (1 - across) + values[:, y0, x1] * across
+    above = values[:, y1, x0] * (1 - across) + values[:, y1, x1] * across
+    sampled: Array = below * (1 - up) + above * up
+    return sampled
+
+
+class _Reading:
+    """One run's surroundings. Each field is read once, so all of it is from before the run."""
+
+    def __init__(
+        self, context: Context, inputs: Mapping[str, Numbers], reaches: Mapping[str, int] = {}
+    ) -> None:
+        self.seed = context.seed
+        self.inputs = {"t": np.float32(context.time_s), "dt": np.float32(context.dt_s), **inputs}
+        self.rows = slice(0)
+        self._context, self._reaches = context, reaches
+        self._fields: dict[str, Array] = {}
+        self._padded: dict[str, Array] = {}
+
+    def variable(self, name: str) -> Numbers:
+        return self._context.variables[name]
+
+    def cell(self, name: str, channel: int, offset: tuple[int, int]) -> Numbers:
+        reach = self._reaches[name]
+        if name not in self._padded:
+            self._padded[name] = _extended(self._field(name), reach)
+        plane, (right, up) = self._padded[name][channel], offset
+        rows = slice(self.rows.start + reach + up, self.rows.stop + reach + up)
+        return plane[rows, reach + right : plane.shape[1] - reach + right]
+
+    def sample(self, name: str, x: Numbers, y: Numbers) -> Numbers:
+        return sample(self._field(name), self._context.grids[name], x, y)
+
+    def _field(self, name: str) -> Array:
+        if name not in self._fields:
+            self._fields[name] = self._context.read(name)
+        return self._fields[name]
+
+
+def _extended(values: Array, reach: int) -> Array:
+    """As `np.pad` in its edge mode, which costs as much again as a small expression does."""
+    if not reach:
+        return values
+    channels, rows, columns = values.shape
+    padded = np.empty((channels, rows + 2 * reach, columns + 2 * reach), np.float32)
+    middle = padded[:, reach:-reach]
+    middle[..., reach:-reach] = values
+    middle[..., :reach], middle[..., -reach:] = values[..., :1], values[..., -1:]
+    padded[:, :reach], padded[:, -reach:] = middle[:, :1], middle[:, -1:]
+    return padded
+
+
+def _reaches(program: Program) -> dict[str, int]:
+    reaches: dict[str, int] = {}
+    for op in program.ops:
+        if op.kind == "cell":
+            reaches[op.name] = max(reaches.get(op.name, 0), *map(abs, op.offset))
+    return reaches
+
+
+def _bands(rows: int, columns: int) -> Iterator[slice]:
+    step = max(_BAND_CELLS // columns, 1)
+    return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
+
+
+def _fault(values: Array) -> str:
+    return "NaN" if np.isnan(values).any() else f"infinite, or past {VALUE_MAX:g}"

@@ -1,0 +1,101 @@
+"""Every field of a world, but for the distances, which their own system draws."""
+
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image
+
+from tailrace_runtime.arrays import Array, Arrays
+from tailrace_scene.graphs.checked import checked
+from tailrace_scene.images import decode_image
+from tailrace_scene.model.fields import FieldImage, FieldSpec, Grid
+from tailrace_scene.model.files import file_id
+from tailrace_scene.model.scene import Scene
+from tailrace_scene.problems import unknown
+from tailrace_sim.fluid.flow import Flow
+from tailrace_sim.fluid.lattice import Lattice
+from tailrace_sim.graphs.cells import Context, NotFinite
+from tailrace_sim.graphs.stored import VALUE_MAX, Stored, StoredFlow
+from tailrace_sim.systems.distance_fields import DistanceFields
+from tailrace_sim.world.system import System, WorldError
+
+
+class Fields(System):
+    name = "fields"
+
+    def __init__(self, scene: Scene, distances: DistanceFields) -> None:
+        self.specs = checked(scene).fields
+        self.flows: dict[str, StoredFlow] = {}
+        self._scene, self._distances = scene, distances
+        self._stored: dict[str, Stored] = {}
+
+        @functools.cache
+        def lattice(cells: tuple[int, int], rect: tuple[float, float, float, float]) -> Lattice:
+            return Lattice(Grid(cells=cells, rect=rect), 1 / scene.tick_hz)
+
+        for name, spec in self.specs.items():
+            if spec.flow is not None:
+                flow = StoredFlow(Flow(lattice(spec.cells, spec.rect), spec.flow.edges))
+                self.flows[name] = self._stored[name] = flow
+                # With no field named for it, it is state all the same.
+                self._stored[spec.flow.pressure or f"{name}/"] = flow.pressure(spec.flow.density)
+        for name, spec in self.specs.items():
+            if spec.distance is None and name not in self._stored:
+                shared = lattice(spec.cells, spec.rect)
+                self._stored[name] = Stored(shared, shared.field(spec.channels))
+
+    def spec(self, name: str) -> FieldSpec:
+        if name not in self.specs:
+            raise LookupError(unknown("field", name, self.specs))
+        return self.specs[name]
+
+    def stored(self, name: str) -> Stored:
+        if self.spec(name).distance is not None:
+            raise LookupError(f'"{name}" cannot be painted, since it is a distance field')
+        return self._stored[name]
+
+    def read(self, name: str) -> Array:
+        """(channels, rows, columns), with row 0 at the bottom. It may be live."""
+        if self.spec(name).distance is not None:
+            return self._distances.values(name)[None]
+        return self._stored[name].read()
+
+    def picture(self, name: str) -> Array:
+        """A copy as users have it: (rows, columns[, channels]), with row 0 at the top."""
+        values = self.read(name)[:, ::-1]
+        return values[0].copy() if len(values) == 1 else np.stack(list(values), axis=-1)
+
+    def fill(self, context: Context) -> None:
+        """Gives each its initial values."""
+        programs = checked(self._scene).initials
+        for name, spec in self.specs.items():
+            if isinstance(spec.initial, FieldImage):
+                content = self._scene.files[file_id(spec.initial.image)]
+                self._stored[name].write(_image_values(content, spec))
+            elif name in programs:
+                try:
+                    self._stored[name].write(context.over(programs[name], spec))
+                except NotFinite as error:
+                    raise WorldError(f'the initial expression of "{name}" {error}') from None
+
+    def save(self) -> Arrays:
+        return {name: stored.array for name, stored in self._stored.items()}
+
+    def load(self, saved: Arrays) -> None:
+        for name, stored in self._stored.items():
+            values = saved[name]
+            if (
+                values.shape != stored.array.shape
+                or not max(values.max(), -values.min()) <= VALUE_MAX * 1e3
+            ):
+                raise ValueError(f'the field "{name}" has the wrong shape, or is not finite')
+            np.copyto(stored.array, values)
+            stored.version += 1
+
+
+def _image_values(content: bytes, spec: FieldSpec) -> Array:
+    image = decode_image(content)
+    bands: Sequence[Image.Image] = [image.convert("L")] if spec.channels == 1 else image.split()
+    planes = [band.convert("F").resize(spec.cells, Image.Resampling.BILINEAR) for band in bands]
+    return np.array(planes[: spec.channels], np.float32)[:, ::-1] / np.float32(255)

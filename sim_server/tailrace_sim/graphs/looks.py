@@ -1,0 +1,115 @@
+"""Materials, textures and the fields that are drawn, on their way to workers."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+
+from tailrace_runtime.arrays import Array, Arrays
+from tailrace_runtime.sections import (
+    ClockSection,
+    FieldStyleSection,
+    FluidSection,
+    MaterialSection,
+    ParamsSection,
+    Section,
+    TextureSection,
+    ValuesSection,
+)
+from tailrace_scene.color import rgba
+from tailrace_scene.graphs.checked import checked
+from tailrace_scene.model.amounts import as_tuple
+from tailrace_scene.model.materials import CameraTexture
+from tailrace_scene.model.scene import Scene
+from tailrace_sim.fluid.readout import as_halves
+from tailrace_sim.graphs.fields import Fields
+from tailrace_sim.graphs.system import seed_bits
+from tailrace_sim.world.system import System
+
+
+def values_section(fields: Fields, name: str) -> ValuesSection:
+    stored, rect = fields.stored(name), np.array(fields.specs[name].rect)
+    array = np.pad(stored.read(), ((0, 0), (1, 1), (1, 1))) if stored.is_scaled else stored.array
+    return ValuesSection(rect, as_halves(array))
+
+
+class Looks(System):
+    """Its state is the materials' params."""
+
+    name = "looks"
+
+    def __init__(self, scene: Scene, seed: int, fields: Fields, tick: Callable[[], int]) -> None:
+        self.params = {
+            name: {key: np.array(as_tuple(value), np.float32) for key, value in item.params.items()}
+            for name, item in scene.materials.items()
+        }
+        self._fields, self._programs, self._tick = fields, checked(scene).materials, tick
+        self._tick_hz, self._seed = scene.tick_hz, seed_bits(seed)
+        self._fixed = [*self._material_sections(scene), *_field_styles(scene, fields)]
+        programs = self._programs.values()
+        self._has_clock = any("t" in program.names("input") for program in programs)
+        read = {name for program in programs for name in program.names("sample")}
+        self._sent = [
+            name
+            for name, spec in fields.specs.items()
+            if spec.distance is None and (name in read or (spec.draw and not spec.draw.material))
+        ]
+        self._kept: dict[tuple[type, str], tuple[object, Section]] = {}
+
+    def save(self) -> Arrays:
+        values = self._all_params()
+        return {"params": np.concatenate(values)} if values else {}
+
+    def load(self, saved: Arrays) -> None:
+        start = 0
+        for value in self._all_params():
+            value[:] = saved["params"][start : (start := start + len(value))]
+
+    def extract(self) -> Iterator[tuple[str, Section]]:
+        yield from self._fixed
+        for name in self._sent:
+            version = self._fields.stored(name).version
+            yield self._keep(
+                ValuesSection, name, version, partial(values_section, self._fields, name)
+            )
+        for name, program in self._programs.items():
+            rows = [[*self.params[name][key], 0, 0, 0][:4] for key in program.names("variable")]
+            yield self._keep(
+                ParamsSection, name, rows, partial(ParamsSection, np.array(rows, np.float32))
+            )
+        if self._programs:
+            time_s = self._tick() / self._tick_hz if self._has_clock else 0.0
+            make = partial(ClockSection, np.array(time_s), np.array(self._seed))
+            yield self._keep(ClockSection, "", time_s, make)
+
+    def _keep(
+        self, kind: type, name: str, content: object, make: Callable[[], Section]
+    ) -> tuple[str, Section]:
+        if (kind, name) not in self._kept or self._kept[kind, name][0] != content:
+            self._kept[kind, name] = content, make()
+        return name, self._kept[kind, name][1]
+
+    def _all_params(self) -> list[Array]:
+        return [value for own in self.params.values() for value in own.values()]
+
+    def _material_sections(self, scene: Scene) -> Iterator[tuple[str, Section]]:
+        for name, material in scene.materials.items():
+            program, number = self._programs[name], scene.material_number(name)
+            yield name, MaterialSection.of(program, number, material.blend, material.margin)
+        for name, texture in scene.textures.items():
+            mask = scene.layer_mask(texture.layers) if isinstance(texture, CameraTexture) else 0
+            yield name, TextureSection.of(texture, mask)
+
+
+def _field_styles(scene: Scene, fields: Fields) -> Iterator[tuple[str, Section]]:
+    for name, spec in fields.specs.items():
+        draw = spec.draw
+        if draw is not None and draw.dye_in is not None and draw.material is None:
+            yield (
+                name,
+                FluidSection(*map(np.array, (spec.rect, draw.sort_order, rgba(draw.dye_in)))),
+            )
+        elif draw is not None:
+            colors, material = [*map(rgba, draw.colors)], scene.material_number(draw.material)
+            style = spec.rect, draw.sort_order, draw.range, colors, draw.contours or 0.0, material
+            yield name, FieldStyleSection(*map(np.array, style))

@@ -1,0 +1,143 @@
+"""What each kind of node does."""
+
+import contextlib
+import math
+
+import numpy as np
+
+from tailrace_runtime.arrays import Array
+from tailrace_scene.graphs.nodes import Step
+from tailrace_scene.model import nodes
+from tailrace_scene.view import Affine, Point
+from tailrace_sim.fluid.diffusion import diffuse
+from tailrace_sim.fluid.flow import Drift
+from tailrace_sim.fluid.splats import Splat
+from tailrace_sim.graphs.cells import Context, sample
+from tailrace_sim.graphs.fields import Fields
+from tailrace_sim.graphs.stored import VALUE_MAX, StoredFlow
+from tailrace_sim.world.distance import draw_distances
+from tailrace_sim.world.entities import Entities
+
+_REDUCTIONS = {"sum": np.sum, "mean": np.mean, "min": np.min, "max": np.max}
+
+
+class NodeRunner:
+    def __init__(self, fields: Fields, entities: Entities, context: Context) -> None:
+        self._fields, self._entities, self._context = fields, entities, context
+        self._drifts: dict[str, Drift] = {}
+
+    def prepare(self, step: Step) -> None:
+        """Call once for each, before any runs."""
+        if isinstance(step.node, nodes.Diffuse) and step.grid in self._fields.flows:
+            self._fields.flows[step.grid].flow.expect_viscosity()
+        if isinstance(step.node, nodes.Advect) and step.grid not in self._fields.flows:
+            self._drifts[step.grid] = Drift(self._fields.stored(step.grid).lattice)
+
+    def run(self, step: Step) -> None:
+        """Raises NotFinite."""
+        fields, context, node = self._fields, self._context, step.node
+        match node:
+            case None:
+                context.variables[step.into][:] = self._value(step, "value")
+            case nodes.Expression():
+                values = context.over(step.programs["expr"], fields.specs[step.grid])
+                fields.stored(step.grid).write(values)
+            case nodes.Advect():
+                self._advect(node, step)
+            case nodes.Diffuse():
+                self._diffuse(node, step)
+            case nodes.Project():
+                fields.flows[step.grid].flow.project()
+            case nodes.Vorticity():
+                fields.flows[step.grid].flow.confine(self._amount(step, "strength"))
+            case nodes.Emit() | nodes.Drain():
+                self._act_on_disc(node, step)
+            case nodes.Sample():
+                self._sample(node, step)
+            case nodes.Reduce():
+                values = context.over(step.programs["reduce"], fields.specs[step.grid])
+                result = _REDUCTIONS[node.op](values.astype(np.float64), axis=(1, 2))  # type: ignore[operator]
+                context.variables[step.into][:] = np.clip(result, -VALUE_MAX, VALUE_MAX)
+
+    def _advect(self, node: nodes.Advect, step: Step) -> None:
+        by, drift = self._fields.stored(step.grid), self._drifts.get(step.grid)
+        if drift is not None:
+            drift.trace(by.array)
+        elif isinstance(by, StoredFlow):
+            by.flow.trace()
+        # The velocity goes first, since the others then need the solids' own to fill in under them.
+        for name in sorted(
+            dict.fromkeys(node.advect), key=lambda name: step.fields[name] != step.grid
+        ):
+            field = self._fields.stored(step.fields[name])
+            kept = math.exp(-self._amount(step, f"fade {name}") * self._context.dt_s)
+            if drift is not None:
+                drift.carry(field.array, kept)
+            elif isinstance(by, StoredFlow) and field is by:
+                by.flow.carry_velocity(kept)
+            elif isinstance(by, StoredFlow):
+                outside: Array = self._value(step, f"outside {name}") / field.unit
+                by.flow.carry(field.array, kept, outside)
+
+    def _diffuse(self, node: nodes.Diffuse, step: Step) -> None:
+        field, rate = self._fields.stored(step.grid), self._amount(step, "rate")
+        if isinstance(field, StoredFlow):
+            field.flow.diffuse(rate)
+        elif node.within is None:
+            diffuse(field.lattice, field.lattice.inner_faces, rate, field.array)
+        else:
+            solids = self._fields.flows[step.fields[node.within]].flow.solids
+            diffuse(field.lattice, solids.open_faces, rate, field.array)
+
+    def _act_on_disc(self, node: nodes.Emit | nodes.Drain, step: Step) -> None:
+        x, y = self._value(step, "position").tolist()
+        centre: Point = x, y
+        placing = Affine(1, 0, 0, 1, 0, 0)
+        if node.entity is not None:
+            if (row := self._row(node.entity)) is None:
+                return
+            placing = Affine(*self._entities.hierarchy.matrices[row].tolist())
+            centre = placing(x, y)
+        field, radius = self._fields.stored(step.grid), self._amount(step, "radius")
+        if isinstance(node, nodes.Drain):
+            self._fields.flows[step.grid].flow.drain(
+                centre, radius, float(self._value(step, "rate")[0])
+            )
+            return
+        value = self._value(step, "value").astype(np.float64)
+        if isinstance(field, StoredFlow) and value.any():
+            turned = np.array(placing._replace(e=0, f=0)(*value))
+            value = turned * np.linalg.norm(value) / np.linalg.norm(turned)
+        strength = min(self._amount(step, "strength"), 1)
+        if radius > 0 and strength > 0:
+            field.blend(Splat(field.lattice, centre, centre, radius), value, strength)
+
+    def _sample(self, node: nodes.Sample, step: Step) -> None:
+        if (row := self._row(node.under)) is None:
+            return
+        entities, grid = self._entities, self._fields.specs[step.grid]
+        values, shape_row = (
+            self._fields.read(step.grid),
+            entities.shapes.row(entities.tree.ids[row]),
+        )
+        result = sample(values, grid, *entities.hierarchy.matrices[row, 4:])
+        if shape_row is not None:
+            distances = np.ones(values.shape[1:], np.float32)
+            draw_distances(
+                distances, np.array(grid.rect), entities.outlines(np.array([shape_row])), 0
+            )
+            if (under := distances <= 0).any():
+                result = values[:, under].mean(axis=1, dtype=np.float64)
+        self._context.variables[step.into][:] = result
+
+    def _row(self, entity: str) -> int | None:
+        with contextlib.suppress(LookupError):
+            return self._entities.tree.row(self._entities.paths.find(entity))
+        return None
+
+    def _value(self, step: Step, key: str) -> Array:
+        return self._context.value(step.programs[key])
+
+    def _amount(self, step: Step, key: str) -> float:
+        """A rate, a strength or a size, none of which is below zero."""
+        return max(float(self._value(step, key)[0]), 0)

@@ -1,0 +1,82 @@
+"""A field in memory. All have the lattice's layout, and are read and written in world units."""
+
+import math
+
+import numpy as np
+
+from tailrace_runtime.arrays import Array
+from tailrace_sim.fluid.carrying.tracing import centre_velocity
+from tailrace_sim.fluid.flow import Flow
+from tailrace_sim.fluid.lattice import Field, Lattice, interior
+from tailrace_sim.fluid.splats import Splat
+
+VALUE_MAX = 1e30  # leaves kernels room to add and scale in float32
+
+
+class Stored:
+    def __init__(self, lattice: Lattice, array: Field, unit: float = 1) -> None:
+        """`unit` is what 1 in the array stands for."""
+        self.lattice, self.array, self.unit = lattice, array, unit
+        self.version = 0
+        """Whoever changes the array raises this."""
+
+    @property
+    def is_scaled(self) -> bool:
+        """Whether the array differs from what `read` gives."""
+        return self.unit != 1 or isinstance(self, StoredFlow)
+
+    def read(self) -> Field:
+        """(channels, rows, columns), with row 0 at the bottom. It may be live."""
+        return (
+            interior(self.array) if self.unit == 1 else interior(self.array) * np.float32(self.unit)
+        )
+
+    def write(self, values: Array) -> None:
+        interior(self.array)[:] = values if self.unit == 1 else self._in_range(values / self.unit)
+        self.version += 1
+
+    def blend(self, splat: Splat, value: Array, strength: float) -> None:
+        splat.blend(self.array, self._in_range(value / self.unit), strength)
+        self.version += 1
+
+    @staticmethod
+    def _in_range(values: Array) -> Array:
+        clipped: Array = np.clip(values, -VALUE_MAX, VALUE_MAX)
+        return clipped
+
+
+class StoredFlow(Stored):
+    """It is kept on the cells' faces, and read at their centres."""
+
+    def __init__(self, flow: Flow) -> None:
+        super().__init__(flow.lattice, flow.velocity)
+        self.flow = flow
+        self._unit_speed = np.array(flow.lattice.unit_speed, np.float32)[:, None, None]
+
+    def pressure(self, density: float) -> Stored:
+        return Stored(
+            self.lattice, self.flow.pressure, density * math.prod(self.lattice.unit_speed)
+        )
+
+    def read(self) -> Field:
+        centred = self.lattice.scratch[:2]
+        centre_velocity(self.array, centred)
+        return interior(centred) * self._unit_speed
+
+    def write(self, values: Array) -> None:
+        """Only the change goes to the faces, so writing back what was read blurs nothing."""
+        reach = 2 * self.lattice.speed_max * self._unit_speed
+        change = np.clip(values - self.read(), -reach, reach) / self._unit_speed
+        across, up = self.array[0, 1:-1, 2:-1], self.array[1, 2:-1, 1:-1]
+        across += (change[0, :, 1:] + change[0, :, :-1]) / 2
+        up += (change[1, 1:] + change[1, :-1]) / 2
+        for edge in self.flow.edges.open:
+            line = change[edge.axis].take(0 if edge.inward > 0 else -1, axis=1 - edge.axis)
+            edge.faces(self.array)[:] += line
+        np.clip(self.array, -self.lattice.speed_max, self.lattice.speed_max, out=self.array)
+        self.version += 1
+
+    def blend(self, splat: Splat, value: Array, strength: float) -> None:
+        x, y = value.tolist()
+        splat.blend_faces(self.array, self.lattice.velocity((x, y)), strength)
+        self.version += 1

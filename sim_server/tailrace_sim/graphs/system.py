@@ -1,0 +1,74 @@
+"""Runs the update graphs, and keeps their params."""
+
+import numpy as np
+
+from tailrace_runtime.arrays import Array, Arrays
+from tailrace_scene.graphs.checked import checked
+from tailrace_scene.model.scene import Scene
+from tailrace_sim.graphs.cells import Context, NotFinite
+from tailrace_sim.graphs.fields import Fields
+from tailrace_sim.graphs.immersion import Immersions
+from tailrace_sim.graphs.nodes import NodeRunner
+from tailrace_sim.world.entities import Entities
+from tailrace_sim.world.system import System, Tick, WorldError
+
+
+def seed_bits(seed: int) -> int:
+    """The 32 bits of a session's seed that noise takes."""
+    return (seed ^ seed >> 32) & 0xFFFFFFFF
+
+
+class Graphs(System):
+    name = "graphs"
+
+    def __init__(
+        self, scene: Scene, seed: int, fields: Fields, entities: Entities, immersions: Immersions
+    ) -> None:
+        plan = checked(scene).plan
+        self.variables = {
+            path: {name: np.array(value, np.float32) for name, value in own.items()}
+            for path, own in plan.variables.items()
+        }
+        """By graph, or by use of a sub-graph."""
+        self._flat: dict[str, Array] = {
+            f"{path}/{name}": value
+            for path, own in self.variables.items()
+            for name, value in own.items()
+        }
+        self.context = Context(
+            fields.specs, fields.read, self._flat, seed_bits(seed), 1 / scene.tick_hz
+        )
+        self.runner = NodeRunner(fields, entities, self.context)
+        self._steps, self._fields, self._immersions = plan.steps, fields, immersions
+        self._tick_hz = scene.tick_hz
+        written = {name for step in plan.steps for name in step.fields.values()}
+        written |= {
+            spec.flow.pressure for spec in fields.specs.values() if spec.flow and spec.flow.pressure
+        }
+        self._written = [fields.stored(name) for name in written]
+        for step in dict.fromkeys(plan.steps):
+            self.runner.prepare(step)
+
+    def step(self, tick: Tick) -> None:
+        self.context.time_s = tick.number / self._tick_hz
+        culprit = ""
+        try:
+            for name, stored in self._fields.flows.items():
+                culprit = f'an edge of "{name}"'
+                stored.flow.begin(*self._immersions.place(name), self.context.at_points)
+            for step in self._steps:
+                culprit = step.label
+                self.runner.run(step)
+        except NotFinite as error:
+            raise WorldError(f"{culprit} {error}") from None
+        self._immersions.push_bodies()
+        for field in self._written:
+            field.version += 1
+
+    def save(self) -> Arrays:
+        return {"variables": np.concatenate(list(self._flat.values()))} if self._flat else {}
+
+    def load(self, saved: Arrays) -> None:
+        start = 0
+        for value in self._flat.values():
+            value[:] = saved["variables"][start : (start := start + len(value))]
