@@ -88,7 +88,7 @@ class Immersions(System):
         total = np.zeros((len(bodies), 3))
         for item in self._each.values():
             if item.cells is not None and (len(item.loads) or self._gravity.any()):
-                afloat = self._afloat(item, *self._moving(item))
+                *_, afloat = self._moving(item)
                 last = item.loads.rows(bodies.ids[afloat.rows])
                 water = _rows_or_zeros(item.loads.pressure + item.loads.friction, last)
                 total[afloat.rows] += afloat.load(water * item.unit_load, self._gravity)
@@ -107,8 +107,8 @@ class Immersions(System):
             counts = on_layers(still.shapes.layers, item.layer_mask)
             item.cells.set_still(outlines(still.poses.matrices[counts], still.shapes.boxes[counts]))
 
-        placed, carriers, is_dynamic = moving = self._moving(item)
-        item.afloat = afloat = self._afloat(item, *moving)
+        placed, carriers, is_dynamic, afloat = self._moving(item)
+        item.afloat = afloat
         is_large = afloat.areas >= _GRAIN_AREA_MAX * item.flow.lattice.cell_side**2
         is_solid = ~np.isin(carriers, afloat.rows[~is_large])
         labels = np.where(is_dynamic, afloat.rows[is_large].searchsorted(carriers) + 1, FIXED)
@@ -140,21 +140,22 @@ class Immersions(System):
         for name, item in self._each.items():
             item.loads.load(part(name, saved))
 
-    def _moving(self, item: _Immersion) -> tuple[Array, Array, Array]:
-        """Outlines, the row of each one's body or -1, and whether that body is dynamic."""
-        (_, moving), bodies = self._shapes.current(), self._entities.bodies
-        carriers = self._entities.hierarchy.carriers[moving.rows]
-        drifts = np.append(bodies.carried_by == item.index, False)[carriers]
+    def _moving(self, item: _Immersion) -> tuple[Array, Array, Array, Afloat]:
+        """Outlines, each one's body's row or -1, whether that is dynamic, and those that are."""
+        (_, moving), entities = self._shapes.current(), self._entities
+        carriers = entities.hierarchy.carriers[moving.rows]
+        drifts = np.append(entities.bodies.carried_by == item.index, False)[carriers]
         counts = on_layers(moving.shapes.layers, item.layer_mask) & ~drifts
         placed = outlines(moving.poses.matrices[counts], moving.shapes.boxes[counts])
-        return placed, carriers[counts], np.append(~bodies.kinematic, False)[carriers[counts]]
-
-    def _afloat(
-        self, item: _Immersion, placed: Array, carriers: Array, is_dynamic: Array
-    ) -> Afloat:
-        return Afloat(
-            self._physics, placed[is_dynamic], carriers[is_dynamic], item.rect, item.density
+        carriers, collides = (
+            carriers[counts],
+            entities.colliders.rows(moving.shapes.ids[counts]) >= 0,
         )
+        is_dynamic = np.append(~entities.bodies.kinematic, False)[carriers]
+        # As for its mass, the markings on a body that has colliders add nothing to its bulk.
+        bulk = is_dynamic & (collides | ~np.isin(carriers, carriers[collides]))
+        afloat = Afloat(self._physics, placed[bulk], carriers[bulk], item.rect, item.density)
+        return placed, carriers, is_dynamic, afloat
 
     def _pushed(
         self, item: _Immersion, afloat: Afloat, is_large: Array
