@@ -1,9 +1,10 @@
 """The calls that the pages make. They are private, and answer in protobuf's JSON."""
 
 import asyncio
+import contextlib
 import re
 import uuid
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from typing import TypeVar
 from urllib.parse import quote
 
@@ -14,9 +15,10 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from tailrace._errors import DeadlineExceeded, Error
+from tailrace._errors import DeadlineExceeded, Error, NotFound
 from tailrace.aio._connection import Connection, Server
 from tailrace.v1 import scene_pb2, session_pb2, view_pb2
+from tailrace_web.guard import is_foreign
 
 T = TypeVar("T")
 
@@ -92,14 +94,15 @@ class Api:
 
     async def _play(self, request: Request) -> Response:
         """Start a session. The page names its request, so that asking again starts no second."""
-        query = request.query_params
-        request_id = query.get("request") or uuid.uuid4().hex
-        return _json_response(await self._create(query.get("scene", ""), request_id))
+        request_id = request.query_params.get("request") or uuid.uuid4().hex
+        with _scene_named(request) as name:
+            return _json_response(await self._create(name, request_id))
 
     async def _live(self, request: Request) -> Response:
         """Find the newest live session of a scene's current revision, or start one."""
-        naming = scene_pb2.GetSceneRequest(scene=request.query_params.get("scene", ""))
-        scene = (await self._call(lambda server: server.scenes.GetScene(naming))).scene
+        with _scene_named(request) as name:
+            naming = scene_pb2.GetSceneRequest(scene=name)
+            scene = (await self._call(lambda server: server.scenes.GetScene(naming))).scene
         async with self._choosing_live:  # or two windows opened together would each start one
             candidates = [
                 session
@@ -181,6 +184,18 @@ class Api:
                 return await self._connection.call(attempt, _RETRY_S)
         except TimeoutError:
             raise DeadlineExceeded(f"no sim server answered within {_TIMEOUT_S:g} s") from None
+
+
+@contextlib.contextmanager
+def _scene_named(request: Request) -> Iterator[str]:
+    """If there is none of that name, a page of another origin does not learn which there are."""
+    name = request.query_params.get("scene", "")
+    try:
+        yield name
+    except NotFound:
+        if is_foreign(request.headers):
+            raise NotFound(f'unknown scene "{name[:80]}"') from None
+        raise
 
 
 def _json_response(message: Message) -> Response:

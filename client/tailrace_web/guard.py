@@ -57,6 +57,14 @@ def read_origins(texts: Iterable[str]) -> list[str]:
     return origins
 
 
+def is_foreign(headers: Headers) -> bool:
+    """Whether a request comes from a page of another origin."""
+    # A browser gives an Origin with all that changes something or lets another origin read the
+    # answer. A program that gives none could as well forge one.
+    origin, host = (headers.get(name, "").lower() for name in ("origin", "host"))
+    return origin not in ("", f"http://{host}", f"https://{host}")
+
+
 class Guard:
     """Checks Host and Origin on the way in, and adds the security headers on the way out."""
 
@@ -93,10 +101,8 @@ class Guard:
             words = f'This gateway does not answer to the host name "{host}".\n'
             return PlainTextResponse(words, 403)
 
-        # A browser gives an Origin with all that changes something or lets another origin read the
-        # answer. A program that gives none could as well forge one.
         origin, path = headers.get("origin", "").lower(), scope["path"]
-        if origin in ("", f"http://{host}", f"https://{host}") or _OPEN_PATHS.fullmatch(path):
+        if not is_foreign(headers) or _OPEN_PATHS.fullmatch(path):
             return None
         if not self._origins & {origin, "*"}:
             words = (

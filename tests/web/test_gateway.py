@@ -15,6 +15,7 @@ from websockets.sync.client import ClientConnection, connect
 import tailrace
 from tailrace.testing import Cluster
 from tailrace_web.guard import read_origins
+from tests.web.site import Site
 from tests.web.stage import PATIENCE_S, Stage
 
 
@@ -80,6 +81,17 @@ def test_other_origins_can_neither_change_nor_join(
     with pytest.raises(InvalidStatus, match="403"):
         open_socket(web_cluster, origin)
     assert ask(web_cluster, "POST", closing, Origin=web_cluster.web_url).status == 200
+
+
+@pytest.mark.parametrize("way", ["play", "live"])
+def test_only_the_gateways_own_pages_are_told_which_scenes_there_are(
+    web_cluster: Cluster, stage: Stage, site: Site, way: str
+) -> None:
+    path = f"/api/{way}?scene=stag"
+    embedded = ask(web_cluster, "POST", path, Origin=site.origin)
+
+    assert (embedded.status, json.loads(embedded.body)["message"]) == (404, 'unknown scene "stag"')
+    assert b"stage" in ask(web_cluster, "POST", path, Origin=web_cluster.web_url).body
 
 
 def test_no_get_starts_a_session(
