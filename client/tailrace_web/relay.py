@@ -16,10 +16,12 @@ import contextlib
 import json
 import struct
 from collections.abc import Awaitable
+from concurrent.futures import ThreadPoolExecutor
 from typing import NoReturn
 
 import grpc
 from google.protobuf import json_format
+from google.protobuf.message import Message
 from starlette import status
 from starlette.websockets import WebSocket, WebSocketDisconnect, WebSocketState
 
@@ -34,6 +36,9 @@ MESSAGE_BYTES_MAX = 65_536  # from a browser; the largest names 64 elements, all
 _FRAME_HEADER = struct.Struct("<??BIIQQQQ")
 _ALIVE_PERIOD_S = 1.0  # a page cannot see pings, so this is how it tells silence from a dead link
 _LEAVE_TIMEOUT_S = 2.0
+# JSON takes 0.2 ms a kilobyte, so the largest screens would halt every other page for 0.5 s.
+_PROMPT_JSON_BYTES_MAX = 32_768
+_LARGE_JSON = ThreadPoolExecutor(1, "json")
 _RELOAD_S = 5.0  # a page that is unloaded has this long to come back for its seat
 # Such a page closes with the first, and a browser with the second for a page that had no time to.
 _UNLOADING_CODES = (4001, status.WS_1001_GOING_AWAY)
@@ -117,10 +122,10 @@ class _Relay:
     async def _pass_frames(self) -> NoReturn:
         async for response in self._watch:
             if not response.HasField("frame"):
-                await _send(self._socket, f"watch {to_json(response)}")
+                await _send(self._socket, f"watch {await _to_json(response)}")
                 continue
             if response.HasField("hud"):
-                await _send(self._socket, f"hud {to_json(response.hud)}")
+                await _send(self._socket, f"hud {await _to_json(response.hud)}")
             frame = response.frame
             header = _FRAME_HEADER.pack(
                 frame.key_frame,
@@ -140,6 +145,12 @@ class _Relay:
         while True:
             await asyncio.sleep(_ALIVE_PERIOD_S)
             await _send(self._socket, "alive {}")
+
+
+async def _to_json(message: Message) -> str:
+    if message.ByteSize() <= _PROMPT_JSON_BYTES_MAX:
+        return to_json(message)
+    return await asyncio.get_running_loop().run_in_executor(_LARGE_JSON, to_json, message)
 
 
 async def _write(writing: Awaitable[None]) -> None:

@@ -3,7 +3,8 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
+from functools import partial
 from typing import Any
 
 import grpc
@@ -12,6 +13,7 @@ from tailrace._wire import chunks, hud_mode_from_wire, viewport_from_wire
 from tailrace.internal import render_pb2, render_pb2_grpc
 from tailrace.v1 import view_pb2
 from tailrace_render.encoders import encode_png
+from tailrace_render.hud.ahead import needs_preparing, prepare_text
 from tailrace_render.renderer import Renderer
 from tailrace_render.stream import Stream, within_budget
 from tailrace_runtime.arrays import Array
@@ -37,7 +39,7 @@ class _Link:
         self._renderer = renderer
         self._snapshots: dict[str, Snapshot] = {}
         self._chunks: list[bytes] = []
-        self._stills: set[asyncio.Future[Responses]] = set()
+        self._deferred: set[asyncio.Future[Responses]] = set()
 
     async def answers(
         self, requests: AsyncIterator[render_pb2.LinkRequest]
@@ -45,11 +47,11 @@ class _Link:
         reading = asyncio.ensure_future(anext(requests, None))
         try:
             while True:
-                awaited: list[asyncio.Future[Any]] = [reading, *self._stills]
+                awaited: list[asyncio.Future[Any]] = [reading, *self._deferred]
                 await asyncio.wait(awaited, return_when=asyncio.FIRST_COMPLETED)
-                for still in [still for still in self._stills if still.done()]:
-                    self._stills.remove(still)
-                    for response in still.result():
+                for answer in [answer for answer in self._deferred if answer.done()]:
+                    self._deferred.remove(answer)
+                    for response in answer.result():
                         yield response
                 if reading.done():
                     if (request := reading.result()) is None:
@@ -59,8 +61,8 @@ class _Link:
                     reading = asyncio.ensure_future(anext(requests, None))
         finally:
             reading.cancel()
-            for still in self._stills:
-                still.cancel()
+            for answer in self._deferred:
+                answer.cancel()
 
     def _take(self, request: render_pb2.LinkRequest) -> Responses:
         match request.WhichOneof("message"):
@@ -73,9 +75,8 @@ class _Link:
             case "draw":
                 try:
                     return self._draw(request.draw)
-                except Exception as error:  # one viewer's frame must not end every other viewer's
-                    log.exception("cannot draw %s", request.draw.world)
-                    return [render_pb2.LinkResponse(draw_id=request.draw.id, error=repr(error))]
+                except Exception as error:
+                    return _failure(request.draw, error)
             case "forget_stream":
                 self.streams.pop(request.forget_stream, None)
             case "forget_world":
@@ -83,26 +84,52 @@ class _Link:
         return []
 
     def _draw(self, draw: render_pb2.Draw) -> Responses:
-        pixels = self._render(draw)
-        if draw.still:
-            # A large PNG takes as long as several frames, and Pillow lets go of the GIL.
-            self._stills.add(asyncio.ensure_future(asyncio.to_thread(_still, draw, pixels)))
-            return []
+        snapshot, onlooker = self._snapshots[draw.world], self._onlooker(draw)
         stream = self.streams.get(draw.stream) or Stream(adaptive=draw.HasField("budget"))
-        if draw.stream:
+        if draw.stream and not draw.still:
             self.streams[draw.stream] = stream
-        if encoded := stream.encode(pixels, draw):
-            return _responses(draw, pixels, *encoded)
-        return [render_pb2.LinkResponse(draw_id=draw.id, unchanged=True)]
 
-    def _render(self, draw: render_pb2.Draw) -> Array:
+        def answer() -> Responses:
+            keep_alpha = draw.encoding in _LOSSLESS and not draw.still
+            pixels = self._renderer.draw(snapshot, onlooker, draw.world, keep_alpha=keep_alpha)
+            if draw.still:
+                # A large PNG takes as long as several frames, and Pillow lets go of the GIL.
+                return self._defer(draw, partial(asyncio.to_thread, _still, draw, pixels))
+            if encoded := stream.encode(pixels, draw):
+                return _responses(draw, pixels, *encoded)
+            return [render_pb2.LinkResponse(draw_id=draw.id, unchanged=True)]
+
+        async def answer_when_prepared() -> Responses:
+            await prepare_text(snapshot, onlooker)
+            return answer()
+
+        if needs_preparing(snapshot, onlooker):
+            return self._defer(draw, answer_when_prepared)
+        return answer()
+
+    def _defer(self, draw: render_pb2.Draw, work: Callable[[], Awaitable[Responses]]) -> Responses:
+        """Nothing for now, and later draws may be answered first."""
+
+        async def answer() -> Responses:
+            try:
+                return await work()
+            except Exception as error:
+                return _failure(draw, error)
+
+        self._deferred.add(asyncio.create_task(answer()))
+        return []
+
+    def _onlooker(self, draw: render_pb2.Draw) -> Onlooker:
         viewport = viewport_from_wire(draw.viewport)
         if draw.HasField("budget"):
             viewport = within_budget(viewport, draw, software=self._renderer.device.is_software)
-        onlooker = Onlooker(viewport, draw.player, hud_mode_from_wire(draw.hud))
-        keep_alpha = draw.encoding in _LOSSLESS and not draw.still
-        snapshot = self._snapshots[draw.world]
-        return self._renderer.draw(snapshot, onlooker, draw.world, keep_alpha=keep_alpha)
+        return Onlooker(viewport, draw.player, hud_mode_from_wire(draw.hud))
+
+
+def _failure(draw: render_pb2.Draw, error: Exception) -> Responses:
+    """One viewer's frame must not end every other viewer's."""
+    log.error("cannot draw %s", draw.world, exc_info=error)
+    return [render_pb2.LinkResponse(draw_id=draw.id, error=repr(error))]
 
 
 def _still(draw: render_pb2.Draw, pixels: Array) -> Responses:

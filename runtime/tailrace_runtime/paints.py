@@ -1,6 +1,6 @@
 """What the elements of a sight look like, with the images and fonts that a snapshot carries."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from tailrace_runtime.sections import FileSection, ScreensSection
 from tailrace_runtime.snapshot import Snapshot
@@ -18,11 +18,13 @@ def assets_of(snapshot: Snapshot) -> Assets:
     return Assets(lambda key: snapshot.one(FileSection, key).content.tobytes(), font_id)
 
 
-def paints_of(arrangement: Arrangement, assets: Assets, sticks: Mapping[str, Point]) -> list[Paint]:
+def paints_of(
+    arrangement: Arrangement, assets: Assets, sticks: Mapping[str, Point]
+) -> Iterator[Paint]:
     """One for each element. Text beyond the view's limit is left out, the rearmost first."""
-    paints, room = [], limits.SHOWN_TEXT_LENGTH_MAX
-    for element in reversed(arrangement.elements):
-        if (room := room - len(element.text)) < 0:
+    excess = sum(len(item.text) for item in arrangement.elements) - limits.SHOWN_TEXT_LENGTH_MAX
+    for element in arrangement.elements:
+        if excess > 0:
+            excess -= len(element.text)
             element = element._replace(change=element.change._replace(text=""))
-        paints.append(paint_of(element, assets, sticks.get(element.spec.name or "", (0, 0))))
-    return paints[::-1]
+        yield paint_of(element, assets, sticks.get(element.spec.name or "", (0, 0)))

@@ -1,5 +1,7 @@
 """What a client that shows the screens itself is told."""
 
+import asyncio
+
 from tailrace import Viewport
 from tailrace_scene import limits
 from tailrace_scene.view import Onlooker
@@ -10,16 +12,48 @@ from tests.worlds import handle, make_world
 CLIENT = Onlooker(Viewport(200, 200), hud="client")
 
 
-def test_the_message_is_the_same_object_until_something_looks_different():
-    elements = [at(0, 0, 99, 30, "text", name=name, text="0", visible=name == "a") for name in "ab"]
+def described(snapshot):
+    return asyncio.run(describe_hud(snapshot, CLIENT))
+
+
+def whole(scene):
+    return described(snapshot_of(scene)).changes_since(None)
+
+
+def test_a_message_has_only_what_looks_different():
+    elements = [at(0, 0, 99, 30, "text", name=it, text="0", visible=it != "c") for it in "abc"]
     world = make_world(screens=[{"name": "hud", "elements": elements}])
-    first = describe_hud(world.snapshot(), CLIENT)
-    handle(world).hud.set_text("b", "hidden")
-    world.step()
-    assert describe_hud(world.snapshot(), CLIENT) is first
-    handle(world).hud.set_text("a", "1")
-    world.step()
-    assert [item.text for item in describe_hud(world.snapshot(), CLIENT).elements] == ["1"]
+
+    def after(verb, *arguments):
+        getattr(handle(world).hud, verb)(*arguments)
+        world.step()
+        return described(world.snapshot())
+
+    first = described(world.snapshot())
+    a, b = first.changes_since(None).order.keys
+    assert after("set_text", "c", "hidden").looks_like(first)
+
+    second = after("set_text", "b", "1")
+    changes = second.changes_since(first)
+    assert not second.looks_like(first)
+    assert [(it.key, it.text) for it in changes.elements] == [(b, "1")]
+    assert not changes.HasField("order")
+
+    changes = after("hide", "b").changes_since(second)
+    assert (list(changes.elements), changes.order.keys) == ([], [a])
+    changes = after("hide", "a").changes_since(second)
+    assert changes.HasField("order") and not changes.order.keys
+
+
+def test_a_view_of_long_texts_holds_up_neither_the_loop_nor_a_view_of_short_ones():
+    slow = scene_of(*(at(0, 0, 200, 200, "text", text=f"{n}" + "aא" * 2000) for n in range(4)))
+    quick = scene_of(at(0, 0, 200, 200, "text", text="Quick"))
+
+    async def race(*snapshots):
+        tasks = [asyncio.create_task(describe_hud(it, CLIENT)) for it in snapshots]
+        return [len((await task).elements) for task in asyncio.as_completed(tasks)]
+
+    assert asyncio.run(race(snapshot_of(slow), snapshot_of(quick))) == [1, 4]
 
 
 def test_parts_in_the_frame_are_left_out_and_their_elements_are_not():
@@ -29,7 +63,7 @@ def test_parts_in_the_frame_are_left_out_and_their_elements_are_not():
         at(100, 0, 100, 40, "button", name="free", text="Free", background="red", opacity=0.5),
         at(0, 0, 200, 200, name="group"),
     )
-    elements = describe_hud(snapshot_of(scene), CLIENT).elements
+    elements = whole(scene).elements
     assert [(it.text, [part.WhichOneof("kind") for part in it.parts]) for it in elements] == [
         ("Buried", []),
         ("Card", ["text"]),
@@ -41,12 +75,12 @@ def test_parts_in_the_frame_are_left_out_and_their_elements_are_not():
 def test_a_message_leaves_room_for_a_chunk_of_a_frame():
     label = at(0, 0, 200, 200, "text", text="水" * 4096, label="水" * 4096, overflow="shrink")
     scene = scene_of(*[label] * 100, at(0, 0, 50, 50, "button", name="front"))
-    hud = describe_hud(snapshot_of(scene), CLIENT)
+    hud = whole(scene)
     assert hud.ByteSize() + limits.CHUNK_BYTES_MAX < limits.MESSAGE_BYTES_MAX
     assert hud.elements[-1].name == "front"
 
 
 def test_text_beyond_a_views_limit_is_left_out_from_the_back():
     label = at(0, 0, 200, 200, "text", text="0" * 4096, background="red")
-    elements = describe_hud(snapshot_of(scene_of(*[label] * 10)), CLIENT).elements
+    elements = whole(scene_of(*[label] * 10)).elements
     assert [len(element.parts) for element in elements] == [1] * 2 + [2] * 8

@@ -47,7 +47,7 @@ class RenderServiceServicer:
     """
 
     def Link(self, request_iterator, context):
-        """All the work of one sim server. The worker answers each draw, and forgets
+        """All the work of one sim server. The worker answers each draw, not always in order, and forgets
         everything when the stream ends.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)

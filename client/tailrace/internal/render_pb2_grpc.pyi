@@ -34,7 +34,7 @@ class RenderServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> RenderServiceAsyncStub: ...
     Link: _grpc.StreamStreamMultiCallable[_render_pb2.LinkRequest, _render_pb2.LinkResponse]
-    """All the work of one sim server. The worker answers each draw, and forgets
+    """All the work of one sim server. The worker answers each draw, not always in order, and forgets
     everything when the stream ends.
     """
 
@@ -44,7 +44,7 @@ class RenderServiceAsyncStub(RenderServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     Link: _aio.StreamStreamMultiCallable[_render_pb2.LinkRequest, _render_pb2.LinkResponse]  # type: ignore[assignment]
-    """All the work of one sim server. The worker answers each draw, and forgets
+    """All the work of one sim server. The worker answers each draw, not always in order, and forgets
     everything when the stream ends.
     """
 
@@ -57,7 +57,7 @@ class RenderServiceServicer(metaclass=_abc_1.ABCMeta):
         request_iterator: _MaybeAsyncIterator[_render_pb2.LinkRequest],
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_render_pb2.LinkResponse], _abc.AsyncIterator[_render_pb2.LinkResponse]]:
-        """All the work of one sim server. The worker answers each draw, and forgets
+        """All the work of one sim server. The worker answers each draw, not always in order, and forgets
         everything when the stream ends.
         """
 

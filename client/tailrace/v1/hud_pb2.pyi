@@ -45,7 +45,8 @@ Global___HudMotion: _TypeAlias = HudMotion  # noqa: Y015
 
 @_typing.final
 class Hud(_message.Message):
-    """A view's screens, for a client that shows them itself. Each message replaces the last.
+    """A view's screens, for a client that shows them itself. The first message of a stream has them
+    whole. Each later one has what changed since the one before, however many ticks lie between.
 
     Layout and typesetting are done: a client draws the parts where they are, over the frame, and
     measures nothing. Colours are "#rrggbbaa" with straight alpha, blended in sRGB. They already
@@ -63,6 +64,7 @@ class Hud(_message.Message):
     HEIGHT_FIELD_NUMBER: _builtins.int
     ELEMENTS_FIELD_NUMBER: _builtins.int
     MODAL_FIELD_NUMBER: _builtins.int
+    ORDER_FIELD_NUMBER: _builtins.int
     tick: _builtins.int
     """Of the world that it describes."""
     viewport_version: _builtins.int
@@ -74,10 +76,11 @@ class Hud(_message.Message):
     """A modal screen shows."""
     @_builtins.property
     def elements(self) -> _containers.RepeatedCompositeFieldContainer[Global___HudElement]:
-        """From back to front, which is also their reading order. Left out are those with nothing to
-        show, say or do, those that the client has reported as its own, and the rearmost of any
-        that would take the message over 2 MiB.
-        """
+        """Those that are new or have changed. Each replaces the one with its key."""
+
+    @_builtins.property
+    def order(self) -> Global___HudOrder:
+        """Unset if it is as before."""
 
     def __init__(
         self,
@@ -88,14 +91,40 @@ class Hud(_message.Message):
         height: _builtins.float = ...,
         elements: _abc.Iterable[Global___HudElement] | None = ...,
         modal: _builtins.bool = ...,
+        order: Global___HudOrder | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["order", b"order"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["elements", b"elements", "height", b"height", "modal", b"modal", "tick", b"tick", "viewport_version", b"viewport_version", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["elements", b"elements", "height", b"height", "modal", b"modal", "order", b"order", "tick", b"tick", "viewport_version", b"viewport_version", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Hud: _TypeAlias = Hud  # noqa: Y015
+
+@_typing.final
+class HudOrder(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KEYS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def keys(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Of the elements that show, from back to front, which is also their reading order. Forget any
+        other. Left out are those with nothing to show, say or do, those that the client has reported
+        as its own, and the rearmost of any that would take the whole over 2 MiB.
+        """
+
+    def __init__(
+        self,
+        *,
+        keys: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["keys", b"keys"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HudOrder: _TypeAlias = HudOrder  # noqa: Y015
 
 @_typing.final
 class HudElement(_message.Message):

@@ -1024,6 +1024,7 @@ class WatchStart(_message.Message):
     MOVING_PIXELS_MAX_FIELD_NUMBER: _builtins.int
     session_id: _builtins.str
     encoding: _view_pb2.Encoding.ValueType
+    """Streams of the same view share each draw and encode, except H.264 that is not `adaptive`."""
     window: _builtins.int
     """How many frames may be unacknowledged: 2 by default, and at most 16. Once the request stream
     has ended, only gRPC's flow control holds frames back.

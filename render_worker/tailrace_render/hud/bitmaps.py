@@ -18,8 +18,11 @@ from tailrace_scene.paint.text.fonts import open_font
 from tailrace_scene.paint.text.typeset import Typeset
 from tailrace_scene.view import Affine
 
+WORDS_AHEAD_BYTES_MAX = 32 * limits.MIB  # of one frame's
+
 _TILE_PX = 2048  # HarfBuzz draws at most 4096 pixels a side
 _EM_MAX_PX = 1e6  # its fixed-point coordinates overflow not far above this
+_words: Cache[Array] = Cache(2 * WORDS_AHEAD_BYTES_MAX)
 _images: Cache[Image.Image] = Cache(128 * limits.MIB)
 
 
@@ -30,8 +33,18 @@ class WordsBitmap(NamedTuple):
     is_level: bool
     """Its baselines lie along rows. Each is then put between two, as a browser does."""
 
+    @property
+    def size_bytes(self) -> int:
+        return math.prod(self.size) + self.typeset.size_bytes
+
+    def keep_pixels(self, assets: Assets) -> None:
+        """So that `pixels` is quick."""
+        _words.put(self, self.pixels(assets), self.size_bytes)
+
     def pixels(self, assets: Assets) -> Array:
         """Coverage, as (rows, columns, 1)."""
+        if (kept := _words.get(self)) is not None:
+            return kept
         width, height = self.size
         pixels = np.zeros((height, width, 1), np.uint8)
         if self.typeset.font_size * max(map(abs, self.to_bitmap[:4])) > _EM_MAX_PX:

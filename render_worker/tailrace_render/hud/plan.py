@@ -1,6 +1,6 @@
 """The steps that draw one onlooker's screens. A plan is kept for as long as it holds."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,11 +9,9 @@ from tailrace_render.hud.bitmaps import Bitmap
 from tailrace_render.hud.quads import Look, Quad, quads_of
 from tailrace_render.projection import Projection
 from tailrace_runtime.arrays import Array
-from tailrace_runtime.paints import paints_of
 from tailrace_scene import limits
 from tailrace_scene.layout.placed import Placed
 from tailrace_scene.layout.sight import Sight
-from tailrace_scene.paint.assets import Assets
 from tailrace_scene.paint.cache import Cache
 from tailrace_scene.paint.division import parts_in_frame
 from tailrace_scene.paint.parts import Held, Paint
@@ -47,12 +45,16 @@ _plans: Cache[list[Step]] = Cache(16 * limits.MIB)
 _placings: Cache[list[list[Quad]]] = Cache(32 * limits.MIB)
 
 
-def plan_of(sight: Sight, mode: HudMode, assets: Assets) -> list[Step]:
-    arrangement = sight.arrangement
-    key = arrangement, mode, tuple(sight.held), tuple(sight.sticks.items())
+def is_planned(sight: Sight, mode: HudMode) -> bool:
+    return _plans.get(_key(sight, mode)) is not None
+
+
+def plan_of(sight: Sight, mode: HudMode, painting: Iterable[Paint]) -> list[Step]:
+    """`painting` has a paint for each element, and is not read if the plan is known."""
+    arrangement, key = sight.arrangement, _key(sight, mode)
     if (known := _plans.get(key)) is not None:
         return known
-    paints = paints_of(arrangement, assets, sight.sticks)
+    paints = list(painting)
     counts = parts_in_frame(sight, paints) if mode == "client" else [len(it.parts) for it in paints]
     steps: list[Step] = []
     waiting: list[Quad] = []
@@ -68,6 +70,10 @@ def plan_of(sight: Sight, mode: HudMode, assets: Assets) -> list[Step]:
                 steps += [*_batches(waiting), HeldStep(index, paint)]
                 waiting = []
     return _plans.put(key, steps + _batches(waiting), 1000 + size_bytes)
+
+
+def _key(sight: Sight, mode: HudMode) -> Hashable:
+    return sight.arrangement, mode, tuple(sight.held), tuple(sight.sticks.items())
 
 
 def _placing(element: Placed, paint: Paint, viewport: Viewport) -> list[list[Quad]]:

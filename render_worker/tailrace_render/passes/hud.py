@@ -8,7 +8,7 @@ from tailrace_render.hud.atlas import Painter
 from tailrace_render.hud.plan import Batch, plan_of
 from tailrace_render.passes import Pass
 from tailrace_render.passes.color import COLOR, draw_held
-from tailrace_runtime.paints import assets_of
+from tailrace_runtime.paints import assets_of, paints_of
 from tailrace_runtime.snapshot import Snapshot
 
 HUD = "hud"
@@ -25,7 +25,8 @@ def _draw(canvas: Canvas) -> Surface:
         return target
     assets = assets_of(canvas.snapshot)
     painter = Painter(canvas.gl, target, assets)
-    for step in plan_of(sight, canvas.onlooker.hud, assets):
+    paints = paints_of(sight.arrangement, assets, sight.sticks)
+    for step in plan_of(sight, canvas.onlooker.hud, paints):
         if isinstance(step, Batch):
             painter.draw(step)
         else:

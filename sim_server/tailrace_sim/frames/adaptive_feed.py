@@ -78,7 +78,7 @@ class AdaptiveFeed(Feed):
         if now_s < self._next_hud_at_s:
             self._wake_at_s = min(self._wake_at_s, self._next_hud_at_s)
             return []
-        if (hud := self._new_hud(reel, snapshot)) is None:
+        if (hud := self._hud_changes(reel.hud, snapshot.tick)) is None:
             return []
         self._next_hud_at_s = now_s + _EARLY_SHARE / self._pacer.quality.frame_rate
         return self._probe() + self._paced(self._numbered([], hud), "frame")
@@ -132,7 +132,8 @@ class AdaptiveFeed(Feed):
         chunk.more = bool(self._unsent)
         # The last one's time includes decoding the whole.
         kind: Kind = "frame" if chunk.more else "other"
-        hud = None if chunk.more or self._still is not still else self._new_hud(reel, snapshot)
+        is_current = not chunk.more and self._still is still
+        hud = self._hud_changes(reel.hud, snapshot.tick) if is_current else None
         return self._probe() + self._paced(self._numbered([chunk], hud), kind)
 
     def _probe(self) -> Responses:

@@ -1,11 +1,14 @@
 """A view's screens, for a client that shows them itself."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from tailrace.v1 import hud_pb2, view_pb2
 from tailrace_runtime.paints import assets_of, paints_of
 from tailrace_runtime.sights import sight_of
 from tailrace_runtime.snapshot import Snapshot
+from tailrace_runtime.turns import in_turns
 from tailrace_scene import limits
 from tailrace_scene.color import Rgba
 from tailrace_scene.layout.placed import Placed
@@ -26,42 +29,61 @@ _MOTIONS = {
 
 
 @dataclass(frozen=True, eq=False)
-class _Described:
+class ClientHud:
+    size: tuple[float, float]
+    modal: bool
+    elements: Mapping[str, hud_pb2.HudElement]
+    """By key, from back to front."""
+
+    def changes_since(self, told: "ClientHud | None") -> hud_pb2.Hud:
+        """Less its tick and viewport version."""
+        known = told.elements if told else {}
+        hud = hud_pb2.Hud(width=self.size[0], height=self.size[1], modal=self.modal)
+        for key, element in self.elements.items():
+            if (old := known.get(key)) is not element and old != element:
+                hud.elements.append(element)
+        if told is None or list(known) != list(self.elements):
+            hud.order.CopyFrom(hud_pb2.HudOrder(keys=self.elements))
+        return hud
+
+    def looks_like(self, other: "ClientHud | None") -> bool:
+        return other is self or (other is not None and other._content() == self._content())
+
+    def _content(self) -> object:
+        return self.size, self.modal, list(self.elements.values())
+
+
+class _Described(NamedTuple):
     message: hud_pb2.HudElement
     wire_bytes: int
 
 
+_NO_HUD = ClientHud((0, 0), False, {})
 _elements: Cache[_Described] = Cache(32 * limits.MIB)
-_by_content: Cache[hud_pb2.Hud] = Cache(16 * limits.MIB)
-_by_arrangement: Cache[hud_pb2.Hud] = Cache(16 * limits.MIB)
+_huds: Cache[ClientHud] = Cache(16 * limits.MIB)
 
 
-def describe_hud(snapshot: Snapshot, onlooker: Onlooker) -> hud_pb2.Hud:
-    """Less its tick and viewport version. While nothing changes, it is the same object."""
+async def describe_hud(snapshot: Snapshot, onlooker: Onlooker) -> ClientHud:
     sight = sight_of(snapshot, onlooker)
     arrangement, viewport = sight.arrangement, onlooker.viewport
     if not arrangement.elements:
-        return _EMPTY
+        return _NO_HUD
     key = arrangement, tuple(sight.held)
-    if (hud := _by_arrangement.get(key)) is not None:
+    if (hud := _huds.get(key)) is not None:
         return hud
 
-    # A new arrangement need not look new: a stick may have moved, or a hidden label changed.
-    elements = _describe_elements(sight, paints_of(arrangement, assets_of(snapshot), {}))
-    modal = arrangement.first_live is not None
-    content = viewport.width, viewport.height, modal, elements
+    paints = await in_turns(arrangement, paints_of(arrangement, assets_of(snapshot), {}))
+    described = await in_turns(arrangement, _describe_from_front(sight, paints))
+    elements = {element.key: element for element, _ in reversed(described)}
+    hud = ClientHud((viewport.width, viewport.height), arrangement.first_live is not None, elements)
     size_bytes = 500 * len(arrangement.elements)
-    size_bytes += _MEMORY_PER_BYTE * sum(element.wire_bytes for element in elements)
-    if (hud := _by_content.get(content)) is None:
-        hud = hud_pb2.Hud(width=viewport.width, height=viewport.height, modal=modal)
-        hud.elements.extend(element.message for element in elements)
-        _by_content.put(content, hud, size_bytes)
-    return _by_arrangement.put(key, hud, size_bytes)
+    size_bytes += _MEMORY_PER_BYTE * sum(element.wire_bytes for element in described)
+    return _huds.put(key, hud, size_bytes)
 
 
-def _describe_elements(sight: Sight, paints: list[Paint]) -> tuple[_Described, ...]:
+def _describe_from_front(sight: Sight, paints: list[Paint]) -> Iterator[_Described]:
     arrangement, in_frame = sight.arrangement, parts_in_frame(sight, paints)
-    found, room = [], _MESSAGE_BYTES_MAX
+    room = _MESSAGE_BYTES_MAX
     for index in reversed(range(len(paints))):
         element, paint = arrangement.elements[index], paints[index]
         matters = paint.parts or element.spec.BLOCKS or element.spec.label or element.blocks_pointer
@@ -71,14 +93,13 @@ def _describe_elements(sight: Sight, paints: list[Paint]) -> tuple[_Described, .
         key = paint, element.key, element.to_screen, covered, in_frame[index]
         if (described := _elements.get(key)) is None:
             message = _element(element, paint, covered, in_frame[index])
-            described = _Described(message, message.ByteSize() + 4)
+            described = _Described(message, message.ByteSize() + len(element.key) + 8)
             _elements.put(
                 key, described, paint.size_bytes + _MEMORY_PER_BYTE * described.wire_bytes
             )
         if (room := room - described.wire_bytes) < 0:
-            break
-        found.append(described)
-    return tuple(reversed(found))
+            return
+        yield described
 
 
 def _element(element: Placed, paint: Paint, covered: bool, in_frame: int) -> hud_pb2.HudElement:
@@ -166,6 +187,3 @@ def _insets(sides: Sides) -> view_pb2.Insets:
 def _color(color: Rgba, opacity: float) -> str:
     red, green, blue, alpha = color
     return "#" + bytes(round(part * 255) for part in (red, green, blue, alpha * opacity)).hex()
-
-
-_EMPTY = hud_pb2.Hud()

@@ -13,7 +13,7 @@ from tailrace_runtime.sections import CameraSection, ChangesSection
 from tailrace_runtime.snapshot import Snapshot
 from tailrace_scene import limits
 from tailrace_scene.view import Onlooker
-from tailrace_sim.frames.client_hud import describe_hud
+from tailrace_sim.frames.client_hud import ClientHud
 from tailrace_sim.frames.reel import Reel, Shot, Subject
 from tailrace_sim.frames.reels import Reels
 from tailrace_sim.frames.view import View, checked_encoding
@@ -40,7 +40,8 @@ class Feed(ABC):
         self._taken: int | None = None
         """The index of the last shot sent from this reel."""
         self._version = 0
-        self._hud: tuple[hud_pb2.Hud | None, int] = None, 0
+        self._told: tuple[ClientHud | None, int] = None, 0
+        """The screens that the client has, and their viewport version."""
         self._wake_at_s = math.inf
 
     async def responses(
@@ -112,7 +113,7 @@ class Feed(ABC):
     def _frame(self, reel: Reel, shot: Shot) -> Responses:
         self._taken = shot.index
         chunks = self._view.chunks(shot.picture, self._encoding, shot.snapshot.tick, self._version)
-        return self._numbered(list(chunks), self._new_hud(reel, shot.snapshot))
+        return self._numbered(list(chunks), self._hud_changes(shot.hud, shot.snapshot.tick))
 
     def _numbered(self, chunks: list[view_pb2.Frame], hud: hud_pb2.Hud | None) -> Responses:
         self._sent += 1
@@ -124,16 +125,17 @@ class Feed(ABC):
             *(session_pb2.WatchResponse(number=self._sent, frame=chunk) for chunk in rest),
         ]
 
-    def _new_hud(self, reel: Reel, snapshot: Snapshot) -> hud_pb2.Hud | None:
-        if self._view.hud != "client":
+    def _hud_changes(self, hud: ClientHud | None, tick: int) -> hud_pb2.Hud | None:
+        """What is returned must be sent, since the next builds on it."""
+        if hud is None:
             return None
-        described = describe_hud(snapshot, reel.subject.onlooker)
-        if described is self._hud[0] and self._version == self._hud[1]:
+        (told, version), self._told = self._told, (hud, self._version)
+        # A new arrangement need not look new: a stick may have moved, or a hidden label changed.
+        if version == self._version and hud.looks_like(told):
             return None
-        self._hud, hud = (described, self._version), hud_pb2.Hud()
-        hud.CopyFrom(described)
-        hud.tick, hud.viewport_version = snapshot.tick, self._version
-        return hud
+        changes = hud.changes_since(told)
+        changes.tick, changes.viewport_version = tick, self._version
+        return changes
 
     def _note_acknowledgement(self, number: int) -> None:
         self._acknowledged = min(max(self._acknowledged, number), self._sent)

@@ -12,6 +12,7 @@ from tailrace.internal import render_pb2
 from tailrace.v1 import view_pb2
 from tailrace_runtime.snapshot import Snapshot
 from tailrace_scene.view import Onlooker
+from tailrace_sim.frames.client_hud import ClientHud, describe_hud
 from tailrace_sim.frames.pacer import Quality
 from tailrace_sim.frames.worker_link import Order, Picture
 from tailrace_sim.frames.workers import Workers
@@ -42,6 +43,7 @@ class Shot:
     """Counts from 1 on each reel."""
     snapshot: Snapshot
     picture: Picture
+    hud: ClientHud | None
 
 
 class Reel:
@@ -55,6 +57,8 @@ class Reel:
         self.shots: deque[Shot] = deque(maxlen=kept)
         self.snapshot: Snapshot | None = None
         """The newest that is known to look like the last shot."""
+        self.hud: ClientHud | None = None
+        """Of that snapshot, for an onlooker who shows the screens itself."""
         self.still: Picture | None = None
         """The last shot without loss, once it has come to rest."""
         self.wants_key_frame = False
@@ -140,15 +144,21 @@ class Reel:
                 frame_bytes=quality.frame_bytes,
             )
         order = Order(subject.session.world_key, snapshot, subject.onlooker, subject.encoding)
-        picture = await self._order(replace(order, budget=budget, key_frame=self.wants_key_frame))
+        order = replace(order, budget=budget, key_frame=self.wants_key_frame)
+        if subject.onlooker.hud == "client":
+            describing = describe_hud(snapshot, subject.onlooker)
+            picture, hud = await asyncio.gather(self._order(order), describing)
+        else:
+            picture, hud = await self._order(order), None
         if picture is None:
             return
         self._basis = self.snapshot = snapshot
+        self.hud = hud
         if picture.unchanged:
             self._sharpen_at_rest(time.monotonic())
         else:
             self.wants_key_frame &= not picture.key_frame
-            self.shots.append(Shot(self.count + 1, snapshot, picture))
+            self.shots.append(Shot(self.count + 1, snapshot, picture, hud))
             self._note_change()
 
     def _note_change(self) -> None:

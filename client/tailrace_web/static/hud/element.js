@@ -55,8 +55,8 @@ export class ElementView {
    * @param {boolean} live
    */
   update(described, live) {
-    const shown = JSON.stringify([described, live, devicePixelRatio]);
-    if (shown === this.#shown) return;
+    const shown = `${live} ${devicePixelRatio}`;
+    if (described === this.described && shown === this.#shown) return;
     this.#shown = shown;
     const { name, code } = this.described;
     this.usable = Boolean(this.control) && live && described.enabled;

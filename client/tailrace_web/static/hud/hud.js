@@ -51,7 +51,7 @@ export class Hud {
     this.#followPixelRatio(signal);
   }
 
-  /** @param {object} message The JSON form of tailrace.v1.Hud. */
+  /** @param {object} message The JSON form of tailrace.v1.Hud, with every element in order. */
   show(message) {
     this.#screens = /** @type {Screens} */ (message);
     this.#stretch();

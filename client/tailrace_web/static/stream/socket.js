@@ -1,4 +1,5 @@
 /** @import { Failure, HudMessage, JoinResponse, Update } from "./wire.js" */
+import { Screens } from "./screens.js";
 import { parseFrame } from "./wire.js";
 
 const SILENCE_MAX_MS = 5000; // the gateway says something every second
@@ -21,6 +22,7 @@ export class Socket {
   #listener;
   #listening = new AbortController();
   #silence = 0;
+  #screens = new Screens();
   /** @type {HudMessage | undefined} It belongs to the next frame. */
   #hud;
 
@@ -72,8 +74,11 @@ export class Socket {
     const word = message.slice(0, space);
     const body = JSON.parse(message.slice(space));
     if (word === "join") this.#listener.response(body);
-    if (word === "watch") this.#listener.update({ ...body, number: Number(body.number) });
-    if (word === "hud") this.#hud = body;
+    if (word === "watch") {
+      const hud = body.hud && this.#screens.apply(body.hud);
+      this.#listener.update({ ...body, hud, number: Number(body.number) });
+    }
+    if (word === "hud") this.#hud = this.#screens.apply(body);
     if (word === "error") this.#end(body);
   }
 

@@ -17,7 +17,9 @@
  * @typedef {{pointer: Pointer} | {key: Key} | {resize: Viewport} | {custom: Custom}
  *   | {press: {element: string}} | {slide: {element: string, value: number}} | {stick: Stick}
  *   | {wheel: Wheel}} Input
- * @typedef {{tick: string, viewportVersion: string}} HudMessage The rest is the Hud's to read.
+ * @typedef {{tick: string, viewportVersion: string, elements: {key: string}[]}} HudMessage The
+ *   screens, whole. The rest is the Hud's to read.
+ * @typedef {HudMessage & {order?: {keys: string[]}}} HudChanges As they come, in tailrace.v1.Hud.
  * @typedef {{number: string, tick: string, name: string, dataJson: string}} GameEvent
  * @typedef {{name: string, revision: string, tickHz: number, players: number}} Scene
  * @typedef {{player: number, sequence: string, resumed: boolean, lastEvent: string}} Welcome
