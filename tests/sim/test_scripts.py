@@ -119,6 +119,14 @@ def test_grab_drags_a_body_by_its_grip_and_throws_it():
     assert handle(run(world, 10)).entity("ball").velocity == pytest.approx((3, 0), abs=0.05)
 
 
+def test_grab_sets_down_a_body_that_has_all_but_reached_the_pointer():
+    world = make_world(ball(), scripts=[{"use": "Grab"}], physics={"gravity": [0, 0]})
+    world.step([Seated(1, VIEW), PointerEvent(1, "down", (0, 0)), PointerEvent(1, "move", (2, 1))])
+    assert handle(run(world, 20)).entity("ball").velocity != (0, 0)
+    world.step([PointerEvent(1, "up", (2, 1))])
+    assert handle(world).entity("ball").velocity == (0, 0)
+
+
 def test_stir_dyes_and_pushes_along_the_stroke_but_not_from_a_body():
     fluid = {"cells": [40, 40], "rect": [-2, -2, 2, 2]}
     stir = {"use": "Stir", "params": {"colors": ["red"], "radius": 0.3}}

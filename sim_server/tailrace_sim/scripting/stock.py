@@ -12,6 +12,7 @@ _REACH_VIEWS = 0.012  # of the camera's height: a finger that just misses still 
 _FOLLOW_RATE = 24.0  # per second: how fast a held body closes on the pointer
 _HELD_SPIN_DECAY = 6.0  # per second
 _SPEED_MAX_VIEWS = 4.0  # camera heights per second
+_THROW_MIN_VIEWS = 0.01  # camera heights per second; less would only creep, and never be still
 _RADIUS_VIEWS = 0.035
 _STROKE_GAP_MAX_S = 0.1  # a pointer that rested for longer starts a new stroke
 
@@ -55,7 +56,7 @@ class Grab(Script):
         elif finger in self.holds:
             self.holds[finger].target = event.position
             if event.action == "up":
-                self._pull(world, self.holds[finger])
+                self._pull(world, self.holds[finger], is_last=True)
             if event.action in ("up", "cancel"):
                 del self.holds[finger]
 
@@ -63,7 +64,7 @@ class Grab(Script):
         for hold in self.holds.values():
             self._pull(world, hold)
 
-    def _pull(self, world: World, hold: _Hold) -> None:
+    def _pull(self, world: World, hold: _Hold, *, is_last: bool = False) -> None:
         try:
             entity = world.entity(hold.entity)
         except LookupError:
@@ -73,6 +74,8 @@ class Grab(Script):
         x, y = entity.to_world(hold.grip)
         rate = min(_FOLLOW_RATE, 1 / world.dt)
         wanted = (hold.target[0] - x) * rate, (hold.target[1] - y) * rate
+        if is_last and math.hypot(*wanted) < _THROW_MIN_VIEWS * world.camera.height:
+            wanted = 0, 0
         entity.velocity = _limited(wanted, self.max_speed or _SPEED_MAX_VIEWS * world.camera.height)
         entity.angular_velocity_deg *= math.exp(-_HELD_SPIN_DECAY * world.dt)
 
