@@ -45,9 +45,10 @@ def test_a_bundle_holds_the_files_and_reads_back_the_same(folder):
     [
         (b"", "is not a PNG, JPEG or WebP image"),
         (png()[:300], "is a damaged image"),
+        (png().replace(b"\x0dIHDR", b"\x05IHDR"), "is a damaged image"),
         (png((8193, 1)), "over the limit of 8192 pixels"),
     ],
-    ids=["empty", "cut short", "too wide"],
+    ids=["empty", "cut short", "short header", "too wide"],
 )
 def test_a_wrong_image_is_refused_at_its_line(folder, content, message):
     (folder / "art/a.png").write_bytes(content)

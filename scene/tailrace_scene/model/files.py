@@ -78,17 +78,16 @@ class Files:
 
 
 def _check_image(content: bytes) -> None:
-    too_large = f"is over the limit of {limits.IMAGE_SIDE_MAX_PX} pixels a side"
     try:
         with Image.open(io.BytesIO(content), formats=IMAGE_FORMATS) as image:
             if max(image.size) > limits.IMAGE_SIDE_MAX_PX:
-                raise ValueError(too_large)
+                raise Image.DecompressionBombError
             image.load()
     except UnidentifiedImageError:
         raise ValueError("is not a PNG, JPEG or WebP image") from None
     except Image.DecompressionBombError:
-        raise ValueError(too_large) from None
-    except (OSError, SyntaxError) as error:
+        raise ValueError(f"is over the limit of {limits.IMAGE_SIDE_MAX_PX} pixels a side") from None
+    except (OSError, SyntaxError, ValueError) as error:
         raise ValueError(f"is a damaged image: {error}") from None
 
 
