@@ -1,11 +1,14 @@
 """What a client that shows the screens itself is told."""
 
 import asyncio
+import json
 
 from tailrace import Viewport
+from tailrace.v1.hud_pb2 import Hud, HudElement
 from tailrace_scene import limits
 from tailrace_scene.view import Onlooker
 from tailrace_sim.frames.client_hud import describe_hud
+from tailrace_web.relay import _to_json
 from tests.render.hud_gallery import HOLDS, at, scene_of, snapshot_of
 from tests.worlds import handle, make_world
 
@@ -54,6 +57,16 @@ def test_a_view_of_long_texts_holds_up_neither_the_loop_nor_a_view_of_short_ones
         return [len((await task).elements) for task in asyncio.as_completed(tasks)]
 
     assert asyncio.run(race(snapshot_of(slow), snapshot_of(quick))) == [1, 4]
+
+
+def test_a_gateway_passes_small_messages_on_while_it_converts_a_large_one():
+    large = Hud(elements=[HudElement(key=f"#{n}", text="x" * 50) for n in range(5000)])
+
+    async def race(*messages):
+        tasks = [asyncio.create_task(_to_json(it)) for it in messages]
+        return [len(json.loads(await task)["elements"]) for task in asyncio.as_completed(tasks)]
+
+    assert asyncio.run(race(large, Hud())) == [0, 5000]
 
 
 def test_parts_in_the_frame_are_left_out_and_their_elements_are_not():
