@@ -5,10 +5,23 @@ import math
 from pydantic import PositiveFloat
 
 from tailrace.script import Script, World
+from tailrace_examples.lantern_pieces import Flap, Tray
+from tailrace_examples.lanterns import LanternLevel
 from tailrace_examples.pipes import Pipes
 from tailrace_examples.platforming import Door, Goal, Hero, Shuttle
 
-__all__ = ["Door", "Goal", "Hero", "Pipes", "Shuttle", "Swimmer", "Whirl"]
+__all__ = [
+    "Door",
+    "Flap",
+    "Goal",
+    "Hero",
+    "LanternLevel",
+    "Pipes",
+    "Shuttle",
+    "Swimmer",
+    "Tray",
+    "Whirl",
+]
 
 
 class Swimmer(Script):

@@ -19,6 +19,8 @@ class Items:
     ties: Array
     """Decides within a sort order: an entity's ID, or 0 for what lies under every entity."""
     blend: Blend = "premultiplied"
+    batch: int = 0
+    """Tells apart the groups that one source gives."""
 
 
 def draw_in_order(gl: Gl, groups: Sequence[Items]) -> None:

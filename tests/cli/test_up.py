@@ -40,7 +40,7 @@ def test_scenes_and_sessions_outlast_ctrl_c_and_a_kill_and_no_process_does(tmp_p
         tailrace.connect(addresses["address"]) as client,
     ):
         assert [scene.name for scene in client.scenes()] == sorted(EXAMPLES)
-        assert addresses["play_url"] == addresses["web_url"] + "/live/tank"
+        assert addresses["play_url"] == addresses["web_url"] + "/live/lanterns"
         assert urllib.request.urlopen(addresses["play_url"]).status == 200
         listening = [
             c.laddr.ip

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from tailrace._stack.stack import Stack
     from tailrace_cli.watching import Watcher
 
-_FIRST_EXAMPLE = "tank"
+_FIRST_EXAMPLE = "lanterns"
 _SLOW_START_S = 8.0
 
 

@@ -37,14 +37,25 @@ def picked_items(
     reach = view.pixel_size + max((look.margin for look in by_number.values()), default=0)
     parts = []
     for name, shapes in canvas.snapshot.all(ShapesSection).items():
-        placed = outlines(canvas.snapshot.one(PosesSection, name).matrices, shapes.boxes)
-        placed[:, CENTRE] -= view.origin
-        gaps = np.abs(placed[:, CENTRE]) - half_extents(placed) - view.half_extent
-        shown = wanted(shapes) & (gaps < reach).all(axis=1)
-        shown &= is_one | (shapes.colors[:, 3] > 0) | (shapes.materials > 0)
-        columns = placed, shapes.colors, shapes.sort_orders, shapes.ids, shapes.materials
-        parts.append([column[shown] for column in columns])
-    placed, colors, sort_orders, ids, numbers = map(np.concatenate, zip(*parts, strict=True))
+        rows = np.flatnonzero(
+            wanted(shapes) & (is_one | (shapes.colors[:, 3] > 0) | (shapes.materials > 0))
+        )
+        matrices = canvas.snapshot.one(PosesSection, name).matrices
+        columns = (
+            matrices,
+            shapes.boxes,
+            shapes.colors,
+            shapes.sort_orders,
+            shapes.ids,
+            shapes.materials,
+        )
+        parts.append([column[rows] for column in columns])
+    matrices, boxes, *others = map(np.concatenate, zip(*parts, strict=True))
+    placed = outlines(matrices, boxes)
+    placed[:, CENTRE] -= view.origin
+    gaps = np.abs(placed[:, CENTRE]) - half_extents(placed) - view.half_extent
+    shown = (gaps < reach).all(axis=1)
+    placed, colors, sort_orders, ids, numbers = (column[shown] for column in (placed, *others))
     instances = np.concatenate([placed[:, :STRETCHED], colors / 255], axis=1, dtype=np.float32)
 
     batches = 2 * numbers * (not is_one) + (placed[:, STRETCHED] == 1)
@@ -53,8 +64,8 @@ def picked_items(
         variant = ("STRETCHED",) * is_stretched
         if (look := by_number.get(number)) is not None:
             draw = look.drawer(canvas, view, (*variant, *defines))
-            yield Items(draw, instances[rows], sort_orders[rows], ids[rows], look.blend)
+            yield Items(draw, instances[rows], sort_orders[rows], ids[rows], look.blend, batch)
         elif number == 0:
             shader = canvas.gl.shader(_SOURCE, LAYOUT, *variant)
             draw = partial(shader.draw, to_clip=view.to_clip, reach=view.pixel_size)
-            yield Items(draw, instances[rows], sort_orders[rows], ids[rows])
+            yield Items(draw, instances[rows], sort_orders[rows], ids[rows], batch=batch)

@@ -1,6 +1,7 @@
 """The shapes of some layers, drawn into a texture. A distance field is one such."""
 
 import functools
+import hashlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -8,7 +9,7 @@ from functools import partial
 import moderngl
 
 from tailrace_render.canvas import Canvas
-from tailrace_render.draw_list import draw_in_order
+from tailrace_render.draw_list import Items, draw_in_order
 from tailrace_render.gl import Surface
 from tailrace_render.materials.programs import Look, look_named, looks_of
 from tailrace_render.materials.shapes import picked_items
@@ -19,8 +20,6 @@ from tailrace_runtime.sections import (
     DistanceSection,
     MaterialSection,
     ParamsSection,
-    PosesSection,
-    ShapesSection,
     TextureSection,
 )
 from tailrace_runtime.snapshot import Snapshot
@@ -98,17 +97,28 @@ def _draw(shot: _Shot, view: Projection, canvas: Canvas) -> Surface:
         (canvas.world, "layers", shot.name), view.size, shot.channels, shot.dtype
     )
     canvas.to_uv[shot.name] = view.to_uv
-    kinds = (ShapesSection, PosesSection) + (ParamsSection, ClockSection) * (shot.channels > 1)
-    versions = (section.version for kind in kinds for section in snapshot.all(kind).values())
-    content = shot.version, view, *versions, *(canvas.surfaces[read].content for read in shot.reads)
+    wanted = lambda shapes: on_layers(shapes.layers, shot.layer_mask)  # noqa: E731
+    defines = ("UNBOUNDED",) * (shot.dtype == "f4")
+    groups = list(picked_items(canvas, view, wanted, shot.looks, *defines))
+    kinds = (ParamsSection, ClockSection) if shot.channels > 1 else ()
+    content = (
+        shot.version,
+        view,
+        *(section.version for kind in kinds for section in snapshot.all(kind).values()),
+        *(canvas.surfaces[read].content for read in shot.reads),
+        *(_digest(group) for group in groups),
+    )
     if surface.content != content:
         surface.content = None  # until it is whole
         surface.texture.filter = (moderngl.LINEAR if shot.is_smooth else moderngl.NEAREST,) * 2
-        wanted = lambda shapes: on_layers(shapes.layers, shot.layer_mask)  # noqa: E731
-        defines = ("UNBOUNDED",) * (shot.dtype == "f4")
-        groups = list(picked_items(canvas, view, wanted, shot.looks, *defines))
         surface.framebuffer.use()
         surface.framebuffer.clear(color=(shot.clear * 4)[:4])  # type: ignore[arg-type]
         draw_in_order(canvas.gl, groups)
         surface.content = content
     return surface
+
+
+def _digest(group: Items) -> tuple[int, bytes]:
+    """So that what moves on other layers redraws nothing."""
+    arrays = group.instances, group.sort_orders, group.ties
+    return group.batch, hashlib.blake2b(b"".join(array.tobytes() for array in arrays)).digest()

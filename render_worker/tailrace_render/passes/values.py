@@ -30,12 +30,14 @@ def values_passes(snapshot: Snapshot) -> Iterator[Pass]:
 
 def _upload_field(name: str, canvas: Canvas) -> Surface:
     field = canvas.snapshot.one(ValuesSection, name)
-    channels, rows, columns = field.values.shape
+    # A software renderer reads three channels far more slowly than four.
+    planes = [*field.values, *[np.float16(1)] * (len(field.values) == 3)]
+    channels, (_, rows, columns) = len(planes), field.values.shape
     surface = canvas.gl.surface((canvas.world, "values", name), (columns, rows), channels, "f2")
     canvas.to_uv[name] = Projection.of_grid((columns, rows), field.rect.tolist()).to_uv
     if surface.content != field.version:
         surface.content = field.version
-        surface.texture.write(np.stack(list(field.values), axis=-1))
+        surface.texture.write(np.stack(np.broadcast_arrays(*planes), axis=-1))
     return surface
 
 

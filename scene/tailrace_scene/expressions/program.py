@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tailrace_scene import limits
 from tailrace_scene.expressions.primitives import PRIMITIVES
@@ -40,6 +41,13 @@ class Program:
 
     def names(self, *kinds: str) -> list[str]:
         return list(dict.fromkeys(op.name for op in self.ops if op.kind in kinds))
+
+    @cached_property
+    def constant(self) -> NDArray[np.float32] | None:
+        """Its result, if that depends on nothing and is of an ordinary size."""
+        if any(op.kind != "number" or abs(op.number) > limits.NUMBER_MAX for op in self.ops):
+            return None
+        return np.array([self.ops[index].number for index in self.result], np.float32)
 
     @cached_property
     def last_uses(self) -> list[list[int]]:

@@ -32,6 +32,8 @@ class Context:
 
     def value(self, program: Program) -> Array:
         """Of a program that does not run over cells."""
+        if (constant := program.constant) is not None:
+            return constant
         values = np.array(evaluate(program, _Reading(self, {})), np.float32)
         if not np.abs(values).max() < VALUE_MAX:
             raise NotFinite(f"has a value that is {_fault(values)}")

@@ -1,6 +1,5 @@
 """What each kind of node does."""
 
-import contextlib
 import math
 
 import numpy as np
@@ -24,6 +23,8 @@ _REDUCTIONS = {"sum": np.sum, "mean": np.mean, "min": np.min, "max": np.max}
 class NodeRunner:
     def __init__(self, fields: Fields, entities: Entities, context: Context) -> None:
         self._fields, self._entities, self._context = fields, entities, context
+        self._rows: dict[str, int | None] = {}
+        self._rows_version = -1
         self._drifts: dict[str, Drift] = {}
 
     def prepare(self, step: Step) -> None:
@@ -131,9 +132,13 @@ class NodeRunner:
         self._context.variables[step.into][:] = result
 
     def _row(self, entity: str) -> int | None:
-        with contextlib.suppress(LookupError):
-            return self._entities.tree.row(self._entities.paths.find(entity))
-        return None
+        tree = self._entities.tree
+        if self._rows_version != tree.version:
+            self._rows_version, self._rows = tree.version, {}
+        if entity not in self._rows:
+            found = self._entities.paths.find_if_any(entity)
+            self._rows[entity] = None if found is None else tree.row(found)
+        return self._rows[entity]
 
     def _value(self, step: Step, key: str) -> Array:
         return self._context.value(step.programs[key])

@@ -72,8 +72,8 @@ class Space:
             self._sync_joints()
         for entity_id in sorted(entities.teleported & self.bodies.keys()):
             self.set_pose(entity_id)
-        for entity_id in sorted(entities.pushed & self.bodies.keys()):
-            self._set_motion(entity_id)
+        if entities.pushed:
+            self._set_motions(sorted(entities.pushed & self.bodies.keys()))
         entities.forget_edits()
 
     def set_pose(self, entity_id: int) -> None:
@@ -84,12 +84,14 @@ class Space:
         body.position = transforms.position[row].tolist()
         self.pymunk.reindex_shapes_for_body(body)
 
-    def _set_motion(self, entity_id: int) -> None:
-        motion, body = self._entities.motion, self.bodies[entity_id]
-        if self._entities.characters.row(entity_id) is None:  # a character moves itself
-            row = motion.row(entity_id)
-            body.velocity = motion.velocity[row].tolist()
-            body.angular_velocity = float(motion.spin[row])
+    def _set_motions(self, entity_ids: list[int]) -> None:
+        motion, ids = self._entities.motion, np.array(entity_ids, np.int64)
+        ids = ids[self._entities.characters.rows(ids) < 0]  # a character moves itself
+        rows = motion.rows(ids)
+        columns = ids.tolist(), motion.velocity[rows].tolist(), motion.spin[rows].tolist()
+        for entity_id, velocity, spin in zip(*columns, strict=True):
+            body = self.bodies[entity_id]
+            body.velocity, body.angular_velocity = velocity, spin
 
     def _rebuild(self, edited: Ids) -> None:
         """Make again the colliders under some entities, and the whole of any body with one."""
@@ -204,7 +206,7 @@ class Space:
                 body.mass, body.center_of_gravity = inertia.mass, inertia.centre
                 body.moment = math.inf if table.fixed_rotation[row] else inertia.moment
             self.set_pose(entity_id)
-            self._set_motion(entity_id)
+        self._set_motions(table.ids[bodies].tolist())
 
     def _outlines(self, rows: Ids) -> Array:
         """Of rows of the tree, each in its body's space, or in the world's if it has none."""

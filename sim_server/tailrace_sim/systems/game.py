@@ -1,6 +1,5 @@
 """Which worldspace and room the game is in."""
 
-import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -165,12 +164,9 @@ class Game(System):
         return {} if worldspace is None else self._scene.worldspaces[worldspace].rooms
 
     def _followed_entity(self) -> EntityHandle | None:
-        if self._scene.camera.follow is not None:
-            with contextlib.suppress(LookupError):  # it may be dead, or not spawned yet
-                return EntityHandle(
-                    self._reach, self._reach.entities.paths.find(self._scene.camera.follow)
-                )
-        return None
+        follow = self._scene.camera.follow
+        found = None if follow is None else self._reach.entities.paths.find_if_any(follow)
+        return None if found is None else EntityHandle(self._reach, found)
 
 
 def _holds(room: Room, x: float, y: float) -> bool:

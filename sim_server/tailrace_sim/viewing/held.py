@@ -1,6 +1,5 @@
 """The entity trees that elements hold."""
 
-import contextlib
 import json
 from collections.abc import Iterator
 
@@ -46,8 +45,8 @@ class HeldTrees(System):
     def _find(self, keys: list[str]) -> dict[str, Array]:
         entities, roots = self._entities, {}
         for key in keys:
-            with contextlib.suppress(LookupError):  # it may be gone, or not spawned yet
-                roots[key] = entities.paths.find(key)
+            if (found := entities.paths.find_if_any(key)) is not None:
+                roots[key] = found
         self._rows = entities.tree.rows(np.array(list(roots.values()), np.int64))
         members = [entities.tree.ids[entities.hierarchy.below(row)] for row in self._rows[:, None]]
         return {

@@ -67,20 +67,21 @@ class Paths:
 
     def find(self, key: str) -> int:
         """By a whole path, or by the end of only one. Raises LookupError."""
-        if (found := self.child(NO_ENTITY, key)) is not None:
+        if (found := self.find_if_any(key)) is not None:
             return found
-        matches = {
-            path: i for path, i in self._namesakes(key).items() if f"/{path}".endswith(f"/{key}")
-        }
-        if len(matches) == 1:
-            return matches.popitem()[1]
-        if matches:
+        if matches := self._ending_in(key):
             raise LookupError(
                 f'"{key}" could be any of {", ".join(sorted(matches)[:8])}; give its path'
             )
         raise LookupError(
             unknown("entity", key, self.named.values() if "/" in key else sorted(self._by_name))
         )
+
+    def find_if_any(self, key: str) -> int | None:
+        if (found := self.child(NO_ENTITY, key)) is not None:
+            return found
+        matches = self._ending_in(key)
+        return matches.popitem()[1] if len(matches) == 1 else None
 
     def find_near(self, key: str, origin: int) -> int:
         """As a joint's `to` does."""
@@ -92,6 +93,11 @@ class Paths:
             return candidates[nearest(key, tuple(self.path(origin).split("/")), list(candidates))]
         except LookupError:
             raise LookupError(unknown("body", key, sorted(self._by_name))) from None
+
+    def _ending_in(self, key: str) -> dict[str, int]:
+        return {
+            path: i for path, i in self._namesakes(key).items() if f"/{path}".endswith(f"/{key}")
+        }
 
     def _namesakes(self, key: str) -> dict[str, int]:
         return {self.path(i): i for i in self._by_name.get(key.rpartition("/")[2], ())}

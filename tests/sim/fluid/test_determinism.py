@@ -1,5 +1,6 @@
 """The same inputs give the same bits."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +9,7 @@ import pytest
 
 from tests.sim.fluid.tanks import busy_tank, run_busy
 
+THREADS = dict.fromkeys(("NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "7")
 PROGRAM = """
 from tests.sim.fluid.tanks import busy_tank, run_busy
 tank = busy_tank()
@@ -30,9 +32,11 @@ def test_a_loaded_fluid_carries_on_to_the_bit(saved_at: int, ticks_before_loadin
         assert restored.digest() == original.digest()
 
 
-def test_another_process_reaches_the_same_bits() -> None:
+def test_another_process_with_other_thread_counts_reaches_the_same_bits() -> None:
     tank = busy_tank()
     run_busy(tank, range(60))
     root = Path(__file__).parents[3]
-    printed = subprocess.check_output([sys.executable, "-c", PROGRAM], cwd=root, text=True)
+    printed = subprocess.check_output(
+        [sys.executable, "-c", PROGRAM], cwd=root, env=os.environ | THREADS, text=True
+    )
     assert printed.strip() == tank.digest() != busy_tank().digest()

@@ -1,0 +1,137 @@
+"""The lanterns puzzle: steer the current, to carry lanterns from the jetty to the lotus."""
+
+import math
+import random
+
+import numpy as np
+from pydantic import Field
+
+from tailrace.script import Entity, InputEvent, Script, World
+from tailrace_examples.lantern_pieces import Kind, placed_pieces
+
+_WANTED = 5
+_LAUNCH_TICKS, _FADE_TICKS = 54, 30
+_GOAL_RADIUS = 0.34
+_PAPER = "#ffb347", "#ff8a5c", "#ffd166", "#ff9f68"
+_TOP, _LEAVES = "#14233a", ("#1d4a52", "#27605c", "#1a3a4a", "#6b4a78")
+
+
+class LanternLevel(Script):
+    """On a worldspace that has a jetty and a lotus."""
+
+    title: str
+    advice: str
+    solution: list[tuple[Kind, float, float, float]]
+    """A piece, its x and y, and its rotation in degrees."""
+    previous: str | None = None
+    following: str | None = None
+    burn_s: float = 8
+    tide_period_s: float = 0
+    """With this, the entity named tide pushes the water to and fro."""
+
+    began_tick: int = 0
+    delivered: int = 0
+    afloat: dict[int, int] = Field(default_factory=dict)
+    """The tick at which each lantern goes out."""
+
+    def on_start(self, world: World) -> None:
+        self.began_tick = world.tick
+        for name in "water.velocity", "water.pressure", "water.dye", "silk":
+            world.field(name).values = np.float32(0)
+        for bank in world.find(layer="land", under=self.entity):
+            _dress(world, bank)
+        world.hud.hide_screen("won")
+        world.hud.set_text("title", self.title)
+        world.hud.set_text("advice", self.advice)
+        world.hud.enable("previous", self.previous is not None)
+        world.hud.enable("following", self.following is not None)
+        world.hud.set_text("onward", "Next pond" if self.following else "Play on")
+        self._show_progress(world)
+
+    def on_input(self, world: World, event: InputEvent) -> None:
+        if event.kind != "press":
+            return
+        if event.element == "hint":
+            self._show_hint(world)
+        elif event.element in ("previous", "following", "onward"):
+            world.hud.hide_screen("won")
+            if name := self.previous if event.element == "previous" else self.following:
+                world.game.worldspace = name
+
+    def on_tick(self, world: World) -> None:
+        age = world.tick - self.began_tick
+        if self.tide_period_s:
+            self._run_tide(world, math.sin(math.tau * age * world.dt / self.tide_period_s))
+        if age % _LAUNCH_TICKS == 1:
+            self._launch(world, age // _LAUNCH_TICKS)
+        whirlpools = [whirlpool.position for whirlpool in world.find(prefab="whirlpool")]
+        goal = world.entity("lotus").position
+        for lantern_id, out_at in list(self.afloat.items()):
+            lantern = world.entity(lantern_id)
+            place = lantern.position
+            if math.dist(place, goal) < _GOAL_RADIUS:
+                self._deliver(world, lantern, goal)
+            elif world.tick >= out_at or any(math.dist(place, at) < 0.14 for at in whirlpools):
+                self._put_out(world, lantern)
+
+    def remove(self, world: World, entity_id: int) -> None:
+        world.entity(entity_id).destroy()
+
+    def _launch(self, world: World, count: int) -> None:
+        place = world.entity("jetty").to_world((0.18, 0.05 * math.sin(2.4 * count)))
+        lantern = world.spawn("lantern", position=place, color=_PAPER[count % len(_PAPER)])
+        self.afloat[lantern.id] = world.tick + round(self.burn_s / world.dt)
+
+    def _run_tide(self, world: World, swell: float) -> None:
+        tide = world.entity("tide")
+        angle = math.radians(tide.rotation_deg)
+        velocity = 1.3 * swell * math.cos(angle), 1.3 * swell * math.sin(angle)
+        world.fluid().splat(tide.position, 0.34, velocity=velocity, color="#7c8cff18")
+        tide.child("blades").rotation_deg += 6 * swell
+
+    def _put_out(self, world: World, lantern: Entity) -> None:
+        del self.afloat[lantern.id]
+        lantern.set(collider=None)
+        world.tween(lantern, _FADE_TICKS, scale=(0.05, 0.05))
+        world.after(_FADE_TICKS + 1, self.remove, lantern.id)
+
+    def _deliver(self, world: World, lantern: Entity, goal: tuple[float, float]) -> None:
+        self._put_out(world, lantern)
+        lantern.set(body=None)
+        world.tween(lantern, _FADE_TICKS, position=goal)
+        world.fluid().splat(goal, 0.26, color="#ffb84dc0")
+        self.delivered += 1
+        self._show_progress(world)
+        if self.delivered == _WANTED:
+            world.emit("won", self.entity.name)
+            world.hud.show_screen("won")
+
+    def _show_progress(self, world: World) -> None:
+        share = min(self.delivered / _WANTED, 1)
+        world.hud.set_value("progress", share)
+        world.hud.set_text("count", f"{min(self.delivered, _WANTED)} of {_WANTED}")
+        world.material("lotus")["bloom"] = share
+
+    def _show_hint(self, world: World) -> None:
+        """A ghost of the first piece of the solution that is not in its place."""
+        pieces = placed_pieces(world)
+        for kind, x, y, rotation_deg in self.solution:
+            if not any(p.prefab == kind and math.dist(p.position, (x, y)) < 0.1 for p in pieces):
+                ghost = world.spawn(f"{kind}_ghost", position=(x, y), rotation_deg=rotation_deg)
+                world.after(240, self.remove, ghost.id)
+                return
+
+
+def _dress(world: World, bank: Entity) -> None:
+    """Gives a bank a darker top, so that only a rim shows round those that overlap, and shrubs."""
+    shape, chance = bank.get()["shape"], random.Random(str(bank.position))
+    assert isinstance(shape, dict)
+    width, height = shape.get("size") or [2 * shape["radius"]] * 2
+    radius = shape.get("corner_radius", min(width, height) / 2)
+    top = {"kind": "box", "size": [width - 0.08, height - 0.08], "corner_radius": radius - 0.04}
+    world.spawn(parent=bank, shape=top, color=_TOP, sort_order=1, layer="default")
+    for shrub in range(min(round(14 * width * height), 22)):
+        size = chance.uniform(0.04, 0.09)
+        x, y = (chance.uniform(-1, 1) * max(side / 2 - 0.19, 0) for side in (width, height))
+        keys = {"shape": {"kind": "circle", "radius": size}, "color": _LEAVES[shrub % 7 % 4]}
+        world.spawn(parent=bank, position=(x, y), sort_order=2, layer="default", **keys)
