@@ -166,6 +166,38 @@ def test_screens_cameras_and_held_controls_are_restored():
     )
 
 
+class Tuner(Script):
+    def on_tick(self, world):
+        if world.tick == 5:
+            world.graph("g")["gain"] = 3
+            world.graph("water")["viscosity"] = 0.02
+            world.material("m")["glow"] = 0.5
+        world.emit("read", [world.graph("g")["total"], world.material("m")["glow"]])
+
+
+def test_graphs_params_and_the_load_of_water_on_bodies_are_restored():
+    grid = {"cells": [32, 32], "rect": [-2, 0, 2, 4]}
+    edges = {"left": {"inflow": ["1 + sin(9 * t)", 0]}, "right": "open"}
+    nodes = [
+        {"out": "f", "expr": "f * 0.5 + gain * noise(position, t) + total / 9999"},
+        {"advect": "f", "by": "water.velocity"},
+        {"reduce": "f.x", "into": "total"},
+    ]
+    keys = {
+        "fields": {
+            "solid": grid | {"distance": {"layers": ["default"]}},
+            "f": grid | {"channels": 4},
+        },
+        "fluids": {"water": grid | {"obstacles": "solid", "edges": edges, "temperature": {}}},
+        "graphs": {"g": {"params": {"gain": 1, "total": 0}, "nodes": nodes}},
+        "materials": {"m": {"color": "glow", "params": {"glow": 0}}},
+        "scripts": [{"use": "Tuner"}],
+    }
+    vane = ball("vane", (-1, 3), 0.4) | {"joints": [{"kind": "pivot", "anchor": [0.2, 0]}]}
+    bodies = floor(), ball(at=(0, 1), density=0.5), ball("grain", (1, 2), 0.05), vane
+    check_restores(lambda: make_world(*bodies, using=[Tuner], period=PERIOD, **keys))
+
+
 def test_all_that_a_script_can_change_is_restored():
     check_restores(meddled)
 
@@ -181,6 +213,9 @@ def test_all_that_a_script_can_change_is_restored():
         lambda world: world.camera.move_to(focus=2),
         lambda world: world.hud.set_text("score", "1"),
         lambda world: world.hud.hide_screen("hud"),
+        lambda world: world.graph("w").__setitem__("viscosity", 1),
+        lambda world: world.material("m").__setitem__("glow", 1),
+        lambda world: world.entity("ball").set(material="m"),
         lambda world: setattr(world.entity("ball"), "color", "red"),
         lambda world: setattr(world.entity("ball"), "angular_velocity_deg", 1e-9),
         lambda world: setattr(world.entity("floor"), "scale", (1, 2)),
@@ -190,7 +225,11 @@ def test_all_that_a_script_can_change_is_restored():
 def test_the_digest_covers_each_kind_of_state(change):
     fluids = {"w": {"cells": [8, 8], "rect": [-1, -1, 1, 1]}}
     screens = [screen(element("text", "score"))]
-    one, other = (make_world(floor(), ball(), fluids=fluids, screens=screens) for _ in range(2))
+    materials = {"m": {"color": "glow", "params": {"glow": 0}}}
+    one, other = (
+        make_world(floor(), ball(), fluids=fluids, screens=screens, materials=materials)
+        for _ in range(2)
+    )
     change(handle(other))
     assert one.digest() != other.digest()
 
