@@ -20,10 +20,11 @@ PERIOD, TICKS = 12, 50
 
 def play(world):
     """Seeded inputs for each tick, which grab bodies, stir and hold keys."""
-    rng, bodies = random.Random(1), world.stages.entities.hierarchy.body_rows
+    rng, entities = random.Random(1), world.stages.entities
+    places = entities.transforms.position[entities.hierarchy.body_rows].tolist() or [(0, 0)]
     inputs = {1: [Seated(1, Viewport(800, 600)), KeyEvent(1, "ArrowRight", True)]}
     for tick in range(2, TICKS + 1):
-        x, y = world.stages.entities.transforms.position[rng.choice([*bodies] or [0])].tolist()
+        x, y = rng.choice(places)
         action = {2: "down", 9: "up"}.get(tick % 10, "move")
         inputs[tick] = [PointerEvent(1, action, (x + rng.choice([0, 0.3]), y), rng.randrange(2))]
     return inputs
