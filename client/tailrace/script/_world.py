@@ -27,8 +27,12 @@ class Fluid(Protocol):
         velocity: Point | None = None,
         color: str | None = None,
         temperature: float | None = None,
+        level: float | None = None,
     ) -> None:
-        """Push, dye or heat a soft disc of the fluid, or a stroke from `position` to `to`."""
+        """Push, dye or heat a soft disc of the fluid, or a stroke from `position` to `to`.
+
+        Where it has a free surface, a `level` of 1 pours water there, and 0 takes it away.
+        """
 
     def velocity_at(self, point: Point) -> Point:
         """Units per second, and zero outside the fluid."""

@@ -56,13 +56,14 @@ class Checked:
                     field: FieldSpec.model_validate(keys) for field, keys in made.items()
                 }
                 self._field_keys |= dict.fromkeys(made, key)
-                graphs[name] = key, Graph.model_validate(fluid_graph(name, fluid))
+                graphs[name] = key, Graph.model_validate(fluid_graph(name, fluid, scene.physics.gravity))
         return graphs
 
     def _check_fields(self, table: FieldTable) -> None:
         for name, key in self._field_keys.items():
             with self._noting(key):
                 table.check_flow(name)
+                table.check_draw(name)
             with self._noting(f"{key}.initial" if key.startswith("fields") else key):
                 if (program := table.initial(name)) is not None:
                     self.initials[name] = program

@@ -54,15 +54,23 @@ class FieldTable:
             if self.specs[self.find(flow.obstacles)].distance is None:
                 raise ValueError(f'its obstacles, "{flow.obstacles}", must be a distance field')
             self.check_grids(name, flow.obstacles)
-        if flow is not None and flow.pressure is not None:
-            self.check_grids(name, self.writable(flow.pressure))
-            keepers = [
-                item
-                for item in self.specs.values()
-                if item.flow and item.flow.pressure == flow.pressure
-            ]
-            if self.specs[flow.pressure].channels != 1 or len(keepers) > 1:
-                raise ValueError(f'its pressure, "{flow.pressure}", must be one channel of its own')
+        kept = [own for item in self.specs.values() if item.flow for own in item.flow.kept.values()]
+        for key, own in flow.kept.items() if flow is not None else ():
+            self.check_grids(name, self.writable(own))
+            if self.specs[own].channels != 1 or kept.count(own) > 1:
+                raise ValueError(f'its {key}, "{own}", must be one channel of its own')
+
+    def check_draw(self, name: str) -> None:
+        draw = self.specs[name].draw
+        if draw is None or draw.water is None:
+            return
+        if not any(item.flow and item.flow.level == name for item in self.specs.values()):
+            raise ValueError("only a field that is a flow's level can be drawn as water")
+        for key, channels in ("dye", 3), ("foam", 1), ("steam", 1):
+            if (other := dict(draw.water)[key]) is not None:
+                self.check_grids(name, self.writable(other))
+                if self.specs[other].channels != channels:
+                    raise ValueError(f'its {key}, "{other}", needs channels: {channels}')
 
     def initial(self, name: str) -> Program | None:
         """It may read distance fields, and those above it in the file."""

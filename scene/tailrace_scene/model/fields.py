@@ -8,12 +8,14 @@ from tailrace_scene import limits
 from tailrace_scene.model.amounts import Amount, by_key
 from tailrace_scene.model.files import ImageFile
 from tailrace_scene.model.flow import Flow
-from tailrace_scene.model.references import LayerName, MaterialName
+from tailrace_scene.model.references import FieldName, LayerName, MaterialName
 from tailrace_scene.model.values import Color, Number, Part, Positive, Rect, SortOrder
 
 Side = Annotated[int, Field(ge=1, le=limits.FIELD_SIDE_MAX)]
 
 _CELL_SKEW_MAX = 0.02
+
+WATER_COLOR = "#2aa9e08c"
 
 
 class Grid(Part):
@@ -55,6 +57,16 @@ class Distance(Part):
     """Cells further than this from every shape hold far, which is much cheaper."""
 
 
+class WaterDraw(Part):
+    """Draws a flow's level as water, with the flow's ice. The fields are on the same grid."""
+
+    color: Color = WATER_COLOR
+    """Of the shallows. It is darker and more opaque with depth."""
+    dye: FieldName | None = None
+    foam: FieldName | None = None
+    steam: FieldName | None = None
+
+
 class FieldDraw(Part):
     """How a field is drawn in its rectangle.
 
@@ -75,6 +87,7 @@ class FieldDraw(Part):
     """Draws a line at each multiple of this value."""
     dye_in: Color | None = None
     """Draws three channels as dye, in clear water of this colour."""
+    water: WaterDraw | None = None
     material: MaterialName | None = None
     """Draws the rectangle with this instead."""
 

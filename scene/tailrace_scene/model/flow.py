@@ -1,8 +1,8 @@
 """What bounds a flow: its edges, its obstacles and its weight."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Tag
+from pydantic import AfterValidator, Tag, model_validator
 
 from tailrace_scene.expressions.compiler import PLACE, TIME, Scope, compile_sized
 from tailrace_scene.expressions.program import Program
@@ -73,3 +73,19 @@ class Flow(Bounded):
 
     pressure: FieldName | None = None
     """A field of one channel on the same grid, in which project nodes keep the pressure."""
+    level: FieldName | None = None
+    """Gives it a free surface. A field like that, of each cell's wet share: advect it by the flow."""
+    ice: FieldName | None = None
+    """With a level, a field like that too. Each cell where it is above 0 is solid."""
+
+    @property
+    def kept(self) -> dict[str, str]:
+        """The fields that belong to it, by key."""
+        named = {"pressure": self.pressure, "level": self.level, "ice": self.ice}
+        return {key: name for key, name in named.items() if name is not None}
+
+    @model_validator(mode="after")
+    def _ice_needs_level(self) -> Self:
+        if self.ice is not None and self.level is None:
+            raise ValueError("only a flow with a level can have ice")
+        return self

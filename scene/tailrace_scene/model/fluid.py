@@ -13,6 +13,7 @@ from tailrace_scene.model.values import (
     Number,
     Part,
     Positive,
+    Rect,
     SortOrder,
     Vector,
 )
@@ -34,6 +35,8 @@ class Emitter(Outlet):
     """In units per second."""
     color: Color | None = None
     temperature: Number | None = None
+    pours: bool | None = None
+    """Whether it keeps its disc full, at a free surface. By default, if it has a velocity."""
 
 
 class FluidDrain(Outlet):
@@ -55,6 +58,19 @@ class Temperature(Part):
     """In square units per second."""
     cooling: NonNegative = 0
     """Per second: its difference from ambient falls by a factor of exp(-cooling * t)."""
+    freezes_at: Number | None = None
+    """With a free surface, gives the field NAME.ice. Colder water is solid until it is warmer."""
+    boils_at: Number | None = None
+    """With a free surface, gives the field NAME.steam, which hotter water turns to."""
+    steam_fade: NonNegative = 0.8
+    """Per second: steam falls by a factor of exp(-steam_fade * t)."""
+
+    @model_validator(mode="after")
+    def _freezes_below_boiling(self) -> Self:
+        low, high = self.freezes_at, self.boils_at
+        if low is not None and high is not None and low >= high:
+            raise ValueError("freezes_at must be below boils_at")
+        return self
 
 
 class FluidDraw(Part):
@@ -62,8 +78,8 @@ class FluidDraw(Part):
 
     visible: bool = True
     sort_order: SortOrder = -1
-    color: Color = "#1b6fa833"
-    """The clear water under the dye."""
+    color: Color | None = None
+    """The clear water under the dye. By default a faint blue, or a stronger at a free surface."""
     material: MaterialName | None = None
     """Draws the rectangle with this instead."""
 
@@ -71,6 +87,8 @@ class FluidDraw(Part):
 class Fluid(Bounded, Grid):
     """An incompressible fluid that carries dye. Its cells are square."""
 
+    fill: Annotated[tuple[Rect, ...], Field(max_length=16)] | None = None
+    """Gives it a free surface, and the field NAME.level. It starts in these rectangles, if any."""
     viscosity: NonNegative = 0
     """Kinematic, in square units per second."""
     vorticity: NonNegative = 0
@@ -87,4 +105,12 @@ class Fluid(Bounded, Grid):
         self.check_for_flow()
         if self.temperature is None and any(item.temperature is not None for item in self.emitters):
             raise ValueError("an emitter has a temperature, so the fluid needs that key too")
+        heat = self.temperature or Temperature()
+        wanted = {
+            "freezes_at": heat.freezes_at is not None,
+            "boils_at": heat.boils_at is not None,
+            "an emitter that pours": any(item.pours for item in self.emitters),
+        }
+        for what in (what for what in wanted if wanted[what] and self.fill is None):
+            raise ValueError(f"{what} needs a free surface, so the fluid needs the key fill too")
         return self

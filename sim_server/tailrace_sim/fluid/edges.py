@@ -42,7 +42,7 @@ class Edge:
         faces: Field = self._line(velocity[self.axis], 1 + depth if self.inward > 0 else -1 - depth)
         return faces[1:-1]
 
-    def beyond(self, plane: Field) -> Field:
+    def beyond(self, plane: Any) -> Field:
         """The places in the outer ring that match `along`."""
         ring: Field = self._line(plane, 0 if self.inward > 0 else -1)
         return ring[1:]

@@ -78,6 +78,10 @@ class Flow:
             self._impose()
             self._diffusivity += self._viscosity.diffuse(viscosity, self.velocity)
 
+    def conducting_faces(self) -> Field:
+        """Those that a value diffuses through."""
+        return self.solids.open_faces
+
     def confine(self, strength: float) -> None:
         if strength > 0:
             confine(self.lattice, self.solids, strength, self.velocity)

@@ -33,6 +33,8 @@ class Obstacles:
     """(rows, columns): 0 where there is no solid, FIXED, or from 1 a body that the water pushes."""
     velocity: Field
     """(2, rows, columns): in each solid cell, its velocity in units per second."""
+    distances: Field | None = None
+    """(rows, columns): to their outlines, in units. Only bodies at a free surface need these."""
 
 
 class Solids:

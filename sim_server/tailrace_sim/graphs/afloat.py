@@ -41,9 +41,14 @@ class Afloat:
         spans = np.linalg.norm(centres - self.centres[owners], axis=1) + corners + placed[:, RADIUS]
         radii = np.zeros(count)
         np.maximum.at(radii, owners, spans)
-        least = _INERTIA_LEAST * math.pi * radii**2 * self.displaced[:, 0] / self.areas
-        self.yields = 1 / np.maximum(least * self._lightness[:, 0], 1)
+        self._least = _INERTIA_LEAST * math.pi * radii**2 * self.displaced[:, 0] / self.areas
+        self.yields = 1 / np.maximum(self._least * self._lightness[:, 0], 1)
         """Its own mass over the inertia that it has in the water."""
+
+    def surface(self, wetness: Array, is_grain: Array, is_stuck: Array) -> None:
+        """At a free surface, the pressure bears up all but grains, and ice holds a body still."""
+        self.displaced *= (wetness * is_grain)[:, None]
+        self.yields = ~is_stuck / np.maximum(self._least * wetness * self._lightness[:, 0], 1)
 
     def load(self, water: Array, gravity: Array) -> Array:
         """What physics must apply, for the water's load and buoyancy to have their effect."""

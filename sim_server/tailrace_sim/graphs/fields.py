@@ -9,14 +9,16 @@ from PIL import Image
 from tailrace_runtime.arrays import Array, Arrays
 from tailrace_scene.graphs.checked import checked
 from tailrace_scene.images import decode_image
+from tailrace_scene.model import flow as model
 from tailrace_scene.model.fields import FieldImage, FieldSpec, Grid
 from tailrace_scene.model.files import file_id
 from tailrace_scene.model.scene import Scene
 from tailrace_scene.problems import unknown
 from tailrace_sim.fluid.flow import Flow
 from tailrace_sim.fluid.lattice import Lattice
+from tailrace_sim.fluid.surface.flow import SurfaceFlow
 from tailrace_sim.graphs.cells import Context, NotFinite
-from tailrace_sim.graphs.stored import VALUE_MAX, Stored, StoredFlow
+from tailrace_sim.graphs.stored import VALUE_MAX, Stored, StoredFlow, StoredLevel
 from tailrace_sim.systems.distance_fields import DistanceFields
 from tailrace_sim.world.system import System, WorldError
 
@@ -36,7 +38,7 @@ class Fields(System):
 
         for name, spec in self.specs.items():
             if spec.flow is not None:
-                flow = StoredFlow(Flow(lattice(spec.cells, spec.rect), spec.flow.edges))
+                flow = StoredFlow(self._make_flow(name, spec.flow, lattice(spec.cells, spec.rect)))
                 self.flows[name] = self._stored[name] = flow
                 # With no field named for it, it is state all the same.
                 self._stored[spec.flow.pressure or f"{name}/"] = flow.pressure(spec.flow.density)
@@ -44,6 +46,16 @@ class Fields(System):
             if spec.distance is None and name not in self._stored:
                 shared = lattice(spec.cells, spec.rect)
                 self._stored[name] = Stored(shared, shared.field(spec.channels))
+
+    def _make_flow(self, name: str, spec: model.Flow, lattice: Lattice) -> Flow:
+        if spec.level is None:
+            return Flow(lattice, spec.edges)
+        flow = SurfaceFlow(lattice, spec.edges, self._scene.physics.gravity)
+        self._stored[spec.level] = StoredLevel(flow)
+        self._stored[f"{name}/books"] = Stored(lattice, flow.books)
+        if spec.ice is not None:
+            self._stored[spec.ice] = Stored(lattice, flow.ice)
+        return flow
 
     def spec(self, name: str) -> FieldSpec:
         if name not in self.specs:

@@ -4,6 +4,7 @@ Its stage comes before physics, to which it gives the load of the water on each 
 """
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from tailrace_sim.fluid.pressure.coupling import Bodies
 from tailrace_sim.fluid.readout import sample_velocity
 from tailrace_sim.fluid.solids import FIXED, Obstacles
 from tailrace_sim.graphs.afloat import Afloat
+from tailrace_sim.graphs.cells import sample
 from tailrace_sim.graphs.fields import Fields
 from tailrace_sim.graphs.obstacles import SolidCells
 from tailrace_sim.physics.system import Physics
@@ -35,6 +37,8 @@ class _Loads(Table):
 
     pressure: Array = column(np.float64, 3)
     friction: Array = column(np.float64, 3)
+    wetness: Array = column(np.float64)
+    is_stuck: Array = column(np.bool_)
 
 
 class _Immersion:
@@ -44,6 +48,7 @@ class _Immersion:
         assert spec.flow is not None
         self.flow, self.index, self.layer_mask = flow, index, layer_mask
         self.density, self.rect = spec.flow.density, np.array(spec.rect)
+        self.level, self.obstacles = spec.flow.level, spec.flow.obstacles
         self.cells = SolidCells(spec) if layer_mask else None
         self.still_versions = 0, 0
         self.loads = _Loads()
@@ -69,6 +74,7 @@ class Immersions(System):
         shapes: ShapeGroups,
     ) -> None:
         self._entities, self._physics, self._shapes = entities, physics, shapes
+        self._fields = fields
         self._gravity, self._dt_s = np.array(scene.physics.gravity), 1 / scene.tick_hz
         self._each: dict[str, _Immersion] = {}
         for index, name in enumerate(scene.flows().values()):
@@ -109,13 +115,15 @@ class Immersions(System):
 
         placed, carriers, is_dynamic, afloat = self._moving(item)
         item.afloat = afloat
-        is_large = afloat.areas >= _GRAIN_AREA_MAX * item.flow.lattice.cell_side**2
+        is_large = _is_large(item, afloat)
         is_solid = ~np.isin(carriers, afloat.rows[~is_large])
         labels = np.where(is_dynamic, afloat.rows[is_large].searchsorted(carriers) + 1, FIXED)
         motions, is_borne = np.zeros((len(placed), 3)), carriers >= 0
         motions[is_borne] = self._physics.motion_at(carriers[is_borne], placed[is_borne, CENTRE])
         obstacles = item.cells.with_moving(placed[is_solid], labels[is_solid], motions[is_solid])
         item.pushed = self._pushed(item, afloat, is_large)
+        if item.level and item.obstacles and is_large.any():
+            obstacles = replace(obstacles, distances=self._fields.read(item.obstacles)[0])
         return obstacles, item.pushed[2] if is_large.any() else None
 
     def push_bodies(self) -> None:
@@ -128,7 +136,8 @@ class Immersions(System):
             carried = np.flatnonzero((bodies.carried_by == item.index) & ~bodies.kinematic)
             if len(carried):
                 share = -math.expm1(-_CARRY_RATE * self._dt_s)
-                self._kick(carried, share * self._slip(item, carried))
+                shares = share * self._wetness(item, carried)[:, None]
+                self._kick(carried, shares * self._slip(item, carried))
 
     def save(self) -> Arrays:
         saved: dict[str, Array] = {}
@@ -155,6 +164,12 @@ class Immersions(System):
         # As for its mass, the markings on a body that has colliders add nothing to its bulk.
         bulk = is_dynamic & (collides | ~np.isin(carriers, carriers[collides]))
         afloat = Afloat(self._physics, placed[bulk], carriers[bulk], item.rect, item.density)
+        if item.level:
+            last = item.loads.rows(entities.bodies.ids[afloat.rows])
+            is_grain, wetness = ~_is_large(item, afloat), np.append(item.loads.wetness, 0)[last]
+            if is_grain.any():
+                wetness[is_grain] = self._wetness(item, afloat.rows[is_grain])
+            afloat.surface(wetness, is_grain, np.append(item.loads.is_stuck, False)[last])
         return placed, carriers, is_dynamic, afloat
 
     def _pushed(
@@ -162,12 +177,16 @@ class Immersions(System):
     ) -> tuple[Array, Array, Bodies]:
         lattice, entities, rows = item.flow.lattice, self._entities, afloat.rows[is_large]
         centres, lightness = (column[is_large] for column in afloat.freedom(entities))
+        last = item.loads.rows(entities.bodies.ids[rows])
         bodies = Bodies(
             (centres - item.rect[:2]) / (lattice.cell_width, lattice.cell_height) + 0.5,
             entities.motion.spin[rows] * self._dt_s,
             lightness * item.unit_mass,
-            _rows_or_zeros(item.loads.friction, item.loads.rows(entities.bodies.ids[rows])),
-            *np.zeros((2, len(rows), 3)),
+            _rows_or_zeros(item.loads.friction, last),
+            np.zeros((len(rows), 3)),
+            _rows_or_zeros(item.loads.pressure, last),
+            np.ones(len(rows)),
+            np.zeros(len(rows), np.bool_),
         )
         return is_large, centres, bodies
 
@@ -177,11 +196,15 @@ class Immersions(System):
         rows, is_free = afloat.rows[is_large], pushed.lightness > 0  # a pivot bears the rest
         item.loads.ids = self._entities.bodies.ids[rows]
         item.loads.pressure, item.loads.friction = pushed.loads * is_free, pushed.friction * is_free
+        item.loads.wetness, item.loads.is_stuck = pushed.wetness, pushed.is_stuck
         kicks, (arm_x, arm_y) = (
             pushed.kicks * item.unit_motion,
             (afloat.centres[is_large] - centres).T,
         )
         kicks[:, :2] += kicks[:, 2:] * np.column_stack([-arm_y, arm_x])
+        if pushed.is_stuck.any():
+            motion, stuck = self._entities.motion, rows[pushed.is_stuck]
+            kicks[pushed.is_stuck] = -np.column_stack([motion.velocity[stuck], motion.spin[stuck]])
         self._kick(rows, kicks)
 
     def _drag_grains(self, item: _Immersion, afloat: Afloat, is_grain: Array) -> None:
@@ -191,6 +214,16 @@ class Immersions(System):
             front = (afloat.displaced[:, 0] * afloat.yields / np.sqrt(afloat.areas))[is_grain]
             rate = _GRAIN_DRAG * front * np.linalg.norm(slip, axis=1) * lightness
             self._kick(rows, slip * (1 - 1 / (1 + rate * self._dt_s))[:, None])
+
+    def _wetness(self, item: _Immersion, rows: Array) -> Array:
+        """The level of the water at each body's position."""
+        if item.level is None:
+            return np.ones(len(rows))
+        entities, fields = self._entities, self._fields
+        x, y = entities.transforms.position[entities.hierarchy.body_rows[rows]].T
+        x0, y0, x1, y1 = item.rect
+        levels: Array = sample(fields.read(item.level), fields.specs[item.level], x, y)[0]
+        return np.where((x0 <= x) & (x <= x1) & (y0 <= y) & (y <= y1), levels, 0)
 
     def _slip(self, item: _Immersion, rows: Array) -> Array:
         """As a motion, with no turn."""
@@ -205,6 +238,10 @@ class Immersions(System):
         entities.motion.spin[rows] += kicks[:, 2]
         entities.motion.version += 1
         entities.pushed.update(entities.bodies.ids[rows[moves]].tolist())
+
+
+def _is_large(item: _Immersion, afloat: Afloat) -> Array:
+    return afloat.areas >= _GRAIN_AREA_MAX * item.flow.lattice.cell_side**2
 
 
 def _rows_or_zeros(loads: Array, rows: Array) -> Array:

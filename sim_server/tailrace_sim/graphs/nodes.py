@@ -87,8 +87,8 @@ class NodeRunner:
         elif node.within is None:
             diffuse(field.lattice, field.lattice.inner_faces, rate, field.array)
         else:
-            solids = self._fields.flows[step.fields[node.within]].flow.solids
-            diffuse(field.lattice, solids.open_faces, rate, field.array)
+            flow = self._fields.flows[step.fields[node.within]].flow
+            diffuse(field.lattice, flow.conducting_faces(), rate, field.array)
 
     def _act_on_disc(self, node: nodes.Emit | nodes.Drain, step: Step) -> None:
         x, y = self._value(step, "position").tolist()

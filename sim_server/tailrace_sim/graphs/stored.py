@@ -9,6 +9,7 @@ from tailrace_sim.fluid.carrying.tracing import centre_velocity
 from tailrace_sim.fluid.flow import Flow
 from tailrace_sim.fluid.lattice import Field, Lattice, interior
 from tailrace_sim.fluid.splats import Splat
+from tailrace_sim.fluid.surface.flow import SurfaceFlow
 
 VALUE_MAX = 1e30  # leaves kernels room to add and scale in float32
 
@@ -79,4 +80,23 @@ class StoredFlow(Stored):
     def blend(self, splat: Splat, value: Array, strength: float) -> None:
         x, y = value.tolist()
         splat.blend_faces(self.array, self.lattice.velocity((x, y)), strength)
+        self.version += 1
+
+
+class StoredLevel(Stored):
+    """Each cell's wet share, which is kept from 0 to 1."""
+
+    def __init__(self, flow: SurfaceFlow) -> None:
+        super().__init__(flow.lattice, flow.level)
+        self.flow = flow
+
+    def write(self, values: Array) -> None:
+        super().write(np.clip(values, 0, 1))
+
+    def blend(self, splat: Splat, value: Array, strength: float) -> None:
+        """With a sharp edge, since a soft one would be a mist. It leaves solids dry."""
+        shares = np.zeros_like(self.array)
+        splat.blend(shares, [1], 1)
+        shares = np.clip(4 * shares - 2, 0, 1) * (self.flow.covered + self.flow.ice == 0)
+        self.array += shares * np.float32(strength) * (np.float32(value[0].clip(0, 1)) - self.array)
         self.version += 1

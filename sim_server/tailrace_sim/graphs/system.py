@@ -5,6 +5,7 @@ import numpy as np
 from tailrace_runtime.arrays import Array, Arrays
 from tailrace_scene.graphs.checked import checked
 from tailrace_scene.model.scene import Scene
+from tailrace_sim.fluid.surface.flow import SurfaceFlow
 from tailrace_sim.graphs.cells import Context, NotFinite
 from tailrace_sim.graphs.fields import Fields
 from tailrace_sim.graphs.immersion import Immersions
@@ -43,11 +44,16 @@ class Graphs(System):
         self._tick_hz = scene.tick_hz
         written = {name for step in plan.steps for name in step.fields.values()}
         written |= {
-            spec.flow.pressure for spec in fields.specs.values() if spec.flow and spec.flow.pressure
+            name for spec in fields.specs.values() if spec.flow for name in spec.flow.kept.values()
         }
         self._written = [fields.stored(name) for name in written]
         for step in dict.fromkeys(plan.steps):
             self.runner.prepare(step)
+
+    def start(self) -> None:
+        for name, stored in self._fields.flows.items():
+            if isinstance(stored.flow, SurfaceFlow):
+                stored.flow.start(self._immersions.place(name)[0])
 
     def step(self, tick: Tick) -> None:
         self.context.time_s = tick.number / self._tick_hz

@@ -88,6 +88,7 @@ class FluidHandle:
 
     def __init__(self, fields: Fields, name: str, velocity: str) -> None:
         self._fields, self._name, self._velocity = fields, name, fields.flows[velocity]
+        self._field = velocity
 
     def splat(
         self,
@@ -98,6 +99,7 @@ class FluidHandle:
         velocity: Point | None = None,
         color: str | None = None,
         temperature: float | None = None,
+        level: float | None = None,
     ) -> None:
         start = check_point("position", position)
         end, radius = start if to is None else check_point("to", to), check_size("radius", radius)
@@ -111,6 +113,11 @@ class FluidHandle:
         if temperature is not None:
             heat = self._fields.stored(f"{self._name}.temperature")
             blends.append((heat, _components("temperature", temperature, len(heat.array)), 1))
+        if level is not None:
+            flow = self._fields.specs[self._field].flow
+            if flow is None or flow.level is None:
+                raise ValueError(f'"{self._name}" has no free surface; give it the key fill')
+            blends.append((self._fields.stored(flow.level), _components("level", level, 1), 1))
         for field, value, strength in blends:
             field.blend(Splat(field.lattice, start, end, radius), value, strength)
 

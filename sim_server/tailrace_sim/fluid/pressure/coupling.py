@@ -41,7 +41,11 @@ class Bodies:
     kicks: Floats
     """What this tick's pressure has added to each one's motion."""
     loads: Floats
-    """Of the pressure, for the next tick."""
+    """Of the pressure. It comes as physics applied it, and is left for the next tick."""
+    wetness: Floats
+    """At a free surface: the share of its outline that is in water."""
+    is_stuck: NDArray[np.bool_]
+    """In ice."""
 
 
 class Coupling:
@@ -58,9 +62,7 @@ class Coupling:
 
     def kick(self, change: Field, velocity: Field) -> None:
         """Moves the bodies, and their faces, by a change in pressure."""
-        kicks = self._force(change) * self._bodies.lightness
-        self._bodies.kicks += kicks
-        _move_faces(self._faces, self._levers, kicks, velocity)
+        self._move(self._force(change), velocity)
 
     def weigh(self, pressure: Field, velocity: Field, diffusivity: float) -> None:
         bodies = self._bodies
@@ -70,6 +72,11 @@ class Coupling:
         )
         # The whole of it at once would overshoot for a light body. This much cannot.
         bodies.friction += (drag - bodies.friction) / (1 + stiffness * bodies.lightness)
+
+    def _move(self, loads: Floats, velocity: Field) -> None:
+        kicks = loads * self._bodies.lightness
+        self._bodies.kicks += kicks
+        _move_faces(self._faces, self._levers, kicks, velocity)
 
     def _force(self, pressure: Field) -> Floats:
         return _gather(self._faces, self._even_levers, pressure, len(self._bodies.centres))

@@ -1,0 +1,138 @@
+"""Keeps the volume of water.
+
+`owed` holds, for each cell, the water that was lost there, or less that which was made. So the sum
+of `level` and `owed` changes only where water is meant to come or go. Each body of water is repaid
+at its own surface, so none passes from one basin to another.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tailrace_sim.fluid.arithmetic import HALF, ONE, ZERO, f32
+from tailrace_sim.fluid.lattice import Field
+from tailrace_sim.fluid.solids import Bytes
+from tailrace_sim.jit import inline, kernel
+
+Indices = NDArray[np.int32]
+
+# A cell with less than this is dry. Such specks would cost as much to move as real drops.
+_SPECK = f32(1e-3)
+# For each tick: how much of a cell is filled, where air is trapped with water all round it.
+_FROTH_RATE = f32(0.15)
+# The share of a debt that is paid in a tick. A moving solid covers whole cells at once but pushes
+# water aside smoothly, so its debt swings about zero, and quick payment would make ripples.
+_PAID_SHARE = 0.1
+# In cells. A drop with fewer is paid at once, since it would leave its debt behind.
+_DROP_CELLS_MAX = 60
+# How far the surface may move for it in a tick, in cells.
+_PAYMENT_MAX = 0.25
+
+_UNKNOWN, _KNOWN, _JUST_KNOWN = range(3)
+
+
+@kernel("void(u1[::1], i8, f4[::1], f4[::1], f4[::1], i4[::1])")
+def uncover(
+    wet: Bytes, width: int, was_covered: Field, level: Field, owed: Field, queue: Indices
+) -> None:
+    """Gives the cells that a solid has left the level of those beside them."""
+    state, count = wet.copy(), 0
+    for k in range(len(wet)):
+        if was_covered[k] and wet[k]:
+            state[k], queue[count] = _UNKNOWN, k
+            count += 1
+    is_spreading = True
+    while is_spreading:
+        is_spreading = False
+        for k in queue[:count]:
+            total, known = 0.0, 0
+            for step in (-1, 1, -width, width):
+                if state[k] == _UNKNOWN and state[k + step] == _KNOWN:
+                    total += level[k + step]
+                    known += 1
+            if known:
+                owed[k] += level[k] - total / known
+                level[k], state[k], is_spreading = total / known, _JUST_KNOWN, True
+        for k in queue[:count]:
+            state[k] = min(state[k], _KNOWN)
+
+
+@inline
+def _tidy(wet: Bytes, width: int, level: Field, owed: Field, is_member: Bytes) -> None:
+    """Dries specks and closes froth. Marks the cells that belong to some body of water."""
+    for k in range(width, len(level) - width):
+        share = level[k]
+        if ZERO < share < _SPECK:
+            level[k] = ZERO
+        elif HALF <= share < ONE:
+            is_buried = True
+            for step in (-1, 1, -width, width):
+                is_buried &= level[k + step] >= HALF or not wet[k + step]
+            if is_buried:
+                level[k] = min(share + _FROTH_RATE, ONE)
+        owed[k] += share - level[k]
+    below, left, own, right = level, level[width - 1 :], level[width:], level[width + 1 :]
+    above, debts, cells, marks = level[2 * width :], owed[width:], wet[width:], is_member[width:]
+    for k in range(len(above)):
+        is_beside = (below[k] == ONE) | (above[k] == ONE) | (left[k] == ONE) | (right[k] == ONE)
+        marks[k] = (debts[k] != ZERO) | (own[k] > ZERO) | (is_beside & (cells[k] > 0))
+
+
+@inline
+def _can_settle(wet: Bytes, width: int, level: Field, k: int, is_gain: bool) -> bool:
+    """Whether a cell is on the surface, and has room to gain water, or some to lose."""
+    share = level[k]
+    if not wet[k] or share == (ONE if is_gain else ZERO):
+        return False
+    if ZERO < share < ONE:
+        return True
+    for step in (-1, 1, -width, width):
+        if wet[k + step] and level[k + step] == ONE - share:
+            return True
+    return False
+
+
+@kernel("void(u1[::1], i8, f4[::1], f4[::1], f4[::1], i4[::1])")
+def settle(
+    wet: Bytes, width: int, pressure: Field, level: Field, owed: Field, queue: Indices
+) -> None:
+    """Pays part of each body of water's debt. The rest is kept in its deepest cell."""
+    is_member = np.zeros(len(level), np.uint8)
+    _tidy(wet, width, level, owed, is_member)
+    surface = np.empty(len(level), np.int32)
+    unclaimed, largest_volume, largest = 0.0, 0.0, 0
+    for first in range(len(level)):
+        if not is_member[first]:
+            continue
+        is_member[first], queue[0] = 0, first
+        done, count, debt, volume, deepest, depth = 0, 1, 0.0, 0.0, first, -np.inf
+        while done < count:
+            k = queue[done]
+            done += 1
+            debt += owed[k]
+            volume += level[k]
+            owed[k] = ZERO
+            if level[k] > ZERO and pressure[k] + level[k] > depth:
+                deepest, depth = k, pressure[k] + level[k]
+            for step in (-1, 1, -width, width):
+                if is_member[k + step]:
+                    is_member[k + step], queue[count] = 0, k + step
+                    count += 1
+        if volume == 0:
+            unclaimed += debt
+            continue
+        payees = 0
+        for k in queue[:count]:
+            if _can_settle(wet, width, level, k, debt > 0):
+                surface[payees] = k
+                payees += 1
+        each = debt * (_PAID_SHARE if count > _DROP_CELLS_MAX else 1.0) / max(payees, 1)
+        each = min(max(each, -_PAYMENT_MAX), _PAYMENT_MAX)
+        for k in surface[:payees]:
+            before = level[k]
+            level[k] = min(max(before + each, 0.0), 1.0)
+            debt -= level[k] - before
+        owed[deepest] = debt
+        if volume > largest_volume:
+            largest_volume, largest = volume, deepest
+    if largest_volume:
+        owed[largest] += unclaimed

@@ -1,0 +1,135 @@
+"""Moves each cell's wet share: geometric volume of fluid, split by axis (Weymouth and Yue, 2010).
+
+In a cell that is partly wet, the surface is a straight line (Youngs, 1982), and what crosses a face
+is cut from that shape. So the surface stays one cell thick. Any water that this makes or loses is
+entered in `owed`, which `ledger.py` pays back.
+"""
+
+import math
+
+import numpy as np
+
+from tailrace_sim.fluid.arithmetic import HALF, ONE, ZERO, clamp
+from tailrace_sim.fluid.lattice import Field, Lattice
+from tailrace_sim.fluid.solids import Bytes
+from tailrace_sim.jit import inline, kernel
+
+# In cells for each sweep. Up to a half, no cell can overfill; past that few do, and it is repaid.
+_TRAVEL_MAX = 0.75
+
+
+class Transport:
+    def __init__(self, lattice: Lattice) -> None:
+        self._width = lattice.columns + 2
+        self._speeds = lattice.field(2).reshape(2, -1)
+        self._flux, self._is_full = lattice.field(2).reshape(2, -1)
+        self._steps = 0
+
+    def follow(self, velocity: Field, passable: Bytes) -> None:
+        """Takes the velocity for the next move. Only a face between passable cells lets water by."""
+        cells = passable.reshape(-1)
+        for speeds, faces, step in zip(self._speeds, velocity, (1, self._width), strict=True):
+            np.multiply(faces.reshape(-1)[step:], cells[step:] & cells[:-step], out=speeds[step:])
+        self._steps = math.ceil(max(self._speeds.max(), -self._speeds.min()) / _TRAVEL_MAX)
+        self._speeds /= max(self._steps, 1)
+
+    def move(self, wet: Bytes, level: Field, owed: Field) -> None:
+        """The outer ring of `level` holds what comes in at the edges."""
+        cells, level, owed = wet.reshape(-1), level.reshape(-1), owed.reshape(-1)
+        strides = 1, self._width
+        for step in range(self._steps):
+            np.greater(level, HALF, out=self._is_full)
+            for axis in (step % 2, 1 - step % 2):
+                speeds, along, across = self._speeds[axis], strides[axis], strides[1 - axis]
+                _sweep(speeds, along, across, cells, self._is_full, self._flux, level, owed)
+
+
+@inline
+def _corner(level: Field, wet: Bytes, k: int, one: int, other: int) -> float:
+    """The level in a diagonal neighbour. A wall mirrors the water, which so meets it squarely."""
+    if wet[k + one + other] and (wet[k + one] or wet[k + other]):
+        return float(level[k + one + other])
+    if wet[k + one] == wet[k + other]:
+        return float(level[k + one] + level[k + other]) / 2 if wet[k + one] else float(level[k])
+    return float(level[k + one] if wet[k + one] else level[k + other])
+
+
+@inline
+def _side(level: Field, wet: Bytes, k: int, step: int) -> float:
+    return float(level[k + step] if wet[k + step] else level[k])
+
+
+@inline
+def _area_under(a: float, b: float, height: float) -> float:
+    """Of the part of a unit square where a x + b y < height. Neither a nor b is negative."""
+    low, high = min(a, b), max(a, b)
+    if height >= low + high:
+        return 1.0
+    if height < low:
+        return height * height / (2 * low * high)
+    if height <= high:
+        return (height - low / 2) / high
+    return 1 - (low + high - height) ** 2 / (2 * low * high)
+
+
+@inline
+def _height_for(a: float, b: float, area: float) -> float:
+    """The inverse of `_area_under` (Scardovelli and Zaleski, 2000)."""
+    low, high = min(a, b), max(a, b)
+    if 2 * high * area < low:
+        return math.sqrt(2 * low * high * area)
+    if 2 * high * (1 - area) < low:
+        return low + high - math.sqrt(2 * low * high * (1 - area))
+    return area * high + low / 2
+
+
+@inline
+def _outflow(share: float, toward: float, sideways: float, travel: float) -> float:
+    """The water within `travel` of a face. The level rises by `toward` on the way to that face."""
+    a, b = abs(toward), abs(sideways)
+    if a + b < 1e-6:
+        return share * travel
+    height = _height_for(a, b, share)
+    if toward > 0:
+        return travel * _area_under(a * travel, b, height)
+    return share - (1 - travel) * _area_under(a * (1 - travel), b, height)
+
+
+@kernel("void(f4[::1], i8, i8, u1[::1], f4[::1], f4[::1], f4[::1], f4[::1])")
+def _sweep(
+    speeds: Field,
+    along: int,
+    across: int,
+    wet: Bytes,
+    is_full: Field,
+    flux: Field,
+    level: Field,
+    owed: Field,
+) -> None:
+    count = len(level) - along
+    next_speeds, next_flux, next_level = speeds[along:], flux[along:], level[along:]
+    for k in range(count):
+        before, after = level[k], next_level[k]
+        next_flux[k] = next_speeds[k] * (before if next_speeds[k] > ZERO else after)
+    for k in range(count):
+        if level[k] * (ONE - level[k]) <= ZERO or not wet[k]:
+            continue
+        ahead_left = _corner(level, wet, k, along, across)
+        ahead_right = _corner(level, wet, k, along, -across)
+        behind_left = _corner(level, wet, k, -along, across)
+        behind_right = _corner(level, wet, k, -along, -across)
+        rise = 2 * (_side(level, wet, k, along) - _side(level, wet, k, -along))
+        rise += (ahead_left + ahead_right) - (behind_left + behind_right)
+        tilt = 2 * (_side(level, wet, k, across) - _side(level, wet, k, -across))
+        tilt += (ahead_left + behind_left) - (ahead_right + behind_right)
+        if next_speeds[k] > ZERO:
+            next_flux[k] = _outflow(float(level[k]), rise, tilt, float(next_speeds[k]))
+        if speeds[k] < ZERO:
+            flux[k] = -_outflow(float(level[k]), -rise, tilt, -float(speeds[k]))
+    for k in range(count):
+        # One axis alone squeezes or stretches a full cell, and the other axis undoes that.
+        stretch = is_full[k] * (next_speeds[k] - speeds[k])
+        wanted = level[k] + ((flux[k] - next_flux[k]) + stretch)
+        kept = clamp(wanted, ZERO, ONE)
+        owed[k] += (wanted - kept) - stretch if wet[k] else ZERO
+        level[k] = kept if wet[k] else level[k]
