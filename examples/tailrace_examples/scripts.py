@@ -9,6 +9,7 @@ from tailrace_examples.lantern_pieces import Flap, Tray
 from tailrace_examples.lanterns import LanternLevel
 from tailrace_examples.pipes import Pipes
 from tailrace_examples.platforming import Door, Goal, Hero, Shuttle
+from tailrace_examples.pour import Sandbox
 
 __all__ = [
     "Door",
@@ -17,6 +18,7 @@ __all__ = [
     "Hero",
     "LanternLevel",
     "Pipes",
+    "Sandbox",
     "Shuttle",
     "Swimmer",
     "Tray",

@@ -13,6 +13,7 @@ from tailrace_render.passes.hud import HUD, hud_passes
 from tailrace_render.passes.layers import camera_passes, distance_passes
 from tailrace_render.passes.values import values_passes
 from tailrace_render.projection import Projection
+from tailrace_render.water.shading import water_passes
 from tailrace_runtime.arrays import Array
 from tailrace_runtime.sections import PhysicsSection, TimesSection
 from tailrace_runtime.sights import sight_of
@@ -23,6 +24,7 @@ _PASSES = (
     distance_passes,
     values_passes,
     dye_passes,
+    water_passes,
     camera_passes,
     color_passes,
     hud_passes,

@@ -156,6 +156,19 @@ class FluidSection(Section):
 
 
 @dataclass(frozen=True, eq=False)
+class WaterSection(Section):
+    """Water with a free surface. Its two pictures are (rows, columns, 4) bytes."""
+
+    rect: Array
+    sort_order: Array
+    color: Array  # of the shallows: straight RGBA, 0 to 1
+    up: Array  # a unit vector, against gravity
+    time_s: Array
+    matter: Array  # water and ice, ice alone, foam, and whether the cell is clear of obstacles
+    tints: Array  # dye, and the opacity of steam
+
+
+@dataclass(frozen=True, eq=False)
 class DistanceSection(Section):
     """What a worker needs to draw a distance field itself."""
 

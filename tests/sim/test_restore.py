@@ -13,6 +13,7 @@ from tailrace_sim.history.retention import retained
 from tailrace_sim.world.inputs import Aimed, Seated
 from tailrace_sim.world.world import Checkpoint
 from tests.screens.screens import element, screen
+from tests.sim.fluid.basins import basin, crate
 from tests.worlds import ball, box, example_world, floor, handle, make_world, run
 
 PERIOD, TICKS = 12, 50
@@ -124,6 +125,22 @@ def test_joints_contacts_characters_timers_and_worldspaces_are_restored():
         ball("sleeper", (9, 0.5)),
     ]
     check_restores(lambda: make_world(*entities, using=[Showman], period=PERIOD, **keys))
+
+
+def test_a_free_surface_is_restored_with_its_bodies_ice_and_steam():
+    heaters = [
+        {"position": [-0.8, -0.3], "radius": 0.2, "temperature": -20},
+        {"position": [0.8, -0.5], "radius": 0.15, "temperature": 150},
+        {"position": [0.5, 0.5], "radius": 0.08, "velocity": [-1, -2], "color": "red"},
+    ]
+    keys = {
+        "temperature": {"freezes_at": 0, "boils_at": 100, "conduction": 0.01},
+        "emitters": heaters,
+        "drains": [{"position": [0, -0.6], "radius": 0.1, "rate": 0.1}],
+        "scene": {"period": PERIOD, "scripts": [{"use": "Grab"}, {"use": "Stir"}]},
+    }
+    grain = ball("grain", (0.3, 0.1), 0.02, density=0.5)
+    check_restores(lambda: basin(crate(0.5, 0.2, 20), grain, **keys))
 
 
 class Director(Script):

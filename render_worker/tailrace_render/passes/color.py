@@ -17,6 +17,8 @@ from tailrace_render.materials.programs import looks_of
 from tailrace_render.materials.shapes import shape_items
 from tailrace_render.passes import Pass
 from tailrace_render.projection import Projection
+from tailrace_render.water.drawing import water_items
+from tailrace_render.water.shading import water_outputs
 from tailrace_runtime.sections import CameraSection, FieldStyleSection, FluidSection, HeldSection
 from tailrace_runtime.snapshot import Snapshot
 
@@ -31,7 +33,7 @@ def color_passes(snapshot: Snapshot) -> Iterator[Pass]:
     fields = [f"field/{name}" for name, style in styles if not style.material]
     fluids = [f"fluid/{name}" for name in snapshot.all(FluidSection)]
     sources = [read for look in looks_of(snapshot).values() for read in look.reads]
-    yield Pass((*fields, *fluids, *sources), COLOR, _draw)
+    yield Pass((*fields, *fluids, *water_outputs(snapshot), *sources), COLOR, _draw)
 
 
 def draw_held(canvas: Canvas, index: int, radius: float, opacity: float) -> None:
@@ -61,6 +63,7 @@ def _draw(canvas: Canvas) -> Surface:
     assert canvas.sight is not None
     held = canvas.snapshot.one(HeldSection).ids if canvas.sight.roots else np.empty(0, np.int64)
     groups = [items for source in _GRID_SOURCES for items in source(canvas, view)]
+    groups += water_items(canvas, view, surface)
     for source in _ENTITY_SOURCES:
         groups += source(canvas, view, partial(np.isin, test_elements=held, invert=True))
     surface.framebuffer.use()

@@ -13,9 +13,10 @@ Data = dict[str, Any]
 _BOILING_HEAT = 540
 # The surface foams from this many times the speed of a wave that is a cell high.
 _FOAM_FROUDE = 3
-# The eddies that steam drifts in: their size and their speed, as shares of the rectangle's height
-# and of the steam's rise, and how fast they slide sideways, in radians per second.
-_EDDIES = (0.31, 0.55, 0.9), (0.13, 0.5, -1.7), (0.057, 0.3, 2.6)
+# Steam swirls in waves of wind. Each has a length, as a share of the rectangle's height; a speed,
+# as a share of the steam's rise; a heading in radians; and a rate in radians per second.
+_GUSTS = (0.43, 0.3, 1.3, -2.3), (0.23, 0.3, 0.5, 1.1), (0.17, 0.3, 2.5, -2.9), (0.09, 0.2, 1.9, -5)
+_STEAM_SPREAD = 1.5  # in square cells per second, which keeps it soft
 
 
 def quoted(field: str) -> str:
@@ -83,23 +84,21 @@ class Surface:
         return [
             self._set("wind", "wind", self._wind(gravity)),
             {"advect": steam, "by": f"{self._name}.wind", "fade": {steam: "steam_fade"}},
+            {"diffuse": steam, "rate": _short(_STEAM_SPREAD * self._fluid.cell_size[0] ** 2)},
             self._set("steam", "steam", f"{kept} + {{level}} * {boiled}"),
             self._set("boiling", "level", f"{{level}} * (1 - {boiled})"),
             self._set("boiling heat", "temperature", "min({temperature}, boils_at)"),
         ]
 
     def _wind(self, gravity: Point) -> str:
-        """Upward, with rows of eddies that have no divergence, and so keep the steam's total."""
+        """Upward. Each gust blows along its own crests, so none has any divergence."""
         size = math.hypot(*gravity)
         up_x, up_y = (_short(0 - part / size) for part in gravity) if size else (0, 1)
         terms = [f"vec2({up_x}, {up_y})"]
-        for span, speed, slide in _EDDIES:
-            number = _short(math.tau / (span * self._height))
-            across = f"{number} * x + {slide} * t"
-            up = f"{number} * (y - 0.6 * steam_rise * t)"
-            terms.append(
-                f"vec2({speed} * sin({across}) * cos({up}), {-speed} * cos({across}) * sin({up}))"
-            )
+        for length, speed, heading, rate in _GUSTS:
+            cos, sin, number = math.cos(heading), math.sin(heading), math.tau / length / self._height
+            phase = f"{_short(number * cos)} * x + ({_short(number * sin)} * y + {rate} * t)"
+            terms.append(f"vec2({_short(-speed * sin)}, {_short(speed * cos)}) * sin({phase})")
         return f"steam_rise * ({' + '.join(terms)})"
 
     def _set(self, label: str, part: str, template: str) -> Data:

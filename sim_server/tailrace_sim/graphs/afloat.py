@@ -47,7 +47,7 @@ class Afloat:
 
     def surface(self, wetness: Array, is_grain: Array, is_stuck: Array) -> None:
         """At a free surface, the pressure bears up all but grains, and ice holds a body still."""
-        self.displaced *= (wetness * is_grain)[:, None]
+        self.displaced = self.displaced * (wetness * is_grain)[:, None]
         self.yields = ~is_stuck / np.maximum(self._least * wetness * self._lightness[:, 0], 1)
 
     def load(self, water: Array, gravity: Array) -> Array:

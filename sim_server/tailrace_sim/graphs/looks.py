@@ -15,6 +15,7 @@ from tailrace_runtime.sections import (
     Section,
     TextureSection,
     ValuesSection,
+    WaterSection,
 )
 from tailrace_scene.color import rgba
 from tailrace_scene.graphs.checked import checked
@@ -24,6 +25,7 @@ from tailrace_scene.model.scene import Scene
 from tailrace_sim.fluid.readout import as_halves
 from tailrace_sim.graphs.fields import Fields
 from tailrace_sim.graphs.system import seed_bits
+from tailrace_sim.graphs.water import water_section
 from tailrace_sim.world.system import System
 
 
@@ -49,10 +51,16 @@ class Looks(System):
         programs = self._programs.values()
         self._has_clock = any("t" in program.names("input") for program in programs)
         read = {name for program in programs for name in program.names("sample")}
+        drawn = {
+            name: spec.draw for name, spec in fields.specs.items() if spec.draw and not spec.draw.material
+        }
+        self._waters = [name for name, draw in drawn.items() if draw.water]
+        self._gravity = scene.physics.gravity
+        read |= drawn.keys() - self._waters
         self._sent = [
             name
             for name, spec in fields.specs.items()
-            if spec.distance is None and (name in read or (spec.draw and not spec.draw.material))
+            if spec.distance is None and name in read
         ]
         self._kept: dict[tuple[type, str], tuple[object, Section]] = {}
 
@@ -72,6 +80,10 @@ class Looks(System):
             yield self._keep(
                 ValuesSection, name, version, partial(values_section, self._fields, name)
             )
+        for name in self._waters:
+            time_s = self._tick() / self._tick_hz
+            shade = partial(water_section, self._fields, name, self._gravity, time_s)
+            yield self._keep(WaterSection, name, (time_s, self._fields.stored(name).version), shade)
         for name, program in self._programs.items():
             rows = [[*self.params[name][key], 0, 0, 0][:4] for key in program.names("variable")]
             yield self._keep(
@@ -104,6 +116,8 @@ class Looks(System):
 def _field_styles(scene: Scene, fields: Fields) -> Iterator[tuple[str, Section]]:
     for name, spec in fields.specs.items():
         draw = spec.draw
+        if draw is not None and draw.water is not None and draw.material is None:
+            continue
         if draw is not None and draw.dye_in is not None and draw.material is None:
             yield (
                 name,

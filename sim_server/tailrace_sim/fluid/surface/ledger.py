@@ -34,7 +34,7 @@ _UNKNOWN, _KNOWN, _JUST_KNOWN = range(3)
 def uncover(
     wet: Bytes, width: int, was_covered: Field, level: Field, owed: Field, queue: Indices
 ) -> None:
-    """Gives the cells that a solid has left the level of those beside them."""
+    """Gives the cells that a solid has left the level of those beside them, but no film."""
     state, count = wet.copy(), 0
     for k in range(len(wet)):
         if was_covered[k] and wet[k]:
@@ -47,7 +47,7 @@ def uncover(
             total, known = 0.0, 0
             for step in (-1, 1, -width, width):
                 if state[k] == _UNKNOWN and state[k + step] == _KNOWN:
-                    total += level[k + step]
+                    total += level[k + step] * (level[k + step] >= HALF)
                     known += 1
             if known:
                 owed[k] += level[k] - total / known
@@ -79,14 +79,12 @@ def _tidy(wet: Bytes, width: int, level: Field, owed: Field, is_member: Bytes) -
 
 @inline
 def _can_settle(wet: Bytes, width: int, level: Field, k: int, is_gain: bool) -> bool:
-    """Whether a cell is on the surface, and has room to gain water, or some to lose."""
-    share = level[k]
-    if not wet[k] or share == (ONE if is_gain else ZERO):
+    """Whether a cell is on the surface of deep water, with room to gain, or something to lose."""
+    if not wet[k] or level[k] == (ONE if is_gain else ZERO):
         return False
-    if ZERO < share < ONE:
-        return True
     for step in (-1, 1, -width, width):
-        if wet[k + step] and level[k + step] == ONE - share:
+        is_outermost = level[k] < ONE or (wet[k - step] and level[k - step] == ZERO)
+        if is_outermost and level[k + step] == ONE and level[k + 2 * step] == ONE:
             return True
     return False
 
@@ -123,6 +121,10 @@ def settle(
         payees = 0
         for k in queue[:count]:
             if _can_settle(wet, width, level, k, debt > 0):
+                surface[payees] = k
+                payees += 1
+        for k in queue[: 0 if payees else count]:  # it is all drops and films
+            if level[k] > ZERO:
                 surface[payees] = k
                 payees += 1
         each = debt * (_PAID_SHARE if count > _DROP_CELLS_MAX else 1.0) / max(payees, 1)

@@ -29,8 +29,8 @@ _FLOOR = 1e-9
 
 # In cells. A surface that is nearer a centre than this is taken to be this far, to bound anchors.
 _GAP_LEAST = 0.02
-# In cells per tick squared. Under more gravity, the shortest waves would outrun the tick.
-_GRAVITY_EXPLICIT_MAX = 0.4
+# In cells per tick squared. Under more gravity, the waves in a film would outrun the tick.
+_FILM_GRAVITY_MAX = 0.4
 # The share of its speed that a film on a floor keeps in each tick.
 _FILM_KEPT = 0.95
 
@@ -63,7 +63,9 @@ class SurfacePressure:
     ) -> None:
         """The last tick's pressure is the first guess. A sink takes water from each liquid cell."""
         solver, width, kinds = self._solver, level.shape[1], self._kinds.reshape(-1)
-        _classify(free.reshape(-1), width, level.reshape(-1), kinds)
+        x, y = self._gravity
+        down = int(np.sign(x) if abs(x) > abs(y) else np.sign(y) * width)
+        _classify(free.reshape(-1), width, down, level.reshape(-1), kinds)
         is_liquid = self._kinds == _LIQUID
         pressure *= is_liquid
         self._conductance.fill(0)
@@ -104,10 +106,13 @@ class SurfacePressure:
             faces[step:] -= weights[step:] * (cells[step:] - cells[:-step])
 
 
-@kernel("void(u1[::1], i8, f4[::1], u1[::1])")
-def _classify(free: Bytes, width: int, level: Field, kinds: Bytes) -> None:
+@kernel("void(u1[::1], i8, i8, f4[::1], u1[::1])")
+def _classify(free: Bytes, width: int, down: int, level: Field, kinds: Bytes) -> None:
     for k in range(len(kinds)):
         kinds[k] = free[k] * (_LIQUID if level[k] >= HALF else _AIR)
+    for k in range(len(kinds)):
+        if kinds[k] == _LIQUID and kinds[k - down] == _SOLID and kinds[k + down] == _AIR:
+            kinds[k] = _SPRAY  # with a pressure, it would hang from the ceiling for good
     for k in range(len(kinds)):
         if kinds[k] == _AIR and level[k] > ZERO:
             beside = max(kinds[k - 1], kinds[k + 1], kinds[k - width], kinds[k + width])
@@ -127,7 +132,7 @@ def _film(kinds: Bytes, level: Field, k: int, across: int, pull: float) -> float
     """The pressure under thin water that lies on a solid."""
     if level[k] == ZERO or kinds[k + (across if pull > 0 else -across)] != _SOLID:
         return 0.0
-    return min(abs(pull), _GRAVITY_EXPLICIT_MAX) * float(level[k])
+    return min(abs(pull), _FILM_GRAVITY_MAX) * float(level[k])
 
 
 @kernel("void(u1[::1], i8, i8, f8, f8, f4[::1], f4[::1], f4[::1], f4[::1], f4[::1], f4[::1])")
@@ -157,11 +162,11 @@ def _weigh_faces(
         elif most == _LIQUID:
             inner, outer = (k, low) if kinds[k] == _LIQUID else (low, k)
             gap = _gap(level[inner], level[outer])
-            # Where waves would outrun the tick, the weight of the water that this face is about
-            # to raise presses on it already. Water that falls freely has no weight.
+            # Half of the water that this face is about to raise weighs on it already. That calms
+            # ripples, which could otherwise outrun the tick. Water in free fall has no weight.
             slope = max(pressure[inner] / gap, pressure[2 * inner - outer] / (gap + 1))
             weight = min(slope, pull if inner == k else -pull)
-            yielding = gap + max(weight - _GRAVITY_EXPLICIT_MAX, 0.0) / 2
+            yielding = gap + max(weight, 0.0) / 2
             speeds[k] *= gap / yielding
             weights[k] = 1 / yielding
             anchors[inner] += weights[k]

@@ -122,9 +122,11 @@ def _sweep(
         rise += (ahead_left + ahead_right) - (behind_left + behind_right)
         tilt = 2 * (_side(level, wet, k, across) - _side(level, wet, k, -across))
         tilt += (ahead_left + behind_left) - (ahead_right + behind_right)
-        if next_speeds[k] > ZERO:
+        # A film leaves a wall evenly. As a line it would lie beyond the reach of the far face.
+        is_film = level[k] < HALF
+        if next_speeds[k] > ZERO and (wet[k - along] or not is_film):
             next_flux[k] = _outflow(float(level[k]), rise, tilt, float(next_speeds[k]))
-        if speeds[k] < ZERO:
+        if speeds[k] < ZERO and (wet[k + along] or not is_film):
             flux[k] = -_outflow(float(level[k]), -rise, tilt, -float(speeds[k]))
     for k in range(count):
         # One axis alone squeezes or stretches a full cell, and the other axis undoes that.

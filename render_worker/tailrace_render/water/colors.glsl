@@ -1,0 +1,55 @@
+// The premultiplied colour inside the water's outline.
+
+#ifdef VERTEX
+#include "../materials/grid_quad.glsl"
+#else
+#include "grid.glsl"
+
+uniform sampler2D depths;  // the share of water in a wide neighbourhood
+uniform vec4 color;        // of the shallows, straight
+
+const vec3 FOAM = vec3(0.93, 0.98, 1.0);
+const vec3 ICE_SHADE = vec3(0.46, 0.72, 0.92);
+const vec3 ICE_LIGHT = vec3(0.84, 0.95, 1.0);
+
+vec4 over(vec4 under, vec3 paint, float opacity) {
+    return mix(under, vec4(paint, 1.0), clamp(opacity, 0.0, 1.0));
+}
+
+void main() {
+    vec3 here = smooth_matter();
+    vec4 near = texture(bulk, uv), tint = texture(tints, uv);
+    vec2 place = upright_place();
+    vec4 still = texture(patterns, place);
+    float depth = smoothstep(0.4, 1.05, texture(depths, uv).r);
+
+    // Deep water has lost more of the weak channels of its colour, as Beer's law has it.
+    float strength = max(max(tint.r, tint.g), max(tint.b, 1e-3));
+    float dyed = strength * (2.0 - strength);
+    vec3 own = mix(color.rgb, tint.rgb / strength, dyed);
+    vec3 shade = mix(mix(own, vec3(1.0), 0.12), own * (0.16 + 0.42 * own), depth);
+    float opacity = 1.0 - pow(1.0 - 0.999 * max(color.a, 0.8 * dyed), 1.0 + 0.7 * depth);
+    result = vec4(shade, 1.0) * opacity;
+
+    // Shafts of light slant down from the surface.
+    float slant = 1.6 * (place.x - 0.3 * place.y) + 0.012 * time_s;
+    float shaft = smoothstep(0.4, 0.85, texture(patterns, vec2(slant, 0.03 * time_s)).a);
+    vec3 glow = mix(own, vec3(1.0), 0.55);
+    result = over(result, glow, 0.8 * shaft * depth * (1.0 - depth));
+
+    // The surface is lit from above and a little to the left.
+    vec2 outward = 2.0 * near.gb - 1.0;
+    float facing = dot(outward, normalize(up + 0.45 * vec2(-up.y, up.x)));
+    result = over(result, glow, 0.6 * (1.0 - near.r) + 0.25 * max(facing, 0.0));
+
+    float rising = texture(patterns, place - vec2(0.0, 0.2 * time_s)).b;
+    float froth = smoothstep(0.1, 1.0, here.b);
+    float bubbles = rising * min(2.2 * here.b + 2.5 * tint.a, 1.0);
+    result = over(result, FOAM, 0.7 * froth + 0.8 * bubbles * (1.0 - froth));
+
+    vec3 ice = mix(ICE_SHADE, ICE_LIGHT, still.r) * mix(vec3(1.0), own, 0.5 * dyed);
+    float frost = smoothstep(1.0, 0.45, near.a);
+    vec4 frozen = over(vec4(ice, 1.0) * 0.8, vec3(1.0), 0.7 * still.g + 0.6 * frost);
+    result = mix(result, frozen, smoothstep(0.3, 0.6, here.g / max(here.r, 0.05)));
+}
+#endif
