@@ -17,7 +17,10 @@ def fluids_written_out(scene: Scene) -> dict[str, Any]:
     fields = own.get("fields", {})
     for name, fluid in scene.fluids.items():
         fields |= fluid_fields(name, fluid)
-    graphs = {name: fluid_graph(name, fluid, scene.physics.gravity) for name, fluid in scene.fluids.items()}
+    graphs = {
+        name: fluid_graph(name, fluid, scene.physics.gravity)
+        for name, fluid in scene.fluids.items()
+    }
     return dict(
         json.loads(json.dumps({"fields": fields, "graphs": graphs | own.get("graphs", {})}))
     )

@@ -9,7 +9,13 @@ from tailrace.script import InputEvent, Player, PointerEvent, Script, World
 
 Tool = Literal["pour", "stir", "heat", "freeze", "erase"]
 
-_COLORS = {"pour": "#45d0f5", "stir": "#b9a2ff", "heat": "#ff9a5c", "freeze": "#d8f3ff", "erase": "#ff8fa3"}
+_COLORS = {
+    "pour": "#45d0f5",
+    "stir": "#b9a2ff",
+    "heat": "#ff9a5c",
+    "freeze": "#d8f3ff",
+    "erase": "#ff8fa3",
+}
 _PLAIN, _ON_PLAIN, _ON_COLOR = "#1b2c44", "#dce9f7", "#0a1626"
 _DYES = None, "#ff4f9a", None, "#35f0b0", None, "#ffc233"
 _STIR_SPEED_MAX = 5.0

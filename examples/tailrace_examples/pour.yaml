@@ -9,13 +9,13 @@ scripts: [{use: Grab, params: {max_speed: 4}}, {use: Sandbox}]
 
 fields:
   solid:
-    cells: [180, 140]
+    cells: [162, 126]
     rect: [-1.8, -1.4, 1.8, 1.4]
     distance: {layers: [solid], reach: 0.03}
 
 fluids:
   water:
-    cells: [180, 140]
+    cells: [162, 126]
     rect: [-1.8, -1.4, 1.8, 1.4]
     obstacles: solid
     edges: {top: open, left: open}
@@ -34,7 +34,7 @@ fluids:
       conduction: 0.001
       cooling: 0.03
     emitters:
-      - {position: [-1.36, 1.1], radius: 0.055, velocity: [0, -0.9]}
+      - {position: [-1.36, 1.1], radius: 0.058, velocity: [0, -0.9]}
       - {position: [1.02, 0.05], radius: 0.1, temperature: 108}
       - {position: [1.32, 0.05], radius: 0.1, temperature: 108}
       - {position: [1.75, -0.85], radius: 0.24, temperature: -55}
@@ -43,7 +43,7 @@ graphs:
   # The small tap runs whenever the pan has boiled down to its gauge.
   feed:
     - {sample: water.level, under: gauge, into: depth}
-    - {emit: water.level, position: [1.5, 0.66], radius: 0.04, value: 1, strength: "depth < 0.5"}
+    - {emit: water.level, position: [1.5, 0.66], radius: 0.044, value: 1, strength: "depth < 0.5"}
     - {emit: water.velocity, position: [1.5, 0.66], radius: 0.06, value: [0, -0.8]}
 
 materials:
@@ -115,7 +115,7 @@ entities:
       - {<<: *flame, position: [0.11, -0.085]}
       - {<<: *flame, position: [-0.22, -0.085], color: "#ff9440"}
       - {<<: *flame, position: [0.22, -0.085], color: "#ff9440"}
-      - {name: gauge, position: [0, 0.28], shape: {kind: box, size: [0.5, 0.06]}, color: transparent}
+      - {name: gauge, position: [0, 0.28]}
 
   - name: cooler
     position: [1.8, -0.8]

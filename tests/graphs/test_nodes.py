@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from tailrace_cli.expansion import as_yaml, fluids_written_out
+from tailrace_runtime.sections import FluidSection, WaterSection
 from tailrace_scene.problems import SceneError
 from tailrace_scene.readers.scene_file import SceneFile
 from tailrace_scene.readers.yaml_data import read_yaml
@@ -193,7 +194,15 @@ def test_each_use_of_a_subgraph_has_its_own_params_which_scripts_change():
         handle(world).graph("g")["k"] = math.nan
 
 
-def test_a_fluid_written_out_and_pasted_back_runs_to_the_same_bits():
+SURFACE = {
+    "fill": [[-1, -1, 1, 0.2]],
+    "temperature": {"initial": "50 + 90 * x", "freezes_at": 0, "boils_at": 100},
+    "draw": {"color": "teal"},
+}
+
+
+@pytest.mark.parametrize("more", [{}, SURFACE], ids=["filled", "free surface"])
+def test_a_fluid_written_out_and_pasted_back_runs_to_the_same_bits(more):
     water = {
         **GRID,
         "obstacles": "solid",
@@ -206,11 +215,14 @@ def test_a_fluid_written_out_and_pasted_back_runs_to_the_same_bits():
     }
     entities = [ball(at=(0.3, 0.3), radius=0.2), ball("leaf", radius=0.1, carried_by="hot water")]
     solid = {"solid": GRID | {"distance": {"layers": ["default"]}}}
-    short = make_world(*entities, fields=solid, fluids={"hot water": water})
+    short = make_world(*entities, fields=solid, fluids={"hot water": water | more})
     long = make_world(*entities, **read_yaml(as_yaml(fluids_written_out(short.scene)).encode()))
     assert not long.scene.fluids
     assert run(short, 20).digest() == run(long, 20).digest()
     assert short.field("hot water.dye").max() > 0.9
+    kind = WaterSection if more else FluidSection
+    (one,), (other,) = (world.snapshot().all(kind).values() for world in (short, long))
+    np.testing.assert_equal(one.arrays(), other.arrays())
 
 
 @pytest.mark.parametrize(

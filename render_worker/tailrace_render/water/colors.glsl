@@ -27,7 +27,7 @@ void main() {
     float strength = max(max(tint.r, tint.g), max(tint.b, 1e-3));
     float dyed = strength * (2.0 - strength);
     vec3 own = mix(color.rgb, tint.rgb / strength, dyed);
-    vec3 shade = mix(mix(own, vec3(1.0), 0.12), own * (0.16 + 0.42 * own), depth);
+    vec3 shade = mix(mix(own, vec3(1.0), 0.12), own * (0.16 + 0.42 * own), depth * (1.0 - 0.7 * dyed));
     float opacity = 1.0 - pow(1.0 - 0.999 * max(color.a, 0.8 * dyed), 1.0 + 0.7 * depth);
     result = vec4(shade, 1.0) * opacity;
 

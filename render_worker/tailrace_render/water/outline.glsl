@@ -5,6 +5,8 @@
 #else
 #include "grid.glsl"
 
+const float EDGE_FADE_CELLS = 7.0;
+
 void main() {
     vec3 here = smooth_matter();
     vec4 near = texture(bulk, uv);
@@ -18,6 +20,8 @@ void main() {
     vec2 bend = 0.8 * (0.5 - near.gb) + ripple + facets;
 
     float steam = texture(tints, uv).a * (1.0 + 0.9 * sway);
+    vec2 to_edge = min(uv, 1.0 - uv) * cells;
+    steam *= smoothstep(0.0, EDGE_FADE_CELLS, min(to_edge.x, to_edge.y));
     result = vec4(inside, 0.5 + bend, 0.85 * steam * (1.0 - 0.85 * here.r));
 }
 #endif

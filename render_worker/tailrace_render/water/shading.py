@@ -1,5 +1,6 @@
 """Water's outline and colours, on its own grid. This is done once a tick for all viewers."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -17,9 +18,9 @@ _WHOLE_TARGET = np.array([[-1, -1, 1, 1]])
 
 # A grid with up to this many cells is shaded twice as finely, so that its cells do not show.
 _DOUBLED_CELLS_MAX = 80_000
-# Depth is the share of water in a wide neighbourhood, on a grid with about this many rows.
-_DEPTH_ROWS = 32
-_DEPTH_REACH = 7  # the blur's deviation, in those rows
+# Depth is the share of water in a wide neighbourhood, on a grid of at most this many cells a side.
+_DEPTH_SIDE = 48
+_DEPTH_REACH = 0.085  # the blur's deviation, as a share of the longer side
 _PATTERN_SIZE = 256, 256
 
 
@@ -98,10 +99,13 @@ def _fine_size(water: WaterSection) -> tuple[int, int]:
 
 def _depth(matter: Array) -> Array:
     """Obstacles count as neither water nor air."""
-    stride = max(max(matter.shape[:2]) // (2 * _DEPTH_ROWS), 1)
+    stride = math.ceil(max(matter.shape[:2]) / _DEPTH_SIDE)
     coarse = matter[::stride, ::stride].astype(np.float32)
-    places = (np.arange(count, dtype=np.float32) / _DEPTH_REACH for count in coarse.shape[:2])
+    reach = _DEPTH_REACH * max(coarse.shape[:2])
+    places = (np.arange(count, dtype=np.float32) / reach for count in coarse.shape[:2])
     down, across = (np.exp(-np.minimum((at - at[:, None]) ** 2 / 2, 30)) for at in places)
-    water, room = (down @ coarse[..., channel] @ across for channel in (0, 3))
+    # A matrix product could wake BLAS's threads, which then spin on the renderer's cores.
+    blurred = np.einsum("ij,cjk->cik", down, np.stack([coarse[..., 0], coarse[..., 3]]))
+    water, room = np.einsum("cik,kl->cil", blurred, across)
     shares: Array = (255 * water / (room + 1e-3)).astype(np.uint8)
     return shares[..., None]

@@ -56,7 +56,10 @@ class Checked:
                     field: FieldSpec.model_validate(keys) for field, keys in made.items()
                 }
                 self._field_keys |= dict.fromkeys(made, key)
-                graphs[name] = key, Graph.model_validate(fluid_graph(name, fluid, scene.physics.gravity))
+                graphs[name] = (
+                    key,
+                    Graph.model_validate(fluid_graph(name, fluid, scene.physics.gravity)),
+                )
         return graphs
 
     def _check_fields(self, table: FieldTable) -> None:

@@ -30,7 +30,9 @@ def fluid_fields(name: str, fluid: Fluid) -> dict[str, Data]:
         fields["temperature"] = {"initial": initial}
     if surface is not None:
         fields |= surface.fields()
-        fields["velocity"]["flow"] |= {key: f"{name}.{key}" for key in ("level", "ice") if key in fields}
+        fields["velocity"]["flow"] |= {
+            key: f"{name}.{key}" for key in ("level", "ice") if key in fields
+        }
     fields["level" if surface else "dye"] |= draw
     return {f"{name}.{part}": grid | keys for part, keys in fields.items()}
 
@@ -57,7 +59,9 @@ def fluid_graph(name: str, fluid: Fluid, gravity: Point) -> Data:
         nodes.append({"drain": velocity, **_disc(drain), "rate": drain.rate})
         nodes.append({"emit": dye, **_disc(drain), "value": 0, "strength": 0.5})
     if fluid.temperature is not None:
-        params |= fluid.temperature.model_dump(include={"ambient", "buoyancy", "conduction", "cooling"})
+        params |= fluid.temperature.model_dump(
+            include={"ambient", "buoyancy", "conduction", "cooling"}
+        )
         advect["advect"].append(temperature)
         advect["outside"] = {temperature: "ambient"}
         nodes += _heat_nodes(velocity, temperature)

@@ -79,8 +79,12 @@ class Surface:
     def _steam_nodes(self, gravity: Point) -> list[Data]:
         boiled = f"clamp(({{temperature}} - boils_at) / {_BOILING_HEAT}, 0, 1)"
         steam, obstacles = f"{self._name}.steam", self._fluid.obstacles
-        # Steam condenses on what it meets, so that it does not pass through a lid.
-        kept = "{steam}" if obstacles is None else f"{{steam}} * ({{obstacles}} > 0)"
+        # Steam condenses on what it meets, so it neither passes a lid nor blows in at an edge.
+        x0, y0, x1, y1 = self._fluid.rect
+        kept = (
+            f"{{steam}} * (min(x - {x0}, {x1} - x) > cell.x) * (min(y - {y0}, {y1} - y) > cell.y)"
+        )
+        kept += "" if obstacles is None else " * ({obstacles} > 0)"
         return [
             self._set("wind", "wind", self._wind(gravity)),
             {"advect": steam, "by": f"{self._name}.wind", "fade": {steam: "steam_fade"}},
@@ -96,7 +100,11 @@ class Surface:
         up_x, up_y = (_short(0 - part / size) for part in gravity) if size else (0, 1)
         terms = [f"vec2({up_x}, {up_y})"]
         for length, speed, heading, rate in _GUSTS:
-            cos, sin, number = math.cos(heading), math.sin(heading), math.tau / length / self._height
+            cos, sin, number = (
+                math.cos(heading),
+                math.sin(heading),
+                math.tau / length / self._height,
+            )
             phase = f"{_short(number * cos)} * x + ({_short(number * sin)} * y + {rate} * t)"
             terms.append(f"vec2({_short(-speed * sin)}, {_short(speed * cos)}) * sin({phase})")
         return f"steam_rise * ({' + '.join(terms)})"

@@ -74,9 +74,9 @@ class Flow(Bounded):
     pressure: FieldName | None = None
     """A field of one channel on the same grid, in which project nodes keep the pressure."""
     level: FieldName | None = None
-    """Gives it a free surface. A field like that, of each cell's wet share: advect it by the flow."""
+    """A one-channel field of each cell's wet share, for a free surface. Advect it by the flow."""
     ice: FieldName | None = None
-    """With a level, a field like that too. Each cell where it is above 0 is solid."""
+    """With a level: a one-channel field that makes a cell solid where it is above 0."""
 
     @property
     def kept(self) -> dict[str, str]:

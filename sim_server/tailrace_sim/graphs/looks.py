@@ -52,15 +52,15 @@ class Looks(System):
         self._has_clock = any("t" in program.names("input") for program in programs)
         read = {name for program in programs for name in program.names("sample")}
         drawn = {
-            name: spec.draw for name, spec in fields.specs.items() if spec.draw and not spec.draw.material
+            name: spec.draw
+            for name, spec in fields.specs.items()
+            if spec.draw and not spec.draw.material
         }
         self._waters = [name for name, draw in drawn.items() if draw.water]
         self._gravity = scene.physics.gravity
         read |= drawn.keys() - self._waters
         self._sent = [
-            name
-            for name, spec in fields.specs.items()
-            if spec.distance is None and name in read
+            name for name, spec in fields.specs.items() if spec.distance is None and name in read
         ]
         self._kept: dict[tuple[type, str], tuple[object, Section]] = {}
 

@@ -39,4 +39,5 @@ def water_section(fields: Fields, name: str, gravity: Point, time_s: float) -> W
 
 
 def _bytes(shares: Array) -> Array:
-    return np.clip(shares * 255 + 0.5, 0, 255).astype(np.uint8)
+    rounded: Array = np.clip(shares * 255 + 0.5, 0, 255)
+    return rounded.astype(np.uint8)

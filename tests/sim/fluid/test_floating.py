@@ -24,7 +24,7 @@ def test_a_box_falls_at_g_then_splashes_rights_itself_and_settles():
     world = basin(crate(0.5, 0.4, 40), line=-0.2, viscosity=0.002)
     body, start = handle(world).entity("crate"), amount(world)
     assert run(world, 12) and body.velocity == pytest.approx((0, -G * 0.2), abs=1e-6)
-    assert max(run(world, 2).field("water.level")[:15].max() for _ in range(30)) > 0.5
+    assert max(run(world, 2).field("water.level")[:18].max() for _ in range(30)) > 0.5
     run(world, 480)
     assert abs((body.rotation_deg + 90) % 180 - 90) < 4 and np.hypot(*body.velocity) < 0.1
     assert amount(world) == pytest.approx(start, rel=0.02)

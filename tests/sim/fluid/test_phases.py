@@ -45,14 +45,14 @@ def test_a_body_comes_to_rest_on_ice():
 
 
 def test_hot_water_boils_by_its_latent_heat_and_the_steam_rises():
-    heat = PHASES | {"initial": 154, "steam_fade": 0}
-    world = run(basin(line=-0.4, temperature=heat), 1)
-    assert amount(world, "steam") == pytest.approx(2 * 0.24 * 54 / 540, rel=0.01)
+    heat = PHASES | {"initial": "abs(x) < 0.4 && y > -0.48 ? 154 : 20", "steam_fade": 0}
+    world = run(basin(line=-0.24, temperature=heat), 1)
+    assert amount(world, "steam") == pytest.approx(0.8 * 0.24 * 54 / 540, rel=0.01)
     assert world.field("water.temperature").max() <= 100
 
     def height():
         return np.average(-0.04 * np.arange(32), weights=world.field("water.steam").sum(axis=1))
 
     before = height()
-    assert amount(run(world, 60)) + amount(world, "steam") == pytest.approx(2 * 0.24, rel=0.03)
+    assert amount(run(world, 60)) + amount(world, "steam") == pytest.approx(2 * 0.4, rel=0.003)
     assert height() - before > 0.15

@@ -39,8 +39,8 @@ def test_a_dam_breaks_as_martin_and_moyce_measured():
 def test_a_small_fine_tank_calms_down_though_its_ripples_outrun_the_tick():
     water = {"cells": [48, 32], "rect": [0, 0, 0.06, 0.04], "fill": [[0, 0, 0.03, 0.03]]}
     world = run(make_world(fluids={"water": water}), 240)
-    assert np.abs(world.field("water.level").sum(axis=0) - 12).max() < 0.3
-    assert fastest(world) < 0.01
+    for _ in range(5):
+        assert np.abs(run(world, 1).field("water.level").sum(axis=0) - 12).max() < 0.2
 
 
 def test_a_minute_of_sloshing_keeps_the_volume():

@@ -23,7 +23,7 @@ _RANKS = np.array([_BARRED, _FAR, _WATER], np.uint8)
 
 
 class Air:
-    """Each cell takes the mean of its neighbours that are nearer the water, never across a solid."""
+    """Each cell takes the mean of its neighbours that are nearer the water, and not solid."""
 
     def __init__(self, lattice: Lattice) -> None:
         self._width = lattice.columns + 2

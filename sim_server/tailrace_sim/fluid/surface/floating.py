@@ -104,7 +104,8 @@ class _Hull:
     def _distance(self, distances: Field, cells: NDArray[np.intp]) -> Field:
         j, i = np.divmod(cells, self._width)
         rows, columns = distances.shape
-        return distances[np.clip(j - 1, 0, rows - 1), np.clip(i - 1, 0, columns - 1)]
+        found: Field = distances[np.clip(j - 1, 0, rows - 1), np.clip(i - 1, 0, columns - 1)]
+        return found
 
     def _loads(self, forces: Floats) -> Floats:
         (x, y), (arm_x, arm_y) = forces.T, self._arms.T

@@ -33,7 +33,8 @@ class SurfaceFlow(Flow):
         self._gravity = lattice.velocity((gravity[0] * lattice.dt_s, gravity[1] * lattice.dt_s))
         self.solve = SurfacePressure(lattice, self._gravity)
         self._transport, self._air = Transport(lattice), Air(lattice)
-        self._queue = np.empty(self.covered.size, np.int32)
+        queue = np.empty(self.covered.size, np.int32)
+        self._accounts = self.level.reshape(-1), self._owed.reshape(-1), queue
         self._bodies: tuple[Bodies, Obstacles] | None = None
         self._is_frozen = np.zeros(self.covered.shape, np.bool_)
         shape = lattice.rows, lattice.columns
@@ -64,14 +65,13 @@ class SurfaceFlow(Flow):
             labels = np.where(is_frozen, np.int32(FIXED), obstacles.labels)
             obstacles = replace(obstacles, labels=labels, velocity=obstacles.velocity * ~is_frozen)
         super().begin(obstacles, None, evaluate)
-        self._bodies = bodies and (bodies, obstacles)
+        self._bodies = None if bodies is None else (bodies, obstacles)
 
         level, wet = self.level[0], self.solids.wet
         buried = level * (wet == 0)
         self._owed += buried
         level -= buried
-        planes = (plane.reshape(-1) for plane in (self.covered, level, self._owed))
-        uncover(wet.reshape(-1), wet.shape[1], *planes, self._queue)
+        uncover(wet.reshape(-1), wet.shape[1], self.covered.reshape(-1), *self._accounts)
         interior(self.covered)[:] = is_covered
 
     def trace(self) -> None:
@@ -124,12 +124,12 @@ class SurfaceFlow(Flow):
 
     def _carry_level(self, kept: float) -> None:
         level, wet = self.level[0], self.solids.wet
+        loose = self.solve.peeling(wet, level, self.pressure[0])
         level += self._inflow
-        self._transport.move(wet, level, self._owed)
+        self._transport.move(wet, loose, level, self._owed)
         level -= self._inflow
         level *= np.float32(kept)
-        planes = (plane.reshape(-1) for plane in (self.pressure[0], level, self._owed))
-        settle(wet.reshape(-1), wet.shape[1], *planes, self._queue)
+        settle(wet.reshape(-1), wet.shape[1], self.pressure.reshape(-1), *self._accounts)
 
     def _sink(self, splat: Splat, cells_per_tick: float) -> Field:
         """Takes thin water at once. Returns what the pressure must draw from each liquid cell."""

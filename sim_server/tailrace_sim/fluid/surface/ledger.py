@@ -22,10 +22,12 @@ _FROTH_RATE = f32(0.15)
 # The share of a debt that is paid in a tick. A moving solid covers whole cells at once but pushes
 # water aside smoothly, so its debt swings about zero, and quick payment would make ripples.
 _PAID_SHARE = 0.1
+# For each cell of the surface. Any more than this is paid at once.
+_ARREARS_MAX = 0.15
 # In cells. A drop with fewer is paid at once, since it would leave its debt behind.
 _DROP_CELLS_MAX = 60
 # How far the surface may move for it in a tick, in cells.
-_PAYMENT_MAX = 0.25
+_PAYMENT_MAX = 0.5
 
 _UNKNOWN, _KNOWN, _JUST_KNOWN = range(3)
 
@@ -127,7 +129,9 @@ def settle(
             if level[k] > ZERO:
                 surface[payees] = k
                 payees += 1
-        each = debt * (_PAID_SHARE if count > _DROP_CELLS_MAX else 1.0) / max(payees, 1)
+        each = debt / max(payees, 1)
+        if count > _DROP_CELLS_MAX:
+            each -= min(max(each * (1 - _PAID_SHARE), -_ARREARS_MAX), _ARREARS_MAX)
         each = min(max(each, -_PAYMENT_MAX), _PAYMENT_MAX)
         for k in surface[:payees]:
             before = level[k]

@@ -43,6 +43,8 @@ class SurfacePressure:
         self._solver = PoissonSolver(self._conductance, lattice.scratch)
         self._regions = Regions(lattice)
         self._kinds = np.zeros(self._conductance.shape[1:], np.uint8)
+        x, y = gravity
+        self._down = int(np.sign(x) if abs(x) > abs(y) else np.sign(y) * (lattice.columns + 2))
         self._floor = max(_FLOOR_SHARE * max(map(abs, gravity)), _FLOOR)
         self.cycles = 0
         """How many multigrid cycles the last projection took."""
@@ -51,6 +53,11 @@ class SurfacePressure:
     def is_moved(self) -> NDArray[np.bool_]:
         """The cells whose faces the last projection set."""
         return self._kinds >= _SPRAY
+
+    def peeling(self, wet: Bytes, level: Field, pressure: Field) -> NDArray[np.intp]:
+        """The cells that the last projection let fall from a ceiling."""
+        cells = np.flatnonzero((level >= HALF) & (pressure == 0) & (wet > 0))
+        return cells[wet.reshape(-1)[cells - self._down] == 0]
 
     def project(
         self,
@@ -63,18 +70,16 @@ class SurfacePressure:
     ) -> None:
         """The last tick's pressure is the first guess. A sink takes water from each liquid cell."""
         solver, width, kinds = self._solver, level.shape[1], self._kinds.reshape(-1)
-        x, y = self._gravity
-        down = int(np.sign(x) if abs(x) > abs(y) else np.sign(y) * width)
-        _classify(free.reshape(-1), width, down, level.reshape(-1), kinds)
+        shares, guess = level.reshape(-1), pressure.reshape(-1)
+        _classify(free.reshape(-1), width, self._down, shares, guess, kinds)
         is_liquid = self._kinds == _LIQUID
         pressure *= is_liquid
         self._conductance.fill(0)
-        anchors = self._conductance[2]
+        anchors, conductance = self._conductance[2], self._conductance.reshape(3, -1)
         for axis, (step, across) in enumerate(((1, width), (width, 1))):
-            planes = level, pressure, velocity[axis], self._conductance[axis], anchors
             pulls = self._gravity[axis], self._gravity[1 - axis]
-            flat = [plane.reshape(-1) for plane in planes]
-            _weigh_faces(kinds, step, across, *pulls, *flat, self._weights[axis])
+            faces = velocity[axis].reshape(-1), conductance[axis], self._weights[axis]
+            _weigh_faces(kinds, step, across, *pulls, shares, guess, *faces, conductance[2])
         self._regions.find(is_liquid.view(np.uint8), anchors)
         solver.refresh()
         self._push(pressure, velocity)
@@ -89,7 +94,7 @@ class SurfacePressure:
         self._regions.remove_means(solver.source)
         given = dot(solver.source, solver.source)
         goal = max(_DIVERGENCE_LEFT_MAX**2 * given, self._floor**2 * np.count_nonzero(is_liquid))
-        self.cycles = solver.solve(goal, bodies and bodies.add_give) if given > goal else 0
+        self.cycles = solver.solve(goal, bodies.add_give if bodies else None) if given > goal else 0
         if self.cycles:
             self._regions.remove_means(solver.solution)
             self._push(solver.solution, velocity)
@@ -106,13 +111,18 @@ class SurfacePressure:
             faces[step:] -= weights[step:] * (cells[step:] - cells[:-step])
 
 
-@kernel("void(u1[::1], i8, i8, f4[::1], u1[::1])")
-def _classify(free: Bytes, width: int, down: int, level: Field, kinds: Bytes) -> None:
+@kernel("void(u1[::1], i8, i8, f4[::1], f4[::1], u1[::1])")
+def _classify(
+    free: Bytes, width: int, down: int, level: Field, pressure: Field, kinds: Bytes
+) -> None:
     for k in range(len(kinds)):
         kinds[k] = free[k] * (_LIQUID if level[k] >= HALF else _AIR)
     for k in range(len(kinds)):
-        if kinds[k] == _LIQUID and kinds[k - down] == _SOLID and kinds[k + down] == _AIR:
-            kinds[k] = _SPRAY  # with a pressure, it would hang from the ceiling for good
+        # Suction would hold water under a ceiling for good, so it lets go where air can get in.
+        if kinds[k] == _LIQUID and kinds[k - down] == _SOLID:
+            is_exposed = _AIR in (kinds[k - 1], kinds[k + 1], kinds[k - width], kinds[k + width])
+            if is_exposed and (kinds[k + down] == _AIR or pressure[k + down] < ZERO):
+                kinds[k] = _SPRAY
     for k in range(len(kinds)):
         if kinds[k] == _AIR and level[k] > ZERO:
             beside = max(kinds[k - 1], kinds[k + 1], kinds[k - width], kinds[k + width])
@@ -122,9 +132,9 @@ def _classify(free: Bytes, width: int, down: int, level: Field, kinds: Bytes) ->
 @inline
 def _gap(inner: f32, outer: f32) -> float:
     """From a liquid cell's centre to the surface, on the way to a cell that is not liquid."""
-    if inner < 0.99 and outer > 0.01:  # the surface runs through both
-        return max((inner - 0.5) / float(inner - outer), _GAP_LEAST)
-    return max(inner - 0.5 + float(outer), _GAP_LEAST)
+    if inner < 0.99 and 0.01 < outer < 0.5:  # the surface runs through both
+        return (float(inner) - 0.5) / float(inner - outer)
+    return float(inner) - 0.5 + min(float(outer), 0.5)
 
 
 @inline
@@ -146,8 +156,8 @@ def _weigh_faces(
     pressure: Field,
     speeds: Field,
     conductance: Field,
-    anchors: Field,
     weights: Field,
+    anchors: Field,
 ) -> None:
     """Adds gravity to one axis's faces, and finds how a difference in pressure moves each."""
     weights[:] = ZERO
@@ -161,12 +171,13 @@ def _weigh_faces(
             conductance[k] = weights[k] = ONE
         elif most == _LIQUID:
             inner, outer = (k, low) if kinds[k] == _LIQUID else (low, k)
-            gap = _gap(level[inner], level[outer])
+            gap = _gap(level[inner], level[outer]) + 1e-6
             # Half of the water that this face is about to raise weighs on it already. That calms
             # ripples, which could otherwise outrun the tick. Water in free fall has no weight.
             slope = max(pressure[inner] / gap, pressure[2 * inner - outer] / (gap + 1))
-            weight = min(slope, pull if inner == k else -pull)
-            yielding = gap + max(weight, 0.0) / 2
+            give = max(min(slope, pull if inner == k else -pull), 0.0) / 2
+            gap = max(gap, _GAP_LEAST - give)
+            yielding = gap + give
             speeds[k] *= gap / yielding
             weights[k] = 1 / yielding
             anchors[inner] += weights[k]

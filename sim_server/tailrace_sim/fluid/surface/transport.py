@@ -8,6 +8,7 @@ entered in `owed`, which `ledger.py` pays back.
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tailrace_sim.fluid.arithmetic import HALF, ONE, ZERO, clamp
 from tailrace_sim.fluid.lattice import Field, Lattice
@@ -26,19 +27,23 @@ class Transport:
         self._steps = 0
 
     def follow(self, velocity: Field, passable: Bytes) -> None:
-        """Takes the velocity for the next move. Only a face between passable cells lets water by."""
+        """Takes the velocity for the next move. Water crosses only between passable cells."""
         cells = passable.reshape(-1)
         for speeds, faces, step in zip(self._speeds, velocity, (1, self._width), strict=True):
             np.multiply(faces.reshape(-1)[step:], cells[step:] & cells[:-step], out=speeds[step:])
         self._steps = math.ceil(max(self._speeds.max(), -self._speeds.min()) / _TRAVEL_MAX)
         self._speeds /= max(self._steps, 1)
 
-    def move(self, wet: Bytes, level: Field, owed: Field) -> None:
-        """The outer ring of `level` holds what comes in at the edges."""
+    def move(self, wet: Bytes, loose: NDArray[np.intp], level: Field, owed: Field) -> None:
+        """The outer ring of `level` holds what comes in at the edges.
+
+        `loose` cells had no pressure though they are full, so what leaves them is not replaced.
+        """
         cells, level, owed = wet.reshape(-1), level.reshape(-1), owed.reshape(-1)
         strides = 1, self._width
         for step in range(self._steps):
             np.greater(level, HALF, out=self._is_full)
+            self._is_full[loose] = 0
             for axis in (step % 2, 1 - step % 2):
                 speeds, along, across = self._speeds[axis], strides[axis], strides[1 - axis]
                 _sweep(speeds, along, across, cells, self._is_full, self._flux, level, owed)
@@ -123,7 +128,7 @@ def _sweep(
         tilt = 2 * (_side(level, wet, k, across) - _side(level, wet, k, -across))
         tilt += (ahead_left + behind_left) - (ahead_right + behind_right)
         # A film leaves a wall evenly. As a line it would lie beyond the reach of the far face.
-        is_film = level[k] < HALF
+        is_film = not is_full[k]
         if next_speeds[k] > ZERO and (wet[k - along] or not is_film):
             next_flux[k] = _outflow(float(level[k]), rise, tilt, float(next_speeds[k]))
         if speeds[k] < ZERO and (wet[k + along] or not is_film):
