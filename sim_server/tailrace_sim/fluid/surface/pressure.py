@@ -57,7 +57,7 @@ class SurfacePressure:
     def peeling(self, wet: Bytes, level: Field, pressure: Field) -> NDArray[np.intp]:
         """The cells that the last projection let fall from a ceiling."""
         cells = np.flatnonzero((level >= HALF) & (pressure == 0) & (wet > 0))
-        return cells[wet.reshape(-1)[cells - self._down] == 0]
+        return cells.compress(wet.reshape(-1)[cells - self._down] == 0)
 
     def project(
         self,
