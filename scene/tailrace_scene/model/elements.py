@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from typing import Annotated, Any, ClassVar, Literal, Self, get_args
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
 
 from tailrace_scene import limits
 from tailrace_scene.lens import Turn
@@ -106,6 +106,10 @@ class Holds(Part):
 
 class Box(Part):
     """What every element has."""
+
+    # Elements are only ever validated within a screen. A validator for each kind, which holds
+    # those of all the others, would add half a second to the start of every process.
+    model_config = ConfigDict(defer_build=True)
 
     BLOCKS: ClassVar[bool] = False
 
@@ -300,8 +304,7 @@ class Stick(Box):
 Element = Annotated[
     Panel | Text | Button | Key | Image | Progress | Slider | Stick, Field(discriminator="kind")
 ]
-for _kind in get_args(get_args(Element)[0]):
-    _kind.model_rebuild()  # each has children of every kind
+
 
 
 def walk_elements(elements: tuple[Element, ...]) -> Iterator[Element]:

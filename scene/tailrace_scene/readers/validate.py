@@ -174,6 +174,7 @@ def _keys_at(location: Sequence[str | int], model: type[BaseModel]) -> list[str]
         elif tagged := [m for m in models if part in (m.__name__, _kind_of(m))]:
             models = tagged
         elif part in models[0].model_fields:
+            models[0].model_rebuild()  # if it was put off, its annotations are not yet resolved
             annotation = models[0].model_fields[part].annotation
             models = list(_models_in(annotation))
             is_name = typing.get_origin(annotation) is dict
