@@ -9,7 +9,7 @@ run: setup
 	@exec $(BIN)/tailrace up $(ARGS)
 
 test: setup-dev
-	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
 lint: setup-dev
 	$(BIN)/ruff check

@@ -20,9 +20,10 @@ POND = {
     "name": "pond",
     "camera": {"position": [0, 3], "height": 8},
     "scripts": [{"use": "Grab"}, {"use": "Stir"}, {"use": "Tally"}, {"use": "LovesSets"}],
-    "entities": [floor(elasticity=1), {"name": "tally"}]
+    "entities": [floor(elasticity=1) | {"layer": "ground"}, {"name": "tally"}]
     + [ball(f"ball{n}", (0.1 * n, 1 + n), collider={"elasticity": 0.9}) for n in range(4)],
-    "fields": {"solid": {**GRID, "distance": {"layers": ["default"]}}},
+    "fields": {"solid": {**GRID, "distance": {"layers": ["ground"]}}},
+    "layers": {"ground": 1},
     "fluids": {"water": {**GRID, "obstacles": "solid"}},
 }
 

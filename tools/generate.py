@@ -35,11 +35,28 @@ def stubs() -> dict[Path, str]:
     }
 
 
+def by_kind(node: object) -> object:
+    """Unions as conditions on `kind`, since trying each on nested elements is exponential."""
+    if isinstance(node, list):
+        return [by_kind(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    if "discriminator" not in node:
+        return {key: by_kind(value) for key, value in node.items()}
+    members = node["discriminator"]["mapping"]
+    cases = [
+        {"if": {"properties": {"kind": {"const": kind}}, "required": ["kind"]}, "then": {"$ref": ref}}
+        for kind, ref in members.items()
+    ]
+    kinds = {"kind": {"enum": list(members)}}
+    return {"type": "object", "properties": kinds, "required": ["kind"], "allOf": cases}
+
+
 def schema() -> dict[Path, str]:
     document = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     document |= Scene.model_json_schema()
     return {
-        ROOT / "docs/scene.schema.json": json.dumps(document, indent=2) + "\n",
+        ROOT / "docs/scene.schema.json": json.dumps(by_kind(document), indent=2) + "\n",
         ROOT / "docs/scene-reference.md": scene_reference(document),
     }
 

@@ -1,5 +1,6 @@
 """The list of commands, and what happens to their errors."""
 
+import gc
 import os
 import sys
 from importlib import metadata
@@ -20,6 +21,8 @@ from tailrace_cli.commands import (
 )
 from tailrace_cli.mistakes import reporting_mistakes
 
+# At Python's 700, collecting while libraries load takes a fifth of a command's start.
+_YOUNG_OBJECTS_MAX = 30_000
 _RUN_SCRIPTS = ("sim-server", "render", "replay")
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -55,9 +58,14 @@ def _tailrace(
 
 def main() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # its failures reach us as exceptions
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads only spin
     if sys.flags.hash_randomization and sys.argv[1:2] and sys.argv[1] in _RUN_SCRIPTS:
         # A script that loops over a set of strings must meet them in the same order everywhere.
         command = [sys.executable, "-P", "-m", "tailrace_cli", *sys.argv[1:]]
         os.execve(sys.executable, command, {**os.environ, "PYTHONHASHSEED": "0"})
-    with reporting_mistakes():
-        app(prog_name="tailrace")
+    gc.set_threshold(_YOUNG_OBJECTS_MAX)
+    try:
+        with reporting_mistakes():
+            app(prog_name="tailrace")
+    finally:
+        gc.freeze()  # or Python would collect all of Numba on its way out

@@ -1,4 +1,4 @@
-"""Numba kernels: compiled at import, and cached on disk between runs."""
+"""Numba kernels: compiled when first wanted, and cached on disk between runs."""
 
 import fcntl
 import functools
@@ -6,16 +6,21 @@ import hashlib
 import logging
 import os
 import re
+import sys
 import tempfile
+import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, ClassVar, TypeVar, cast
 
+import llvmlite.binding
 import numba
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
 _log = logging.getLogger(__name__)
+
+_compiling = threading.Lock()  # Numba takes its cache folder from a global
 
 _IMPORTS_JIT = re.compile(
     rb"^\s*(from|import) (tailrace_sim\.|\.+)jit\b|^\s*from (tailrace_sim|\.+) import .*\bjit\b",
@@ -26,36 +31,68 @@ _IMPORTS_JIT = re.compile(
 _FASTMATH_FLAGS = frozenset({"contract", "nsz", "reassoc"})
 
 
+class _Kernel:
+    """Stands for a function, which is compiled or read from the cache when it is first wanted."""
+
+    ALL: ClassVar[list["_Kernel"]] = []
+
+    def __init__(self, function: Callable[..., object], signature: str, fastmath: bool) -> None:
+        self.function, self._signature, self._fastmath = function, signature, fastmath
+        self.ALL.append(self)
+
+    def __call__(self, *arguments: object) -> object:
+        return self.compiled(*arguments)
+
+    @functools.cached_property
+    def compiled(self) -> Any:
+        folder, function = cache_folder(), self.function
+        jit = numba.njit(
+            self._signature,
+            nogil=True,
+            error_model="numpy",
+            fastmath=set(_FASTMATH_FLAGS) if self._fastmath else False,
+            cache=folder is not None,
+        )
+        if folder is None:
+            return jit(function)
+        # Processes that start together take turns, so that one compiles and the others load.
+        with _compiling, (folder / f"{function.__module__}.{function.__name__}.lock").open("a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            previous = numba.config.CACHE_DIR
+            numba.config.CACHE_DIR = str(folder)
+            try:
+                return jit(function)
+            finally:
+                numba.config.CACHE_DIR = previous
+
+
 def kernel(signature: str, *, fastmath: bool = False) -> Callable[[Function], Function]:
-    """Compiles a function now, for one signature such as "void(f4[:,::1], f4)".
+    """Marks a function for Python to call, with one signature such as "void(f4[:,::1], f4)".
 
     The kernel releases the GIL, and divides by zero as NumPy does. `fastmath` lets LLVM fuse and
     reorder arithmetic. LLVM may then keep a vector and a scalar version of a loop that round
     differently, and choose by whether the arrays overlap, so pass such a kernel separate arrays.
     """
+    return lambda function: cast(Function, _Kernel(function, signature, fastmath))
 
-    def compile_function(function: Function) -> Function:
-        folder = cache_folder()
-        jit = numba.njit(
-            signature,
-            nogil=True,
-            error_model="numpy",
-            fastmath=set(_FASTMATH_FLAGS) if fastmath else False,
-            cache=folder is not None,
-        )
-        if folder is None:
-            return cast(Function, jit(function))
-        # Processes that start together take turns, so that one compiles and the others load.
-        with (folder / f"{function.__module__}.{function.__name__}.lock").open("a") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            previous = numba.config.CACHE_DIR
-            numba.config.CACHE_DIR = str(folder)
-            try:
-                return cast(Function, jit(function))
-            finally:
-                numba.config.CACHE_DIR = previous
 
-    return compile_function
+def load_kernels(*packages: str) -> None:
+    """Those of some packages, now, so that no tick has to wait for one."""
+    for item in _Kernel.ALL:
+        if item.function.__module__.startswith(packages):
+            _ = item.compiled
+
+
+def fill_cache() -> None:
+    """Compiles every kernel, unless that has been done for these files, libraries and CPU."""
+    files = sorted({item.function.__code__.co_filename for item in _Kernel.ALL})
+    build = [(file, Path(file).stat().st_mtime) for file in files], numba.__version__, sys.version
+    cpu = llvmlite.binding.get_host_cpu_features().flatten()
+    folder, name = cache_folder(), hashlib.sha256(repr((build, cpu)).encode()).hexdigest()[:16]
+    if folder is None or not (folder / f"{name}.filled").exists():
+        load_kernels("")
+        if folder is not None:
+            (folder / f"{name}.filled").touch()
 
 
 def inline(function: Function) -> Function:

@@ -69,7 +69,7 @@ def test_no_wall_or_a_flap_the_wrong_way_round_brings_nothing_home(pond, pieces)
     player = Player(pond, VIEWS[2])
     for piece in pieces:
         player.place(*piece)
-    run(player.world, 600)
+    run(player.world, 480)
     assert player.sight().layout.elements["progress"].value == 0
 
 

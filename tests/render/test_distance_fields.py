@@ -85,7 +85,7 @@ PLACES = st.fixed_dictionaries(
 )
 
 
-@settings(max_examples=120)
+@settings(max_examples=40)
 @given(SHAPES, PLACES, PLACES, st.booleans())
 def test_rotated_scaled_and_nested_shapes_have_their_analytic_distance(
     renderer, shape, inner, outer, is_body

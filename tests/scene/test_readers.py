@@ -231,7 +231,9 @@ def test_a_mangled_scene_is_read_or_refused_and_never_crashes(data):
 
 def test_the_schema_takes_every_example_and_refuses_a_misspelt_key():
     schema = json.loads((Path(__file__).parents[2] / "docs/scene.schema.json").read_text())
+    validator = jsonschema.Draft202012Validator(schema)
+    validator.check_schema(schema)
     for path in EXAMPLES.values():
-        jsonschema.validate(YAML(typ="safe").load(path), schema)
-    with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate({"format": 1, "entities": [{"postion": [0, 0]}]}, schema)
+        validator.validate(YAML(typ="safe").load(path))
+    for entity in {"postion": [0, 0]}, {"shape": {"kind": "circle", "raduis": 1}}:
+        assert not validator.is_valid({"format": 1, "entities": [entity]})

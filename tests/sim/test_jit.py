@@ -29,7 +29,7 @@ def scaled_ratio(a, b):
 
 PROGRAM = """
 from tailrace_sim.scaling import scaled_ratio as f
-print(f(10, 1), f(1, 0), "loaded" if f.stats.cache_hits else "compiled")
+print(f(10, 1), f(1, 0), "loaded" if f.compiled.stats.cache_hits else "compiled")
 """
 
 

@@ -154,7 +154,7 @@ def test_a_moving_frame_cuts_a_large_still_one_short(
             .querySelector("canvas")
             .dispatchEvent(new KeyboardEvent("keydown", { code: "KeyS", bubbles: true }));
     """
-    link.bits_per_s = 20e6
+    link.bits_per_s = 4e6
     url = f"http://{link.address}{stage.path}?pixels=10000"
     page = open_page(url, (900, 600), script=NOTE_FRAMES + count_slices)
 

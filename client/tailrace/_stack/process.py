@@ -61,7 +61,7 @@ class Process:
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=self._log,
-                env={**os.environ, **self._environment},
+                env={**os.environ, "PYTHONHASHSEED": "0", **self._environment},
                 start_new_session=True,
             )
 

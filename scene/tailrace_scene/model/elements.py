@@ -306,7 +306,6 @@ Element = Annotated[
 ]
 
 
-
 def walk_elements(elements: tuple[Element, ...]) -> Iterator[Element]:
     for element in elements:
         yield element

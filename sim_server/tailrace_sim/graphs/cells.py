@@ -34,6 +34,8 @@ class Context:
         """Of a program that does not run over cells."""
         if (constant := program.constant) is not None:
             return constant
+        if len(program.ops) == 1 and (op := program.ops[0]).kind == "variable":
+            return self.variables[op.name][[op.channel] * len(program.result)]
         values = np.array(evaluate(program, _Reading(self, {})), np.float32)
         if not np.abs(values).max() < VALUE_MAX:
             raise NotFinite(f"has a value that is {_fault(values)}")

@@ -1,5 +1,7 @@
 """Runs the update graphs, and keeps their params."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from tailrace_runtime.arrays import Array, Arrays
@@ -8,8 +10,8 @@ from tailrace_scene.model.scene import Scene
 from tailrace_sim.fluid.surface.flow import SurfaceFlow
 from tailrace_sim.graphs.cells import Context, NotFinite
 from tailrace_sim.graphs.fields import Fields
-from tailrace_sim.graphs.immersion import Immersions
 from tailrace_sim.graphs.nodes import NodeRunner
+from tailrace_sim.immersion.bath import Bath
 from tailrace_sim.world.entities import Entities
 from tailrace_sim.world.system import System, Tick, WorldError
 
@@ -23,7 +25,7 @@ class Graphs(System):
     name = "graphs"
 
     def __init__(
-        self, scene: Scene, seed: int, fields: Fields, entities: Entities, immersions: Immersions
+        self, scene: Scene, seed: int, fields: Fields, entities: Entities, baths: Mapping[str, Bath]
     ) -> None:
         plan = checked(scene).plan
         self.variables = {
@@ -40,7 +42,7 @@ class Graphs(System):
             fields.specs, fields.read, self._flat, seed_bits(seed), 1 / scene.tick_hz
         )
         self.runner = NodeRunner(fields, entities, self.context)
-        self._steps, self._fields, self._immersions = plan.steps, fields, immersions
+        self._steps, self._fields, self._baths = plan.steps, fields, baths
         self._tick_hz = scene.tick_hz
         written = {name for step in plan.steps for name in step.fields.values()}
         written |= {
@@ -53,7 +55,7 @@ class Graphs(System):
     def start(self) -> None:
         for name, stored in self._fields.flows.items():
             if isinstance(stored.flow, SurfaceFlow):
-                stored.flow.start(self._immersions.place(name)[0])
+                stored.flow.start(self._baths[name].place()[0])
 
     def step(self, tick: Tick) -> None:
         self.context.time_s = tick.number / self._tick_hz
@@ -61,13 +63,14 @@ class Graphs(System):
         try:
             for name, stored in self._fields.flows.items():
                 culprit = f'an edge of "{name}"'
-                stored.flow.begin(*self._immersions.place(name), self.context.at_points)
+                stored.flow.begin(*self._baths[name].place(), self.context.at_points)
             for step in self._steps:
                 culprit = step.label
                 self.runner.run(step)
         except NotFinite as error:
             raise WorldError(f"{culprit} {error}") from None
-        self._immersions.push_bodies()
+        for bath in self._baths.values():
+            bath.push()
         for field in self._written:
             field.version += 1
 

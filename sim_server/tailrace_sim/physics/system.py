@@ -96,14 +96,17 @@ class Physics(System):
         if self._inertias is None or self._inertias[0] != space.version:
             in_order = map(space.bodies.__getitem__, entities.bodies.ids.tolist())
             columns = [
-                (*body.center_of_gravity, body.mass, body.mass, body.moment) for body in in_order
+                (*body.center_of_gravity, 1 / body.mass, 1 / body.mass, 1 / body.moment)
+                for body in in_order
             ]
             self._inertias = space.version, np.reshape(columns, (-1, 5))
         rows, own = entities.hierarchy.body_rows[bodies], self._inertias[1][bodies]
-        angle, (x, y) = entities.transforms.rotation[rows], own[:, :2].T
-        cos, sin = np.cos(angle), np.sin(angle)
-        offsets = np.stack([cos * x - sin * y, sin * x + cos * y], axis=1)
-        return entities.transforms.position[rows] + offsets, 1 / own[:, 2:]
+        centres = own[:, 0] + 1j * own[:, 1]
+        if centres.any():
+            centres *= np.exp(1j * entities.transforms.rotation[rows])
+        return entities.transforms.position[rows] + centres.view(np.float64).reshape(-1, 2), own[
+            :, 2:
+        ]
 
     def motion_at(self, bodies: Ids, points: Array) -> Array:
         """The (velocity x, velocity y, spin) of world points fixed to rows of Bodies."""

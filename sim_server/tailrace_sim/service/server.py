@@ -17,6 +17,7 @@ from tailrace_runtime.store.members import Members
 from tailrace_runtime.store.scenes import Scenes
 from tailrace_runtime.store.sessions import Sessions
 from tailrace_sim.frames.workers import Workers
+from tailrace_sim.jit import fill_cache, load_kernels
 from tailrace_sim.scripting.registry import Registry
 from tailrace_sim.service.cluster import ClusterService
 from tailrace_sim.service.forwarding import Forwarding
@@ -42,6 +43,8 @@ def run_sim_server(
     role: Role, registry: Registry, settings: SessionSettings, reloading: Reloading | None = None
 ) -> None:
     """Serve until SIGTERM or SIGINT, then hand every session over and return."""
+    fill_cache()
+    load_kernels("tailrace_sim.world", "tailrace_sim.physics")  # those that any scene needs
     sys.setswitchinterval(_SWITCH_INTERVAL_S)
     gc.freeze()  # or each full collection would walk all of Numba, and stall a tick
     scheduler, loop, stop = Scheduler(), uvloop.new_event_loop(), asyncio.Event()

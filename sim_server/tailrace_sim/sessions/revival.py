@@ -12,6 +12,7 @@ from tailrace_scene.view import Viewport
 from tailrace_sim.history.fingerprint import fingerprint
 from tailrace_sim.history.records import HEAD, META, RECORD, VIEWER, Head, gather
 from tailrace_sim.history.sealed import Damaged, unseal_checkpoint
+from tailrace_sim.jit import load_kernels
 from tailrace_sim.scripting.registry import Registry, check_scripts
 from tailrace_sim.sessions.journal import Journal
 from tailrace_sim.sessions.runner import Runner
@@ -98,6 +99,8 @@ class Revival:
         store, meta = self._workshop.store, self._meta
 
         def build(tick: int, sealed: bytes | None) -> World:
+            if scene.fields or scene.fluids:
+                load_kernels("tailrace_sim")
             world = World(scene, meta.seed, self._workshop.registry, meta.period)
             if tick:
                 world.restore(unseal_checkpoint(tick, sealed or b""))

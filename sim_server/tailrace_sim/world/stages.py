@@ -3,9 +3,9 @@
 from tailrace_scene.collector import collector_paused
 from tailrace_scene.model.scene import Scene
 from tailrace_sim.graphs.fields import Fields
-from tailrace_sim.graphs.immersion import Immersions
 from tailrace_sim.graphs.looks import Looks
 from tailrace_sim.graphs.system import Graphs
+from tailrace_sim.immersion.system import Immersion
 from tailrace_sim.physics.system import Physics
 from tailrace_sim.scripting.keys import KeyReader
 from tailrace_sim.scripting.reach import Reach
@@ -57,8 +57,8 @@ class Stages:
         shapes = ShapeGroups(entities)
         distances = DistanceFields(scene, shapes)
         self.fields = Fields(scene, distances)
-        immersions = Immersions(scene, self.fields, entities, self.physics, shapes)
-        self.graphs = Graphs(scene, seed, self.fields, entities, immersions)
+        immersion = Immersion(scene, self.fields, entities, self.physics, shapes)
+        self.graphs = Graphs(scene, seed, self.fields, entities, immersion.baths)
         self.looks = Looks(scene, seed, self.fields, lambda: self.handle.tick)
 
         self.viewing: tuple[System, ...] = self.cameras, self.hud, held
@@ -70,7 +70,7 @@ class Stages:
             self.players,
             self.scripts,
             self.timers,
-            immersions,
+            immersion,
             self.physics,
             self.news,
             shapes,

@@ -40,7 +40,7 @@ class Tank:
         obstacles = solid and Obstacles(
             np.where(solid.distance <= 0.1 * CELL, FIXED, 0).astype(np.int32), solid.velocity
         )
-        self.world.stages.graphs._immersions.place = lambda name: (obstacles, None)
+        self.world.stages.graphs._baths["w.velocity"].place = lambda: (obstacles, None)
         self.world.stages.graphs.step(Tick(1, ()))
 
     def run(self, ticks, solid=None):

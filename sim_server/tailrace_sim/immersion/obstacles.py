@@ -1,11 +1,13 @@
 """The shapes that a flow goes round, as solid cells."""
 
+import math
+
 import numpy as np
 
 from tailrace_runtime.arrays import Array
 from tailrace_scene.model.fields import Grid
-from tailrace_scene.outline import HALF_SIZE, X_AXIS, Y_AXIS
 from tailrace_sim.fluid.solids import FIXED, Obstacles
+from tailrace_sim.jit import kernel
 from tailrace_sim.world.distance import draw_solids
 
 # In cells. A centre this near a fixed shape is solid, which shuts the seam between two that abut.
@@ -26,20 +28,27 @@ class SolidCells:
     def set_still(self, placed: Array) -> None:
         self._still.fill(0)
         labels, motions = np.full(len(placed), FIXED, np.int32), np.zeros((len(placed), 3))
-        self._obstacles.velocity.fill(0)
         self._draw(self._still, placed, labels, motions)
 
     def with_moving(self, placed: Array, labels: Array, motions: Array) -> Obstacles:
         """A motion is the velocity of an outline's centre, and its spin in radians per second."""
         np.copyto(self._obstacles.labels, self._still)
-        self._draw(self._obstacles.labels, placed, labels.astype(np.int32), motions)
+        self._draw(self._obstacles.labels, placed, labels, motions)
         return self._obstacles
 
     def _draw(self, cells: Array, placed: Array, labels: Array, motions: Array) -> None:
-        (a, b), (c, d) = placed[:, X_AXIS].T, placed[:, Y_AXIS].T
-        widths = 2 * placed[:, HALF_SIZE] * np.abs(a * d - b * c)[:, None]
-        thickness = np.minimum(widths[:, 0] / np.hypot(c, d), widths[:, 1] / np.hypot(a, b))
-        skins = np.maximum(
-            (_THICKNESS_LEAST * self._cell - thickness) / 2, _SKIN * self._cell * (labels == FIXED)
-        )
+        skins = _skins(placed, labels, self._cell)
         draw_solids(cells, self._obstacles.velocity, self._rect, placed, labels, motions, skins)
+
+
+@kernel("f8[::1](f8[:,::1], i4[::1], f8)")
+def _skins(placed: Array, labels: Array, cell: float) -> Array:
+    """How far beyond each outline its solid cells reach."""
+    skins = np.empty(len(placed))
+    for n in range(len(placed)):
+        a, b, c, d = placed[n, 0], placed[n, 1], placed[n, 2], placed[n, 3]
+        narrowest = min(placed[n, 6] / math.hypot(c, d), placed[n, 7] / math.hypot(a, b))
+        thickness = 2 * narrowest * abs(a * d - b * c)
+        least = _SKIN * cell if labels[n] == FIXED else 0.0
+        skins[n] = max((_THICKNESS_LEAST * cell - thickness) / 2, least)
+    return skins

@@ -1,0 +1,45 @@
+"""Which moving shapes and bodies a flow has to do with. It holds until entities are edited."""
+
+import numpy as np
+
+from tailrace_runtime.arrays import Array
+from tailrace_scene.outline import on_layers
+from tailrace_sim.systems.shapes import ShapeGroup
+from tailrace_sim.world.components import JOINT_KINDS, NO_ENTITY
+from tailrace_sim.world.entities import Entities
+
+
+class Roster:
+    def __init__(self, entities: Entities, moving: ShapeGroup, layer_mask: int, flow: int) -> None:
+        """`flow` is its index, as `carried_by` has it."""
+        bodies, joints = entities.bodies, entities.joints
+        self.key = roster_key(entities, moving)
+        self.carried = np.flatnonzero((bodies.carried_by == flow) & ~bodies.kinematic)
+        """The rows of the bodies that only drift."""
+
+        carriers = entities.hierarchy.carriers[moving.rows]
+        counts = on_layers(moving.shapes.layers, layer_mask) & ~np.isin(carriers, self.carried)
+        self.shapes = np.flatnonzero(counts)
+        """Rows of the moving group. The next four arrays have a row for each."""
+        self.boxes, self.carriers = moving.shapes.boxes[counts], carriers[counts]
+        is_dynamic = np.append(~bodies.kinematic, False)[self.carriers]
+        self.rows = np.unique(self.carriers[is_dynamic])
+        """Of the dynamic bodies, in their table."""
+        self.ids = bodies.ids[self.rows]
+        self.owners: Array = np.where(is_dynamic, self.rows.searchsorted(self.carriers), -1)
+        """An index into `rows`, or -1."""
+        # As for its mass, the markings on a body that has colliders add nothing to its bulk.
+        collides = entities.colliders.rows(moving.shapes.ids[counts]) >= 0
+        self.is_bulk: Array = is_dynamic & (
+            collides | ~np.isin(self.carriers, self.carriers[collides])
+        )
+
+        is_pivot = (joints.kind == JOINT_KINDS.index("pivot")) & (joints.other == NO_ENTITY)
+        is_pivot &= np.isin(joints.body, self.ids)
+        places = self.ids.searchsorted(joints.body[is_pivot]).tolist()
+        self.pivots = list(zip(places, joints.anchors[is_pivot, 2:], strict=True))
+        """To the world: an index into `rows`, and the point."""
+
+
+def roster_key(entities: Entities, moving: ShapeGroup) -> tuple[object, ...]:
+    return entities.hierarchy, moving.shapes, entities.colliders.version, entities.joints.version
