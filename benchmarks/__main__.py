@@ -16,7 +16,7 @@ QUICK = (
     "startup",
     "reload",
 )
-LONG = ("growth", "fault_run")
+LONG = ("validation", "growth", "fault_run")
 
 
 def main() -> None:

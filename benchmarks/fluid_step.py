@@ -1,4 +1,4 @@
-"""The cost of a fluid's step: beside Taichi, with bodies adrift, and on a larger grid."""
+"""The cost of a fluid's step: beside Taichi, with bodies adrift, larger, and with a surface."""
 
 import json
 import subprocess
@@ -11,6 +11,7 @@ from statistics import median
 import numpy as np
 
 from benchmarks.figures import Figure
+from benchmarks.flows.sloshing import sloshing_tank
 from benchmarks.flows.stirred import description, stirred
 from tailrace_sim.world.world import World
 from tests.worlds import run
@@ -49,7 +50,7 @@ def divergence_left(world: World) -> float:
 
 
 def measure() -> Iterator[Figure]:
-    worlds = stirred(CELLS), stirred(CELLS, adrift=True), stirred(LARGE_CELLS)
+    worlds = stirred(CELLS), stirred(CELLS, adrift=True), stirred(LARGE_CELLS), sloshing_tank()
     line = [*_PEER, json.dumps(description(CELLS))]
     with subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as peer:
 
@@ -74,7 +75,7 @@ def measure() -> Iterator[Figure]:
             ]
             for _ in range(ROUNDS)
         ]
-    own_s, adrift_s, large_s, own_left, peer_s, peer_left = np.array(rounds).T
+    own_s, adrift_s, large_s, sloshing_s, own_left, peer_s, peer_left = np.array(rounds).T
 
     detail = (
         f"{median(own_s) * 1e3:.1f} ms on one thread, against {median(peer_s) * 1e3:.1f} ms on all"
@@ -92,3 +93,6 @@ def measure() -> Iterator[Figure]:
     )
     yield Figure("With the balls adrift, over that step", median(adrift_s / own_s), "x")
     yield Figure("At 1296x810, over that step", median(large_s / own_s), "x", 16)
+    yield Figure(
+        "Half full and sloshing at 205x128, over that step", median(sloshing_s / own_s), "x", 1.5
+    )

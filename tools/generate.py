@@ -45,7 +45,10 @@ def by_kind(node: object) -> object:
         return {key: by_kind(value) for key, value in node.items()}
     members = node["discriminator"]["mapping"]
     cases = [
-        {"if": {"properties": {"kind": {"const": kind}}, "required": ["kind"]}, "then": {"$ref": ref}}
+        {
+            "if": {"properties": {"kind": {"const": kind}}, "required": ["kind"]},
+            "then": {"$ref": ref},
+        }
         for kind, ref in members.items()
     ]
     kinds = {"kind": {"enum": list(members)}}

@@ -56,7 +56,10 @@ class _Kernel:
         if folder is None:
             return jit(function)
         # Processes that start together take turns, so that one compiles and the others load.
-        with _compiling, (folder / f"{function.__module__}.{function.__name__}.lock").open("a") as lock:
+        with (
+            _compiling,
+            (folder / f"{function.__module__}.{function.__name__}.lock").open("a") as lock,
+        ):
             fcntl.flock(lock, fcntl.LOCK_EX)
             previous = numba.config.CACHE_DIR
             numba.config.CACHE_DIR = str(folder)
@@ -73,7 +76,11 @@ def kernel(signature: str, *, fastmath: bool = False) -> Callable[[Function], Fu
     reorder arithmetic. LLVM may then keep a vector and a scalar version of a loop that round
     differently, and choose by whether the arrays overlap, so pass such a kernel separate arrays.
     """
-    return lambda function: cast(Function, _Kernel(function, signature, fastmath))
+
+    def mark(function: Function) -> Function:
+        return cast(Function, _Kernel(function, signature, fastmath))
+
+    return mark
 
 
 def load_kernels(*packages: str) -> None:
