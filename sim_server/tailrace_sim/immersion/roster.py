@@ -19,9 +19,11 @@ class Roster:
 
         carriers = entities.hierarchy.carriers[moving.rows]
         counts = on_layers(moving.shapes.layers, layer_mask) & ~np.isin(carriers, self.carried)
-        self.shapes = np.flatnonzero(counts)
+        # Shapes with no body come first, to win an overlap as still ones do. Which group has them
+        # depends on what scripts have moved, and a checkpoint does not keep that.
+        self.shapes = np.flatnonzero(counts)[np.argsort(carriers[counts] >= 0, kind="stable")]
         """Rows of the moving group. The next four arrays have a row for each."""
-        self.boxes, self.carriers = moving.shapes.boxes[counts], carriers[counts]
+        self.boxes, self.carriers = moving.shapes.boxes[self.shapes], carriers[self.shapes]
         is_dynamic = np.append(~bodies.kinematic, False)[self.carriers]
         self.rows = np.unique(self.carriers[is_dynamic])
         """Of the dynamic bodies, in their table."""
@@ -29,7 +31,7 @@ class Roster:
         self.owners: Array = np.where(is_dynamic, self.rows.searchsorted(self.carriers), -1)
         """An index into `rows`, or -1."""
         # As for its mass, the markings on a body that has colliders add nothing to its bulk.
-        collides = entities.colliders.rows(moving.shapes.ids[counts]) >= 0
+        collides = entities.colliders.rows(moving.shapes.ids[self.shapes]) >= 0
         self.is_bulk: Array = is_dynamic & (
             collides | ~np.isin(self.carriers, self.carriers[collides])
         )
