@@ -23,6 +23,7 @@ class Plan:
         self.problems: list[Problem] = []
         self._table, self._subgraphs = table, subgraphs
         self._visits = 0
+        self._keys: dict[Step, str] = {}
 
     def add(self, graphs: Mapping[str, tuple[str, nodes.Graph | Sequence[nodes.Node]]]) -> None:
         """Each comes with its key in the file."""
@@ -36,6 +37,20 @@ class Plan:
                 self._repeat(first, graph.repeat, key)
         except _TooLarge as error:
             self.problems += error.problems
+        if not self.problems:
+            self._check_drains()
+
+    def _check_drains(self) -> None:
+        projected = set()
+        for step in reversed(self.steps):
+            if isinstance(step.node, nodes.Project):
+                projected.add(step.grid)
+            elif isinstance(step.node, nodes.Drain) and step.grid not in projected:
+                message = (
+                    f'no project node of "{step.grid}" runs after it, so it would do nothing; '
+                    "put it before one, or give a fluid the key drains"
+                )
+                self.problems.append(Problem(f"{self._keys[step]}.drain", message))
 
     def _cycle_from(self, start: str) -> Problem | None:
         trails = {start: [start]}
@@ -69,6 +84,7 @@ class Plan:
                     self._use(checker, node, place)
                 else:
                     self.steps.append(checker.check(node, place, _label(path, index, node)))
+                    self._keys[self.steps[-1]] = place
             except _TooLarge:
                 raise
             except SceneError as error:

@@ -36,6 +36,7 @@ class SurfaceFlow(Flow):
         queue = np.empty(self.covered.size, np.int32)
         self._accounts = self.level.reshape(-1), self._owed.reshape(-1), queue
         self._bodies: tuple[Bodies, Obstacles] | None = None
+        self._sinks: list[Field] = []
         self._is_frozen = np.zeros(self.covered.shape, np.bool_)
         shape = lattice.rows, lattice.columns
         self._nothing = Obstacles(np.zeros(shape, np.int32), np.zeros((2, *shape), np.float32))
@@ -66,6 +67,7 @@ class SurfaceFlow(Flow):
             obstacles = replace(obstacles, labels=labels, velocity=obstacles.velocity * ~is_frozen)
         super().begin(obstacles, None, evaluate)
         self._bodies = None if bodies is None else (bodies, obstacles)
+        self._sinks = []
 
         level, wet = self.level[0], self.solids.wet
         buried = level * (wet == 0)
@@ -105,7 +107,8 @@ class SurfaceFlow(Flow):
 
     def project(self) -> None:
         level, wet, pressure = self.level[0], self.solids.wet, self.pressure[0]
-        sinks = [self._sink(*drain) for drain in self._drains]
+        # Each drain takes its water once, however often the flow is projected.
+        self._sinks += [self._sink(*drain) for drain in self._drains[len(self._sinks) :]]
         floating = None
         if self._bodies is not None:
             bodies, obstacles = self._bodies
@@ -116,7 +119,7 @@ class SurfaceFlow(Flow):
             )
         self._impose()
         free = wet | self._open
-        self.solve.project(free, level, sinks, floating, self.velocity, pressure)
+        self.solve.project(free, level, self._sinks, floating, self.velocity, pressure)
         self._air.extend_velocity(wet, free, self.solve.is_moved, level, self.velocity)
         if floating is not None:
             floating.weigh(pressure, self.velocity, self._diffusivity)
