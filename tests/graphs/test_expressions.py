@@ -92,6 +92,7 @@ def test_noise_is_seeded_smooth_and_spread_from_0_to_1():
         ("x.__class__", 'has no "__class__"'),
         ("1.0); discard; (1.0", "expected an operator"),
         ("(" * 999 + "x" + ")" * 999, "nested deeper than the limit"),
+        ("abs(" * 40 + "x" + (".x" * 45 + ")") * 40, "nested deeper than the limit"),
         ("-" * 999 + "x", "nested deeper than the limit"),
         ("x" + " " * 4096, "at most 4096 characters"),
         ("a = x;" + "a = noise(a, y, 1);" * 99 + "a", "limit of 2048 operations"),

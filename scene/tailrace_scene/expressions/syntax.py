@@ -1,7 +1,7 @@
 """From an expression's text to a tree."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from tailrace_scene import limits
@@ -46,6 +46,12 @@ class Term:
     word: str
     at: int
     parts: "tuple[Term, ...]" = ()
+    suffixes: int = field(init=False)
+    """The most components and neighbours that are taken of one another within it."""
+
+    def __post_init__(self) -> None:
+        inner = max((part.suffixes for part in self.parts), default=0)
+        object.__setattr__(self, "suffixes", inner + (self.kind in ("member", "index")))
 
 
 @dataclass(frozen=True)
@@ -104,9 +110,7 @@ class _Parser:
 
     def _binary(self, floor: int, depth: int) -> Term:
         token = self._peek()
-        if depth > limits.EXPRESSION_DEPTH_MAX:
-            cause = f"nested deeper than the limit of {limits.EXPRESSION_DEPTH_MAX}"
-            raise ExpressionError(self._text, token.at, cause)
+        self._check_depth(depth)
         if any(map(self._take, "-+!")):
             left = Term("operator", token.word, token.at, (self._binary(_UNARY, depth + 1),))
         else:
@@ -121,7 +125,8 @@ class _Parser:
 
     def _postfix(self, depth: int) -> Term:
         term = self._primary(depth)
-        for _ in range(limits.EXPRESSION_DEPTH_MAX):
+        while True:
+            self._check_depth(term.suffixes)
             token = self._peek(1)
             if self._take("["):
                 term = Term("index", "", term.at, (term, *self._list("]", depth)))
@@ -155,6 +160,11 @@ class _Parser:
             items.append(self._expression(depth + 1))
         self._expect(close)
         return tuple(items)
+
+    def _check_depth(self, depth: int) -> None:
+        if depth > limits.EXPRESSION_DEPTH_MAX:
+            cause = f"nested deeper than the limit of {limits.EXPRESSION_DEPTH_MAX}"
+            raise ExpressionError(self._text, self._peek().at, cause)
 
     def _peek(self, ahead: int = 0) -> _Token:
         return self._tokens[self._next + ahead]
