@@ -315,3 +315,11 @@ def test_a_mistake_in_a_list_of_nodes_has_its_line(tmp_path):
     )
     with pytest.raises(SceneError, match=r"s.yaml:6: graphs.g\[1\].expr: column 1"):
         SceneFile.open(tmp_path / "s.yaml").scene()
+
+
+def test_an_emitter_is_round_on_cells_that_are_not_square():
+    node = {"emit": "a", "position": [0.25, 0], "radius": 0.5, "value": 2}
+    square, oblong = (
+        run(graph_world(node, a={"cells": [64, rows]}), 1).field("a") for rows in (64, 192)
+    )
+    assert np.allclose(oblong[1::3], square, atol=1e-5)

@@ -31,6 +31,11 @@ class Grid(Part):
         x0, y0, x1, y1 = self.rect
         return (x1 - x0) / self.cells[0], (y1 - y0) / self.cells[1]
 
+    @property
+    def has_square_cells(self) -> bool:
+        width, height = self.cell_size
+        return abs(width / height - 1) <= _CELL_SKEW_MAX
+
     def is_like(self, other: "Grid") -> bool:
         return (self.cells, self.rect) == (other.cells, other.rect)
 
@@ -38,7 +43,7 @@ class Grid(Part):
         width, height = self.cell_size
         if min(self.cells) < limits.FLOW_SIDE_MIN:
             raise ValueError(f"a flow needs at least {limits.FLOW_SIDE_MIN} cells each way")
-        if abs(width / height - 1) > _CELL_SKEW_MAX:
+        if not self.has_square_cells:
             columns = round(self.cells[0] * width / height)
             raise ValueError(
                 f"a flow's cells must be square, but these are {width:.4g} by {height:.4g} "

@@ -7,6 +7,7 @@ import numpy as np
 from tailrace_runtime.arrays import Array
 from tailrace_scene.graphs.nodes import Step
 from tailrace_scene.model import nodes
+from tailrace_scene.model.fields import Grid
 from tailrace_scene.view import Affine, Point
 from tailrace_sim.fluid.diffusion import diffuse
 from tailrace_sim.fluid.flow import Drift
@@ -111,7 +112,12 @@ class NodeRunner:
             value = turned * np.linalg.norm(value) / np.linalg.norm(turned)
         strength = min(self._amount(step, "strength"), 1)
         if radius > 0 and strength > 0:
-            field.blend(Splat(field.lattice, centre, centre, radius), value, strength)
+            grid = self._fields.specs[step.grid]
+            if grid.has_square_cells:
+                field.blend(Splat(field.lattice, centre, centre, radius), value, strength)
+            else:
+                shares = _soft_disc(grid, centre, radius) * strength
+                field.write(field.read() * (1 - shares) + value[:, None, None] * shares)
 
     def _sample(self, node: nodes.Sample, step: Step) -> None:
         if (row := self._row(node.under)) is None:
@@ -146,3 +152,16 @@ class NodeRunner:
     def _amount(self, step: Step, key: str) -> float:
         """A rate, a strength or a size, none of which is below zero."""
         return max(float(self._value(step, key)[0]), 0)
+
+
+def _soft_disc(grid: Grid, centre: Point, radius: float) -> Array:
+    """Each cell's share of a splat. `Splat` measures in cells, so it needs square ones."""
+    xs, ys = (
+        (origin + (np.arange(count) + 0.5) * size - middle) / max(radius, size)
+        for origin, count, size, middle in zip(
+            grid.rect[:2], grid.cells, grid.cell_size, centre, strict=True
+        )
+    )
+    depth = np.clip(2 * (1 - np.hypot(xs, ys[:, None])), 0, 1)
+    shares: Array = depth * depth * (3 - 2 * depth)
+    return shares
