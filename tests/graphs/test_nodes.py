@@ -323,3 +323,8 @@ def test_an_emitter_is_round_on_cells_that_are_not_square():
         run(graph_world(node, a={"cells": [64, rows]}), 1).field("a") for rows in (64, 192)
     )
     assert np.allclose(oblong[1::3], square, atol=1e-5)
+
+
+def test_a_field_may_not_hide_a_name_that_a_fluid_needs():
+    with pytest.raises(SceneError, match=r'fluids.water: .*"dt", which a field hides'):
+        make_world(fields={"dt": GRID}, fluids={"water": GRID | {"temperature": {}}})

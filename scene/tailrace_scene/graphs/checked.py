@@ -15,6 +15,8 @@ from tailrace_scene.model.nodes import Graph, Node
 from tailrace_scene.model.scene import Scene
 from tailrace_scene.problems import Problem, SceneError
 
+_FLUID_INPUTS = {"x", "y", "t", "dt", "cell"}
+
 
 class Checked:
     """With each fluid written out, so that nothing after this need know of fluids."""
@@ -52,6 +54,12 @@ class Checked:
                 made = fluid_fields(name, fluid)
                 for clash in [*(made.keys() & self.fields), *({name} & scene.graphs.keys())]:
                     raise ValueError(f'it makes "{clash}", and the scene has one of its own')
+                if fluid.temperature is not None or fluid.fill is not None:
+                    for hidden in sorted(scene.fields.keys() & _FLUID_INPUTS):
+                        raise ValueError(
+                            f'its expressions need the name "{hidden}", which a field hides; '
+                            "rename that field"
+                        )
                 self.fields |= {
                     field: FieldSpec.model_validate(keys) for field, keys in made.items()
                 }
