@@ -328,3 +328,10 @@ def test_an_emitter_is_round_on_cells_that_are_not_square():
 def test_a_field_may_not_hide_a_name_that_a_fluid_needs():
     with pytest.raises(SceneError, match=r'fluids.water: .*"dt", which a field hides'):
         make_world(fields={"dt": GRID}, fluids={"water": GRID | {"temperature": {}}})
+
+
+@pytest.mark.parametrize("values", [[], np.zeros((64, 64))])
+def test_values_of_the_wrong_shape_are_refused_with_the_right_one(values):
+    field = handle(graph_world(a={"channels": 3})).field("a")
+    with pytest.raises(ValueError, match=r'"a" takes values of the shape \(64, 64, 3\), not'):
+        field.values = values

@@ -40,10 +40,17 @@ class FieldHandle:
 
     @values.setter
     def values(self, values: ArrayLike) -> None:
-        given, (columns, rows) = np.asarray(values, np.float32), self._spec.cells
+        given, (columns, rows) = np.asarray(values), self._spec.cells
+        shape = (rows, columns, self._spec.channels)[: 2 + (self._spec.channels > 1)]
+        try:
+            np.broadcast_to(given, shape)
+        except ValueError:
+            message = f'"{self._name}" takes values of the shape {shape}, not {given.shape}'
+            raise ValueError(message) from None
+        with np.errstate(over="ignore"):
+            given = given.astype(np.float32, copy=False)
         check_number("a field's values", float(np.abs(given).max()))
-        given = given[..., None] if self._spec.channels == 1 else given
-        whole = np.broadcast_to(given, (rows, columns, self._spec.channels))
+        whole = np.atleast_3d(np.broadcast_to(given, shape))
         self._fields.stored(self._name).write(whole[::-1].transpose(2, 0, 1))
 
     def sample(self, points: ArrayLike) -> Array:
