@@ -335,3 +335,8 @@ def test_values_of_the_wrong_shape_are_refused_with_the_right_one(values):
     field = handle(graph_world(a={"channels": 3})).field("a")
     with pytest.raises(ValueError, match=r'"a" takes values of the shape \(64, 64, 3\), not'):
         field.values = values
+
+
+def test_a_splat_asks_for_a_css_colour():
+    with pytest.raises(TypeError, match="must be a CSS colour"):
+        handle(make_world(fluids={"water": GRID})).fluid().splat((0, 0), 1, color=(1, 0, 0))

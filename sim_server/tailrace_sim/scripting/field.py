@@ -114,6 +114,8 @@ class FluidHandle:
         if velocity is not None:
             blends.append((self._velocity, np.array(check_point("velocity", velocity)), 1))
         if color is not None:
+            if not isinstance(color, str):
+                raise TypeError(f'color must be a CSS colour, such as "#ff8800", not {color!r}')
             *channels, alpha = rgba(color)
             dye = self._fields.stored(f"{self._name}.dye")
             blends.append((dye, _components("color", channels, len(dye.array)), alpha))
