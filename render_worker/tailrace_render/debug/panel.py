@@ -1,4 +1,4 @@
-"""Each stage's time and a legend, as text in a corner of the picture."""
+"""The slowest stages' times and a legend, as text in a corner of the picture."""
 
 import functools
 
@@ -16,6 +16,7 @@ _SCALE_MIN, _SCALE_MAX = 0.9, 4  # smaller could not be read, and larger would o
 _BACKING = 8, 12, 20, 215
 _BRIGHT, _DIM = (240, 244, 250), (160, 170, 188)
 _BAR = 40, 70, 110, 235
+_STAGES_MAX = 8  # so that the panel fits a phone on its side
 
 Row = tuple[str, str, float]  # a label, a figure, and its share of the tick
 
@@ -37,11 +38,14 @@ def _rows(times: TimesSection) -> tuple[Row, ...]:
     if not times.ticks:
         return (("No tick timed yet", "", 0),)
     stages, total_s = times.stages.tobytes().decode().split("\n"), float(times.means_s.sum())
+    slowest = np.argsort(-times.means_s, kind="stable")[:_STAGES_MAX]
+    shown = [(stages[index], float(times.means_s[index])) for index in sorted(slowest)]
+    shown.append(("the rest", float(np.delete(times.means_s, slowest).sum())))
     return (
         (f"Mean of {times.ticks} ticks", f"{total_s * 1e3:.2f} ms", 0),
         *(
             (stage, f"{mean_s * 1e3:.2f}", mean_s / (total_s or 1))
-            for stage, mean_s in zip(stages, times.means_s.tolist(), strict=True)
+            for stage, mean_s in shown
         ),
     )
 
