@@ -64,7 +64,8 @@ class Flow:
         if pushes:
             self.projection.push_rest(self.pressure, self.velocity, pushed_early=True)
         self._is_pushed = True
-        self._impose()
+        self.solids.impose(self.velocity, only_rim=True)
+        self.edges.impose(self.velocity)
 
     def expect_viscosity(self) -> None:
         """Call once, before any tick, if `diffuse` may be called."""

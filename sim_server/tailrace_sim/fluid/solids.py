@@ -80,11 +80,11 @@ class Solids:
             self.rim = self._cells[:rim_count]
             self._core = self._cells[len(self._cells) - core_count :]
 
-    def impose(self, velocity: Field) -> None:
+    def impose(self, velocity: Field, *, only_rim: bool = False) -> None:
         """Gives each face of a solid cell the solid's velocity."""
         scale_x, scale_y = map(f32, self._per_unit_speed)
         speed_max = f32(self._lattice.speed_max)
-        for cells in (self._core, self.rim):
+        for cells in (self.rim,) if only_rim else (self._core, self.rim):
             _impose(cells, self._wall_velocity, scale_x, scale_y, speed_max, velocity)
 
     def fill(self, velocity: Field, field: Field) -> None:
@@ -160,15 +160,16 @@ def _impose(
     cells: Cells, walls: Field, scale_x: f32, scale_y: f32, speed_max: f32, velocity: Field
 ) -> None:
     rows, columns = walls.shape[1:]
+    one = np.uint64(1)  # unsigned indices need no check for counting from the end
     for n in range(len(cells)):
-        j, i = cells[n, 0], cells[n, 1]
+        j, i = np.uint64(cells[n, 0]), np.uint64(cells[n, 1])
         # A rigid body's u does not vary along x, nor its v along y, so both faces get one value.
-        u = clamp(walls[0, j - 1, i - 1] * scale_x, -speed_max, speed_max)
-        v = clamp(walls[1, j - 1, i - 1] * scale_y, -speed_max, speed_max)
-        velocity[0, j, i] = u if i > 1 else ZERO
-        velocity[0, j, i + 1] = u if i < columns else ZERO
-        velocity[1, j, i] = v if j > 1 else ZERO
-        velocity[1, j + 1, i] = v if j < rows else ZERO
+        u = clamp(walls[0, j - one, i - one] * scale_x, -speed_max, speed_max)
+        v = clamp(walls[1, j - one, i - one] * scale_y, -speed_max, speed_max)
+        velocity[0, j, i] = u if i > one else ZERO
+        velocity[0, j, i + one] = u if cells[n, 1] < columns else ZERO
+        velocity[1, j, i] = v if j > one else ZERO
+        velocity[1, j + one, i] = v if cells[n, 0] < rows else ZERO
 
 
 @kernel("void(u2[:,::1], u1[:,::1], f4[:,:,::1], f4[:,:,::1])")

@@ -107,7 +107,7 @@ class NodeRunner:
             )
             return
         value = self._value(step, "value").astype(np.float64)
-        if isinstance(field, StoredFlow) and value.any():
+        if node.entity is not None and isinstance(field, StoredFlow) and value.any():
             turned = np.array(placing._replace(e=0, f=0)(*value))
             value = turned * np.linalg.norm(value) / np.linalg.norm(turned)
         strength = min(self._amount(step, "strength"), 1)

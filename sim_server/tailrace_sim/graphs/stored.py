@@ -42,7 +42,7 @@ class Stored:
 
     @staticmethod
     def _in_range(values: Array) -> Array:
-        clipped: Array = np.clip(values, -VALUE_MAX, VALUE_MAX)
+        clipped: Array = np.minimum(np.maximum(values, -VALUE_MAX), VALUE_MAX)
         return clipped
 
 
