@@ -151,6 +151,8 @@ def test_render_draws_the_debug_view_of_the_same_world(tmp_path):
     (tmp_path / "a.json").write_text(json.dumps(scene))
     arguments = "render", "a.json", "-o", "a.png", "--tick", 40, "--debug", "--json"
     report = json.loads(tailrace_cli(*arguments, cwd=tmp_path).stdout)
-    assert report["digest"] == run(make_world(*scene["entities"], layers=scene["layers"]), 40).digest()
+    assert (
+        report["digest"] == run(make_world(*scene["entities"], layers=scene["layers"]), 40).digest()
+    )
     pixels = np.array(Image.open(tmp_path / "a.png"))
     assert (pixels[..., :3] == PALETTE["contact"]).all(axis=2).any()

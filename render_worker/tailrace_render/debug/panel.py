@@ -43,10 +43,7 @@ def _rows(times: TimesSection) -> tuple[Row, ...]:
     shown.append(("the rest", float(np.delete(times.means_s, slowest).sum())))
     return (
         (f"Mean of {times.ticks} ticks", f"{total_s * 1e3:.2f} ms", 0),
-        *(
-            (stage, f"{mean_s * 1e3:.2f}", mean_s / (total_s or 1))
-            for stage, mean_s in shown
-        ),
+        *((stage, f"{mean_s * 1e3:.2f}", mean_s / (total_s or 1)) for stage, mean_s in shown),
     )
 
 

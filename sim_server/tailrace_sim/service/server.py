@@ -4,6 +4,7 @@ import asyncio
 import gc
 import signal
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import uvloop
@@ -37,6 +38,7 @@ _SWITCH_INTERVAL_S = (
     0.0005  # at Python's 5 ms, each step of a call waits that long for a busy world
 )
 _GRACE_S = 0.2
+_WARM_UP_DELAY_S = 2  # the other kernels are read after the start, and before a takeover needs them
 
 
 def run_sim_server(
@@ -55,12 +57,15 @@ def run_sim_server(
             loop.run_until_complete, _serve(role, registry, settings, reloading, scheduler, stop)
         )
         serving.add_done_callback(lambda _: scheduler.stop())
+        warm_up = threading.Timer(_WARM_UP_DELAY_S, load_kernels, ["tailrace_sim"])
+        warm_up.start()
         try:
             with Watchdog(
                 scheduler.running_hook, settings.script_timeout_s, settings.hang_timeout_s
             ):
                 scheduler.run()
         finally:
+            warm_up.cancel()
             loop.call_soon_threadsafe(stop.set)
     serving.result()
 
