@@ -8,6 +8,10 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
+# The slow folders go first, so that the workers end together. "scene" needs no kernels, so it can
+# run while they are compiled.
+FIRST_FOLDERS = "survival", "scene", "web", "cli", "client", "sim", "author", "packaging"
+
 
 @pytest.fixture
 def client(tailrace_client):
@@ -17,6 +21,8 @@ def client(tailrace_client):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """A folder's tests share their clusters, so one of xdist's workers takes them all."""
-    for item in items:
-        folder = item.path.relative_to(Path(__file__).parent).parts[0]
+    folders = {item: item.path.relative_to(Path(__file__).parent).parts[0] for item in items}
+    for item, folder in folders.items():
         item.add_marker(pytest.mark.xdist_group(folder))
+    ranks = {folder: rank for rank, folder in enumerate(FIRST_FOLDERS)}
+    items.sort(key=lambda item: ranks.get(folders[item], len(ranks)))

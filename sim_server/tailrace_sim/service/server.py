@@ -4,7 +4,6 @@ import asyncio
 import gc
 import signal
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import uvloop
@@ -38,7 +37,7 @@ _SWITCH_INTERVAL_S = (
     0.0005  # at Python's 5 ms, each step of a call waits that long for a busy world
 )
 _GRACE_S = 0.2
-_WARM_UP_DELAY_S = 2  # the other kernels are read after the start, and before a takeover needs them
+_PEER_POLL_S = 0.25
 
 
 def run_sim_server(
@@ -57,15 +56,12 @@ def run_sim_server(
             loop.run_until_complete, _serve(role, registry, settings, reloading, scheduler, stop)
         )
         serving.add_done_callback(lambda _: scheduler.stop())
-        warm_up = threading.Timer(_WARM_UP_DELAY_S, load_kernels, ["tailrace_sim"])
-        warm_up.start()
         try:
             with Watchdog(
                 scheduler.running_hook, settings.script_timeout_s, settings.hang_timeout_s
             ):
                 scheduler.run()
         finally:
-            warm_up.cancel()
             loop.call_soon_threadsafe(stop.set)
     serving.result()
 
@@ -105,6 +101,9 @@ async def _serve(
         async with asyncio.TaskGroup() as tasks:
             chores = tasks.create_task(directory.run())
             async with announced(members, lambda: len(directory.sessions)):
+                warming = tasks.create_task(_warm_up(members))
+                if _has_peer(members):
+                    await warming
                 role.ready(server.port)
                 await stop.wait()
                 directory.draining = True
@@ -113,5 +112,17 @@ async def _serve(
             await hand_over_all(directory, list(members.loads("sim-server")))
             await server.stop(_GRACE_S)
             chores.cancel()
+            warming.cancel()
         await workers.close()
         await forwarding.close()
+
+
+async def _warm_up(members: Members) -> None:
+    """A server with a peer may be handed a fluid at any moment, and needs its kernels by then."""
+    while not _has_peer(members):  # noqa: ASYNC110
+        await asyncio.sleep(_PEER_POLL_S)
+    await asyncio.to_thread(load_kernels, "tailrace_sim")
+
+
+def _has_peer(members: Members) -> bool:
+    return len(members.loads("sim-server")) > 1
