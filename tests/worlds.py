@@ -56,3 +56,12 @@ def ball(name="ball", at=(0, 0), radius=0.5, collider=None, **body):
         "collider": collider or {},
         "body": body,
     }
+
+
+def block(x0, y0, x1, y1, **keys):
+    return {
+        "position": [(x0 + x1) / 2, (y0 + y1) / 2],
+        "shape": box(x1 - x0, y1 - y0),
+        "collider": {},
+        **keys,
+    }

@@ -24,7 +24,7 @@ _log = logging.getLogger(__name__)
 _compiling = threading.Lock()  # Numba takes its cache folder from a global
 
 _DEFINES_KERNELS = re.compile(
-    rb"^\s*@(\w+\.)?(kernel|inline|intrinsic)\b|^\w+ = (kernel|inline)\(", re.M
+    rb"^\s*@(\w+\.)?(kernel|inline|routine|intrinsic)\b|^\w+ = (kernel|inline)\(", re.M
 )
 
 # Leaves out the flags that approximate division or assume finite numbers, so guards still work.
@@ -36,8 +36,11 @@ class _Kernel:
 
     ALL: ClassVar[list["_Kernel"]] = []
 
-    def __init__(self, function: Callable[..., object], signature: str, fastmath: bool) -> None:
-        self.function, self._signature, self._fastmath = function, signature, fastmath
+    def __init__(
+        self, function: Callable[..., object], signature: object, fastmath: bool, allocates: bool
+    ) -> None:
+        self.function, self._signature = function, signature
+        self._fastmath, self._allocates = fastmath, allocates
         self.package = function.__module__.partition(".")[0]
         self.ALL.append(self)
 
@@ -54,6 +57,7 @@ class _Kernel:
             fastmath=set(_FASTMATH_FLAGS) if self._fastmath else False,
             cache=folder is not None,
             no_cfunc_wrapper=True,  # C never calls it
+            _nrt=self._allocates,
         )
         if folder is None:
             return jit(function)
@@ -80,16 +84,19 @@ class _Kernel:
         return (folder / f"{self.function.__module__}.lock").open("a")
 
 
-def kernel(signature: str, *, fastmath: bool = False) -> Callable[[Function], Function]:
+def kernel(
+    signature: object, *, fastmath: bool = False, allocates: bool = True
+) -> Callable[[Function], Function]:
     """Marks a function for Python to call, with one signature such as "void(f4[:,::1], f4)".
 
     The kernel releases the GIL, and divides by zero as NumPy does. `fastmath` lets LLVM fuse and
     reorder arithmetic. LLVM may then keep a vector and a scalar version of a loop that round
     differently, and choose by whether the arrays overlap, so pass such a kernel separate arrays.
+    Without `allocates` it can make no array, and is spared counting references to those it has.
     """
 
     def mark(function: Function) -> Function:
-        return cast(Function, _Kernel(function, signature, fastmath))
+        return cast(Function, _Kernel(function, signature, fastmath, allocates))
 
     return mark
 
@@ -125,8 +132,22 @@ def inline(function: Function) -> Function:
     return cast(Function, jit(function))
 
 
+def routine(function: Function) -> Function:
+    """As `inline`, for a function too large to copy into each caller. It can make no array."""
+    jit = numba.njit(
+        error_model="numpy", no_cfunc_wrapper=True, no_cpython_wrapper=True, _nrt=False
+    )
+    compiled = jit(function)
+    # Or Numba would compile it again for each constant that a caller passes.
+    typed = compiled.get_call_template
+    compiled.get_call_template = lambda types, named: typed(
+        tuple(map(numba.types.unliteral, types)), named
+    )
+    return cast(Function, compiled)
+
+
 def source_hash(package: Path) -> str:
-    """Hashes this file, and every module of a package that has a kernel or an inline function.
+    """Hashes this file, and every module of a package that has a kernel, or a function for one.
 
     Numba checks only a kernel's own file, and so misses a changed function in another.
     """

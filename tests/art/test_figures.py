@@ -104,9 +104,12 @@ def test_a_concave_body_has_its_mass_and_holds_a_ball_with_one_contact():
         (("floor", "cup"), True),
         (("cup", "ball"), True),
     ]
-    body = world.stages.physics.space.bodies[handle(world).entity("cup").id]
+    cup = handle(world).entity("cup")
+    cup.angular_velocity_deg = 0
+    cup.apply_torque(60)  # for a sixtieth of a second
+    moment = 1 / np.radians(cup.angular_velocity_deg)
     # A 6x1 bar and two 1x2 posts, about their common centre at y = 1.1.
-    assert body.moment == pytest.approx(2 * (6 * (37 / 12 + 0.36) + 4 * (5 / 12 + 6.25 + 0.81)))
+    assert moment == pytest.approx(2 * (6 * (37 / 12 + 0.36) + 4 * (5 / 12 + 6.25 + 0.81)))
     assert handle(world).raycast((2.5, 2), (-9, 2)) is None
     assert handle(world).raycast((0, 2.5), (-9, 2.5)).distance == pytest.approx(2, abs=0.01)
 
@@ -203,20 +206,26 @@ def test_a_carve_redoes_only_nearby_colliders_and_distances():
         "distance": {"layers": ["default"], "reach": 6, "far": 6},
     }
 
+    def pieces(world):
+        """Each one's slot and left side."""
+        space = world.stages.physics.space
+        slots = np.concatenate(list(space.slots[1].values()))
+        return set(zip(slots.tolist(), space.boxes(slots)[:, 0].tolist(), strict=True))
+
     def carved(*, is_read_between):
         world = art_world(ground(512, 40), fields={"d": grid})
         for x in -200, -20, 133:
             if is_read_between:
                 world.field("d")
                 world.step()
-            shapes = set(world.stages.physics.space.entity_of)
+            shapes = pieces(world)
             handle(world).entity("ground").region.carve(circle(7.3), (x, -1))
         return run(world, 1), shapes
 
     (world, before), (afresh, _) = carved(is_read_between=True), carved(is_read_between=False)
-    changed = before ^ set(world.stages.physics.space.entity_of)
+    changed = before ^ pieces(world)
     assert changed
-    assert all(96 <= shape.bb.left < 160 for shape in changed)
+    assert all(96 <= left < 160 for _, left in changed)
     figures, _ = world.stages.distances.drawn["d"].figures
     measured = figures.cells_measured
     assert np.array_equal(world.field("d"), afresh.field("d"))

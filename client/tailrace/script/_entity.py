@@ -68,6 +68,10 @@ class Entity(Protocol):
         """What a character stands on. It is None in the air."""
 
     @property
+    def crushed_by(self) -> "Entity | None":
+        """What has moved into a character that has no room to give way, or else None."""
+
+    @property
     def properties(self) -> Mapping[str, JsonValue]:
         """A copy of what its `properties` key holds, such as a Tiled object's."""
 

@@ -13,6 +13,17 @@ class _Joint(Part):
     """The other body, by name or path. The nearest in the tree wins. Without it, the world."""
     collide: bool = False
     """Whether the two bodies still collide."""
+    min_deg: Number | None = None
+    """The least that this body may turn against the other, counter-clockwise from how they were
+    when first joined."""
+    max_deg: Number | None = None
+    """Likewise, the most. With both at 0, a pivot welds the two together."""
+
+    @model_validator(mode="after")
+    def _limits_in_order(self) -> Self:
+        if self.min_deg is not None and self.max_deg is not None and self.min_deg > self.max_deg:
+            raise ValueError("min_deg must not be above max_deg")
+        return self
 
 
 class _Anchored(_Joint):
@@ -67,7 +78,7 @@ class Motor(_Joint):
 
     kind: Literal["motor"]
     speed_deg: Number
-    """Degrees a second, counter-clockwise."""
+    """Degrees a second, counter-clockwise. On a mirrored entity it is mirrored, as limits are."""
     max_torque: Positive | None = None
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from tailrace_scene.model.references import FluidName, LayerName
-from tailrace_scene.model.values import NonNegative, Number, Part, Positive, Share, Vector
+from tailrace_scene.model.values import NonNegative, Number, Part, Positive, Vector
 
 
 class Physics(Part):
@@ -18,7 +18,8 @@ class Physics(Part):
     substeps: Annotated[int, Field(ge=1, le=16)] | None = None
     """Physics steps in a tick. By default 1, or 4 while the world has joints."""
     iterations: Annotated[int, Field(ge=1, le=200)] | None = None
-    """Solver passes in each step. By default 10, or 30 while the world has joints."""
+    """Solver passes in each step for a large pile; a small one gets more if it needs them. By
+    default 10, or 30 while the world has joints."""
     sleep_after: Positive | None = None
     """Seconds of rest after which a group of bodies costs nothing until it is touched."""
 
@@ -28,8 +29,9 @@ class Collider(Part):
 
     friction: NonNegative = 0.6
     """Two colliders' values multiply."""
-    elasticity: Share = 0
-    """1 bounces without loss. Two colliders' values multiply."""
+    elasticity: NonNegative = 0
+    """1 bounces without loss, and more adds speed, as a bumper does. Two colliders' values
+    multiply."""
     mask: tuple[LayerName, ...] | None = None
     """The layers that it collides with; by default all. Both sides must accept."""
     sensor: bool = False
@@ -48,7 +50,7 @@ class Body(Part):
     mass: Positive | None = None
     """The whole mass, in place of density."""
     velocity: Vector = (0, 0)
-    """In units per second."""
+    """At the start, in units per second. It is mirrored with the prefab or the parent."""
     angular_velocity_deg: Number = 0
     """In degrees per second, counter-clockwise."""
     fixed_rotation: bool = False
@@ -69,7 +71,8 @@ class Body(Part):
 
 
 class Character(Part):
-    """Walks the entity's collider at its velocity, under gravity. +Y is up. It needs no body."""
+    """Walks the entity's collider at its velocity, under gravity, with +Y as up. With no gravity
+    it slides alike in every direction. It needs no body."""
 
     max_slope_deg: Annotated[Number, Field(ge=0, le=89)] = 50
     """It stands on slopes up to this, and slides off steeper ones."""

@@ -1,23 +1,16 @@
 """Colliders, joints and contacts. A space is never synced here: that would change later ticks."""
 
 import numpy as np
-import pymunk
-from pymunk import batch
 
 from tailrace_runtime.arrays import Array
 from tailrace_runtime.sections.debug import ColliderKind, PhysicsSection
 from tailrace_scene.art.matrices import apply
+from tailrace_sim.physics.characters.casts import SKIN, closest, furthest, nearest_piece
+from tailrace_sim.physics.records import NEAR, NONE
 from tailrace_sim.physics.space import Space
 from tailrace_sim.world.components import JOINT_KINDS
 from tailrace_sim.world.entities import Entities
 from tailrace_sim.world.table import Ids
-
-_CONTACT = (
-    batch.ArbiterFields.NORMAL
-    | batch.ArbiterFields.CONTACT_COUNT
-    | batch.ArbiterFields.POINT_A_1
-    | batch.ArbiterFields.POINT_A_2
-)  # the count is packed by itself, and the rest as normal, first point, second point
 
 
 def physics_section(entities: Entities, space: Space) -> PhysicsSection:
@@ -45,7 +38,7 @@ def physics_section(entities: Entities, space: Space) -> PhysicsSection:
 
 
 def _kinds(entities: Entities, space: Space) -> Array:
-    asleep = [entity_id for entity_id, body in space.bodies.items() if body.is_sleeping]
+    asleep = space.state.bodies["entity"][space.state.bodies["asleep"]]
     of_bodies = np.select(
         [entities.bodies.kinematic, np.isin(entities.bodies.ids, asleep)],
         [ColliderKind.KINEMATIC, ColliderKind.SLEEPING],
@@ -68,25 +61,23 @@ def _anchors_in_world(entities: Entities, body_ids: Ids, anchors: Array) -> Arra
 
 
 def _solved_contacts(space: Space) -> Array:
-    buffer = batch.Buffer()
-    batch.get_space_arbiters(space.pymunk, _CONTACT, buffer)
-    counts = np.frombuffer(buffer.int_buf(), np.uintp)
-    normal, first, second = np.hsplit(np.frombuffer(buffer.float_buf()).reshape(-1, 6), 3)
+    contacts = space.state.contacts[: space.state.settings[0]["contacts"]]
+    contacts = contacts[contacts["is_touching"]]
     # Which collider of a pair comes first is arbitrary, so show the normal that points upward.
-    normal = np.where(normal[:, 1:] < 0, -normal, normal)
-    return np.concatenate(
-        [np.hstack([first, normal])[counts > 0], np.hstack([second, normal])[counts > 1]]
-    )
+    normals = np.where(contacts["normal"].imag < 0, -contacts["normal"], contacts["normal"])
+    firsts = np.stack([contacts["point0"], normals], axis=1)[contacts["gap0"] <= NEAR]
+    seconds = np.stack([contacts["point1"], normals], axis=1)
+    seconds = seconds[(contacts["gap1"] <= NEAR) & (contacts["count"] == 2)]
+    return np.concatenate([firsts, seconds]).view(np.float64)
 
 
 def _footholds(entities: Entities, space: Space) -> Array:
-    """pymunk solves no contact between a character and its ground."""
-    found, table = [], entities.characters
+    """The solver has no contact between a character and its ground."""
+    found, table, state = [], entities.characters, space.state
     for entity_id, ground_id in zip(table.ids.tolist(), table.ground.tolist(), strict=True):
-        for own in space.shapes.get(entity_id, ()):
-            assert isinstance(own, pymunk.Circle | pymunk.Segment | pymunk.Poly)
-            foot = own.bb.center().x, own.bb.bottom + own.radius
-            if (ground := space.shape_near(ground_id, foot)) is not None:
-                nearest = ground.point_query(foot)
-                found.append((*nearest.point, *nearest.gradient))
-    return np.reshape(found, (-1, 4))
+        for (own,) in space.slots.get(entity_id, {}).values():
+            time_s = state.bodies[0]["time_s"]
+            _, normal, slot = nearest_piece(state, own, ground_id, 4 * SKIN, time_s)
+            if slot != NONE:
+                found.append((closest(state, slot, furthest(state, own, -normal)), normal))
+    return np.array(found, complex).reshape(-1, 2).view(np.float64)

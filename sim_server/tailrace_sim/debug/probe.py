@@ -6,7 +6,7 @@ import numpy as np
 
 from tailrace_runtime.arrays import bytes_array
 from tailrace_runtime.sections import Section
-from tailrace_runtime.sections.debug import PhysicsSection, TimesSection
+from tailrace_runtime.sections.debug import TimesSection
 from tailrace_runtime.snapshot import Snapshot
 from tailrace_sim.debug.fields import field_sections
 from tailrace_sim.debug.physics import physics_section
@@ -20,7 +20,6 @@ class Probe:
     def __init__(self, world: World, clock: Callable[[], float]) -> None:
         """The clock gives seconds."""
         self._world, self._clock = world, clock
-        self._before_checkpoint: tuple[int, PhysicsSection] | None = None
         self._totals_s = {system.name: 0.0 for system in world.stages.in_order}
         self._ticks = 0
         self._lap_began_s = 0.0
@@ -38,9 +37,9 @@ class Probe:
 
     def snapshot(self) -> Snapshot:
         """The world's own, and the sections that only the debug view has."""
-        world, kept = self._world, self._before_checkpoint
+        world = self._world
         added: list[tuple[str, Section]] = [
-            ("", kept[1] if kept and kept[0] == world.tick else self._physics()),
+            ("", physics_section(world.stages.entities, world.stages.physics.space)),
             ("", self._last_batch or self._times()),
             *field_sections(world),
         ]
@@ -51,14 +50,6 @@ class Probe:
         now_s = self._clock()
         self._totals_s[stage] += now_s - self._lap_began_s
         self._lap_began_s = now_s
-        # A checkpoint ends its tick with a new space, which has found no contacts yet.
-        world, tick = self._world, self._world.tick + 1
-        if tick % world.period == 0 and stage == world.stages.in_order[-1].name:
-            self._before_checkpoint = tick, self._physics()
-
-    def _physics(self) -> PhysicsSection:
-        stages = self._world.stages
-        return physics_section(stages.entities, stages.physics.space)
 
     def _times(self) -> TimesSection:
         return TimesSection(

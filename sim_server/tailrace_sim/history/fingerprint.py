@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numba
 import numpy as np
-import pymunk
 from llvmlite import binding
 
 import tailrace_scene
@@ -56,7 +55,7 @@ def _of_this_machine() -> str:
     sim, scene = Path(tailrace_sim.__path__[0]), Path(tailrace_scene.__path__[0])
     folders = [*(sim / name for name in _COMPUTING), scene]
     sources = [path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py"))]
-    libraries = platform.python_version(), np.__version__, numba.__version__, pymunk.version
+    libraries = platform.python_version(), np.__version__, numba.__version__
     # NumPy, libm and LLVM each pick their arithmetic by the CPU's features.
     cpu = (
         binding.get_host_cpu_name(),

@@ -1,20 +1,22 @@
-"""Which colliders touch. We keep this ourselves, so that a rebuilt space repeats no event."""
+"""Which colliders touch, and the beginnings and ends that scripts hear of."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-import pymunk
+import numpy as np
 from pydantic import TypeAdapter
 
-from tailrace_runtime.arrays import Arrays, bytes_array
+from tailrace_runtime.arrays import Array, Arrays, bytes_array
+from tailrace_runtime.jit import kernel
 from tailrace_scene.view import Point
-from tailrace_sim.physics.space import HEARD, SLOP, Space
+from tailrace_sim.physics.records import State, signature
 from tailrace_sim.world.entities import Entities
 
 Pair = tuple[int, int]  # entity IDs, the lower first
 
-FROM_ABOVE = 0.7  # the least cosine between a one-way collider's up and a normal that it holds
+_SAME_TIME_S = 1e-9
 
 
 @dataclass(frozen=True)
@@ -43,130 +45,123 @@ class Touch:
         return self.parties[0].path, self.parties[1].path
 
 
-_SAVED = TypeAdapter(tuple[list[Touch], list[Pair]])
+class Span(NamedTuple):
+    """A time within a tick for which two shapes touched, as in `records.TOUCH`."""
+
+    key: int
+    from_s: float
+    until_s: float
+    point: complex
+    normal: complex
+    impulse: float
 
 
-def one_way_up(entities: Entities, entity_id: int) -> pymunk.Vec2d | None:
-    """The normal of the side that holds, if the collider is a one-way one."""
-    if not entities.colliders.one_way[entities.colliders.row(entity_id)]:
-        return None
-    a, b, c, d = entities.hierarchy.matrices[entities.tree.row(entity_id), :4].tolist()
-    return pymunk.Vec2d(-b, a).normalized() * (1 if a * d > b * c else -1)
+def pair_key(pair: Pair) -> int:
+    return pair[0] << 32 | pair[1]
+
+
+_SAVED = TypeAdapter(list[Touch])
 
 
 class Contacts:
-    def __init__(self, entities: Entities, dt_s: float) -> None:
-        self._entities, self._dt_s = entities, dt_s
+    def __init__(self, entities: Entities, tick_s: float) -> None:
+        self._entities, self._tick_s = entities, tick_s
         self.touching: dict[Pair, Touch] = {}
-        self._passing: set[Pair] = set()
-        """A one-way collider lets these through until they have parted."""
-        self._solid_now: dict[Pair, tuple[Point, Point]] = {}
-        self._passing_now: set[Pair] = set()
+        self._keys = np.empty(0, np.int64)
+        """Those of `touching` in order, and any that a caller has since taken from it."""
 
-    def listen(self, space: Space) -> None:
-        # A space that is thrown away still calls back as it goes, so each gets sets of its own.
-        self._solid_now, self._passing_now = solid, passing = {}, set()
-        pairs: dict[frozenset[pymunk.Shape], Pair] = {}
-        meetings = Counter[Pair]()  # a figure may touch with several of its pieces
-        entity_of = space.entity_of
-
-        def begin(arbiter: pymunk.Arbiter, _space: pymunk.Space, _data: object) -> None:
-            shapes, contact = arbiter.shapes, arbiter.contact_point_set
-            one, other = entity_of[shapes[0]], entity_of[shapes[1]]
-            pair = min(one, other), max(one, other)
-            meetings[pair] += frozenset(shapes) not in pairs  # it comes twice if both are heard
-            pairs[frozenset(shapes)] = pair
-            is_new = pair not in self.touching
-            if pair in self._passing or (is_new and self._passes(arbiter, one, other)):
-                arbiter.process_collision = False
-                passing.add(pair)
-            else:
-                middle = sum((p.point_a + p.point_b for p in contact.points), pymunk.Vec2d.zero())
-                x, y = middle / (2 * len(contact.points))
-                normal_x, normal_y = contact.normal if one < other else -contact.normal
-                solid[pair] = (x, y), (normal_x, normal_y)
-
-        def separate(arbiter: pymunk.Arbiter, _space: pymunk.Space, _data: object) -> None:
-            if pair := pairs.pop(frozenset(arbiter.shapes), None):
-                meetings[pair] -= 1
-                if not meetings[pair]:
-                    del meetings[pair]
-                    solid.pop(pair, None)
-                    passing.discard(pair)
-
-        space.pymunk.on_collision(HEARD, None, begin=begin, separate=separate)
-
-    def changes(
-        self, space: Space, tick: int, walked_into: dict[Pair, tuple[Point, Point]] | None
-    ) -> list[Touch]:
-        """The ends and then the beginnings since the last call.
-
-        Characters find their own contacts. Until they have walked, None keeps those as they were.
-        """
-        if walked_into is None:
-            walkers = set(self._entities.characters.ids.tolist())
-            theirs = (
-                touch for pair, touch in self.touching.items() if not walkers.isdisjoint(pair)
-            )
-            walked_into = {touch.pair: (touch.point, touch.normal) for touch in theirs}
-        self._passing = set(self._passing_now)
-        now = self._solid_now | walked_into if walked_into else self._solid_now
-        if now.keys() == self.touching.keys():
+    def changes(self, state: State, tick: int, walked_into: list[Span]) -> list[Touch]:
+        """The beginnings and ends in a tick, in order of time, from its touches."""
+        if not (len(self._keys) or state.settings[0]["touches"] or walked_into):
             return []
-        ended = [
-            replace(self.touching.pop(pair), impulse=0, began=False, tick=tick)
-            for pair in sorted(self.touching.keys() - now.keys())
-        ]
-        begun = []
-        for pair in sorted(now.keys() - self.touching.keys()):
-            parties = self._party(pair[0]), self._party(pair[1])
-            begun.append(Touch(pair, parties, *now[pair], _impulse(space, pair), tick=tick))
-            self.touching[pair] = begun[-1]
-        return ended + begun
+        lasted_s = np.full(len(self._keys), -math.inf)
+        others = state.touches[: _extend_known(state, self._keys, lasted_s)].tolist()
+        spans = defaultdict[int, list[Span]](list)
+        for span in *map(Span._make, others), *walked_into:
+            spans[span.key].append(span)
+        is_over = lasted_s < self._tick_s - _SAME_TIME_S
+        ending = dict(zip(self._keys[is_over].tolist(), lasted_s[is_over].tolist(), strict=True))
+        for key in [key for key in spans if key not in ending]:
+            if divmod(key, 1 << 32) in self.touching:
+                del spans[key]  # it lasted all through
+
+        events = []
+        for key in ending.keys() | spans.keys():
+            found = _events(ending.get(key), spans.get(key, []), self._tick_s)
+            for place, (time_s, beginning) in enumerate(found):
+                # At one time, ends come first. But a pair's own events keep their order.
+                rank = 0 if beginning is None and not place else 1
+                events.append((round(time_s / _SAME_TIME_S), rank, key, place, beginning))
+        news = [self._apply(key, span, tick) for _, _, key, _, span in sorted(events)]
+        if events:
+            changed = {key for _, _, key, _, _ in events}
+            begun = [key for key in changed if divmod(key, 1 << 32) in self.touching]
+            kept = self._keys[~np.isin(self._keys, list(changed))]
+            self._keys = np.sort(np.concatenate([kept, np.array(begun, np.int64)]))
+        return [touch for touch in news if touch is not None]
 
     def save(self) -> Arrays:
-        return {
-            "contacts": bytes_array(
-                _SAVED.dump_json((list(self.touching.values()), sorted(self._passing)))
-            )
-        }
+        return {"touching": bytes_array(_SAVED.dump_json(list(self.touching.values())))}
 
     def load(self, saved: Arrays) -> None:
-        touching, passing = _SAVED.validate_json(saved["contacts"].tobytes())
-        self.touching, self._passing = {touch.pair: touch for touch in touching}, set(passing)
+        self.touching = {it.pair: it for it in _SAVED.validate_json(saved["touching"].tobytes())}
+        self._keys = np.array(sorted(map(pair_key, self.touching)), np.int64)
+
+    def _apply(self, key: int, span: Span | None, tick: int) -> Touch | None:
+        pair = divmod(key, 1 << 32)
+        if span is None:
+            ended = self.touching.pop(pair, None)
+            return ended and replace(ended, impulse=0, began=False, tick=tick)
+        parties = self._party(pair[0]), self._party(pair[1])
+        point, normal = (span.point.real, span.point.imag), (span.normal.real, span.normal.imag)
+        self.touching[pair] = Touch(pair, parties, point, normal, span.impulse, tick=tick)
+        return self.touching[pair]
 
     def _party(self, entity_id: int) -> Party:
-        paths, (_, _, layer, _, prefab) = (
-            self._entities.paths,
-            self._entities.tree.values(entity_id),
-        )
+        paths, tree = self._entities.paths, self._entities.tree
+        row = tree.row(entity_id)
+        layer, prefab = int(tree.layer[row]), str(tree.prefab[row])
         return Party(paths.path(entity_id), layer, prefab, paths.ancestry(entity_id))
 
-    def _passes(self, arbiter: pymunk.Arbiter, one: int, other: int) -> bool:
-        """A one-way collider holds only what was above it a tick ago."""
-        for entity_id, side in (one, 1), (other, -1):
-            if (up := one_way_up(self._entities, entity_id)) is None:
-                continue
-            contact, (body_a, body_b) = arbiter.contact_point_set, arbiter.bodies
-            deepest = min(contact.points, key=lambda point: point.distance)
-            closing = body_a.velocity_at_world_point(deepest.point_a)
-            closing -= body_b.velocity_at_world_point(deepest.point_b)
-            sunk = max(closing.dot(contact.normal), 0) * self._dt_s + 4 * SLOP
-            if side * contact.normal.dot(up) < FROM_ABOVE or -deepest.distance > sunk:
-                return True
-        return False
+
+def _events(
+    lasted_s: float | None, spans: list[Span], tick_s: float
+) -> list[tuple[float, Span | None]]:
+    """One pair's beginnings, and as None its ends. It may have touched already, until some time."""
+    events: list[tuple[float, Span | None]] = []
+    until_s = None if lasted_s is None else max(lasted_s, 0)
+    spans.sort(key=lambda span: span.from_s)
+    for span in spans:
+        if until_s is not None and span.from_s <= until_s + _SAME_TIME_S:
+            until_s = max(until_s, span.until_s)
+            continue
+        if until_s is not None:
+            events.append((until_s, None))
+        together = [other for other in spans if other.from_s == span.from_s]  # a figure's pieces
+        impulse = math.fsum(other.impulse for other in together)
+        hardest = max(together, key=lambda other: other.impulse)
+        events.append((span.from_s, hardest._replace(impulse=impulse)))
+        until_s = span.until_s
+    if until_s is not None and until_s < tick_s - _SAME_TIME_S:
+        events.append((until_s, None))
+    return events
 
 
-def _impulse(space: Space, pair: Pair) -> float:
-    impulses = [0.0]
+@kernel(signature("i8(State, i8[::1], f8[::1])"))
+def _extend_known(state: State, keys: Array, lasted_s: Array) -> int:
+    """Find how long each known pair went on touching. The other touches are moved to the front.
 
-    def look(arbiter: pymunk.Arbiter) -> None:
-        if {space.entity_of.get(shape) for shape in arbiter.shapes} == set(pair):
-            impulses.append(abs(arbiter.total_impulse.dot(arbiter.normal)))
-
-    bodies = [shape.body for entity_id in pair for shape in space.shapes[entity_id][:1]]
-    for body in bodies:
-        if body is not None and body.body_type == pymunk.Body.DYNAMIC:
-            body.each_arbiter(look)
-            break
-    return math.fsum(impulses)
+    Returns how many those are. Most contacts just go on, and so never reach Python.
+    """
+    kept = 0
+    for index in range(state.settings[0].touches):
+        touch = state.touches[index]
+        place = np.searchsorted(keys, touch.pair)
+        is_known = place < len(keys) and keys[place] == touch.pair
+        if is_known and touch.from_s <= max(lasted_s[place], 0) + _SAME_TIME_S:
+            lasted_s[place] = max(lasted_s[place], touch.until_s)
+        else:
+            state.touches[kept] = touch
+            kept += 1
+    state.settings[0].touches = 0
+    return kept

@@ -1,39 +1,54 @@
-"""From rows of the joints table to pymunk's constraints."""
+"""From rows of the joints table to the joints' records."""
 
-import math
+import numpy as np
 
-import pymunk
+from tailrace_runtime.arrays import Array
+from tailrace_sim.physics.dynamics.joint_rows import MOTOR
+from tailrace_sim.physics.records import DYNAMIC, JOINT
+from tailrace_sim.world.components import NO_LIMIT, Joints
 
-from tailrace_sim.world.components import JOINT_KINDS, Joints
+IMPULSES = "impulse0", "impulse1", "limit_impulse"
 
 
-def make_joint(
-    table: Joints, row: int, own: pymunk.Body, other: pymunk.Body
-) -> pymunk.Constraint | None:
-    """None if neither body can be moved by it, which pymunk cannot solve."""
-    kind, bodies = JOINT_KINDS[table.kind[row]], (own, other)
-    weights = (
-        body.moment if kind == "motor" else body.mass
-        for body in bodies
-        if body.body_type == body.DYNAMIC
+def joint_records(table: Joints, bodies: Array, earlier: Array) -> Array:
+    """Those that can move a body. Each keeps the impulses that it has among some earlier ones."""
+    joints = np.zeros(len(table), JOINT)
+    joints["id"], joints["kind"], joints["collides"] = table.ids, table.kind, table.collide
+    joints["a"] = bodies["entity"].searchsorted(table.other)
+    joints["b"] = bodies["entity"].searchsorted(table.body)
+    joints["anchor_b"], joints["anchor_a"] = np.ascontiguousarray(table.anchors).view(complex).T
+    joints["first"], joints["second"], joints["third"] = table.numbers.T
+    limits = np.where(
+        np.abs(table.limits) < NO_LIMIT, table.limits, np.copysign(np.inf, table.limits)
     )
-    if own is other or not any(map(math.isfinite, weights)):
-        return None
-    own_x, own_y, other_x, other_y = table.anchors[row].tolist()
-    ends = own, other, (own_x, own_y), (other_x, other_y)
-    first, second, third = table.numbers[row].tolist()
-    joint: pymunk.Constraint
-    if kind == "pivot":
-        joint = pymunk.PivotJoint(*ends)
-    elif kind == "pin":
-        joint = pin = pymunk.PinJoint(*ends)
-        pin.distance = first
-    elif kind == "slide":
-        joint = pymunk.SlideJoint(*ends, first, second)
-    elif kind == "spring":
-        joint = pymunk.DampedSpring(*ends, first, second, third)
-    else:
-        joint = pymunk.SimpleMotor(own, other, first)
-        joint.max_force = second if second > 0 else math.inf
-    joint.collide_bodies = bool(table.collide[row])
-    return joint
+    joints["min_angle"], joints["max_angle"] = limits.T
+    _slow_motors_at_limits(joints)
+    is_free = bodies["kind"] == DYNAMIC
+    joints = joints[(joints["a"] != joints["b"]) & (is_free[joints["a"]] | is_free[joints["b"]])]
+    _, new, old = np.intersect1d(joints["id"], earlier["id"], True, return_indices=True)
+    for name in IMPULSES:
+        joints[name][new] = earlier[name][old]
+    return joints
+
+
+def _slow_motors_at_limits(joints: Array) -> None:
+    """A motor takes on the limits of each joint between its two bodies, and so never fights one."""
+    is_limited = np.isfinite(joints["min_angle"]) | np.isfinite(joints["max_angle"])
+    ranges: dict[tuple[int, int], list[tuple[float, float]]] = {}
+    for a, b, low, high in joints[["a", "b", "min_angle", "max_angle"]][is_limited].tolist():
+        ranges.setdefault((a, b), []).append((low, high))
+        ranges.setdefault((b, a), []).append((-high, -low))
+    for index in np.flatnonzero(joints["kind"] == MOTOR).tolist() if ranges else ():
+        motor = joints[index]
+        if found := ranges.get((int(motor["a"]), int(motor["b"]))):
+            lows, highs = zip(*found, strict=True)
+            motor["min_angle"], motor["max_angle"] = max(lows), min(highs)
+
+
+def link_joints(joints: Array, bodies: Array) -> Array:
+    """Returns each body's joints in turn, and tells each body where its own are."""
+    ends = np.stack([joints["a"], joints["b"]], axis=1).ravel()
+    counts = np.bincount(ends, minlength=len(bodies))
+    bodies["end_link"] = np.cumsum(counts)
+    bodies["first_link"] = bodies["end_link"] - counts
+    return np.argsort(ends, kind="stable") // 2

@@ -1,282 +1,285 @@
-"""A pymunk space that mirrors the tables."""
+"""The physics' own arrays, kept in step with the entities' tables."""
 
 import math
-import weakref
 from collections.abc import Hashable
 
 import numpy as np
-import pymunk
 
-from tailrace_scene.limits import LAYER_COUNT
-from tailrace_scene.model.physics import Physics
+from tailrace_runtime.arrays import Array
+from tailrace_scene.model.scene import Scene
 from tailrace_scene.outline import outlines
-from tailrace_scene.solids.figure import Figure
-from tailrace_scene.view import Point
-from tailrace_sim.physics.colliders import collider_shape, figure_shapes, inertias
-from tailrace_sim.physics.joints import make_joint
+from tailrace_sim.physics.bodies import (
+    body_records,
+    has_area,
+    link_bodies,
+    read_tables,
+    refit_moving,
+    tables_of,
+    wake_in_boxes,
+)
+from tailrace_sim.physics.colliders import Hulls, figure_hulls, outline_hulls
+from tailrace_sim.physics.joints import joint_records, link_joints
+from tailrace_sim.physics.records import MOTION, NEAR, NONE, STATIC
+from tailrace_sim.physics.shapes import ShapeStore
+from tailrace_sim.world.components import NO_ENTITY
 from tailrace_sim.world.entities import Entities
-from tailrace_sim.world.system import WorldError
 from tailrace_sim.world.table import Ids
 
-SLOP = 0.002  # units; at pymunk's 0.1, a ball of that radius sinks halfway into the floor
-QUERY = 1 << LAYER_COUNT  # a category that every collider accepts, whatever its own mask
-
-# Collision types. Following a contact costs a Python call, so only some colliders' are followed.
-UNHEARD, HEARD = 0, 1
-
-IDLE_SPEED = 0.02  # units a second; pymunk's own guess is zero without gravity
+_MARGIN = np.array([-NEAR, -NEAR, NEAR, NEAR])
 
 
-_Made = dict[Hashable, list[pymunk.Shape]]
-"""One collider's shapes, each under all that it was made from."""
-
-
-def _wake(joints: dict[int, pymunk.Constraint]) -> None:
-    """Before a space is freed: pymunk overlooks the joint of a sleeping body that has no shape,
-    and later crashes as it takes that joint out of the freed space."""
-    for joint in joints.values():
-        joint.activate_bodies()
-
-
-class Space:
+class Space(ShapeStore):
     """Call `sync` before using it, since edits to the tables are heard of only then."""
 
     def __init__(
-        self, settings: Physics, entities: Entities, hear_all: bool, old: "Space | None"
+        self, scene: Scene, entities: Entities, hear_all: bool, old: "Space | None"
     ) -> None:
-        """It takes over the static shapes of an old space, which saves most of a rebuild's time."""
-        self.pymunk = space = pymunk.Space()
-        space.solver_mode = pymunk.SolverMode.BASELINE
-        space.gravity, space.damping = settings.gravity, math.exp(-settings.damping)
-        space.collision_slop = SLOP
-        if settings.sleep_after is not None:
-            space.sleep_time_threshold, space.idle_speed_threshold = (
-                settings.sleep_after,
-                IDLE_SPEED,
-            )
-        self.bodies: dict[int, pymunk.Body] = {}
-        self.shapes: dict[int, list[pymunk.Shape]] = {}
-        """One for each collider, or for a figure one for each convex piece."""
-        self.entity_of: dict[pymunk.Shape, int] = {}
-        self.version = 0
-        """Rises whenever bodies or shapes are made or removed."""
+        """It takes over the convex pieces that an old space worked out for figures."""
+        super().__init__()
+        settings, ground = self.state.settings[0], self.state.bodies[0]
+        settings["gravity"], settings["tick_s"] = complex(*scene.physics.gravity), 1 / scene.tick_hz
+        settings["damping"] = scene.physics.damping
+        settings["sleep_after_s"] = scene.physics.sleep_after or math.inf
+        ground["kind"], ground["turn"], ground["place"] = STATIC, 1, NONE
+        self.sleeps = scene.physics.sleep_after is not None
+        self.slots: dict[int, dict[Hashable, list[int]]] = {}
+        """Each collider's shapes, by the part of its figure that they make."""
         self._entities, self._hear_all = entities, hear_all
         self._carrier_of: dict[int, int] = {}
-        self._joints: dict[int, pymunk.Constraint] = {}
-        weakref.finalize(self, _wake, self._joints)
+        self._recipes: dict[int, bytes] = {}
+        """All but its figure that a static region's shapes were made from."""
+        self._hulls: dict[Hashable, Hulls] = {}
+        self._old_hulls = {} if old is None else old._hulls
         self._joints_version = -1
-        self._ground = pymunk.Body(body_type=pymunk.Body.STATIC)
-        self._statics: dict[int, _Made] = {}
-        if old is not None:
-            self._ground, self._statics = old._ground, old._statics
-            # Moving ones first: each removal searches the contacts, and then there are none.
-            for entity_id in *old._carrier_of, *old._statics:
-                old.pymunk.remove(*old.shapes[entity_id])
-            old.pymunk.remove(old._ground)
-        space.add(self._ground)
+        self._is_read = self._is_fitted = False
         entities.forget_edits()
-        self._build(np.arange(len(entities.bodies)), np.arange(len(entities.colliders)))
-        self._statics = {i: made for i, made in self._statics.items() if i in self.shapes}
-        self._sync_joints()
+        self._build(np.arange(len(entities.bodies)), np.arange(len(entities.colliders)), True)
+        self._old_hulls = {}
+        self.sync()
 
     def sync(self) -> None:
+        """What an edit touches is woken, and is as it would be had the world been made so."""
         entities = self._entities
+        disturbed: list[Array] = []
+        moved = sorted(entities.teleported) if self.sleeps else []
+        if moved:
+            disturbed.append(self.boxes(self._slots_of_bodies(moved)))
         if entities.reshaped:
-            self._rebuild(np.array(sorted(entities.reshaped)))
+            disturbed += self._rebuild(np.array(sorted(entities.reshaped)))
         if self._joints_version != entities.joints.version:
             self._sync_joints()
-        for entity_id in sorted(entities.teleported & self.bodies.keys()):
-            self.set_pose(entity_id)
-        if entities.pushed:
-            self._set_motions(sorted(entities.pushed & self.bodies.keys()))
+        if entities.teleported:
+            self._is_read = False
+        if self.sleeps and (entities.pushed or moved):
+            self.wake(self.indices([*entities.pushed, *moved]))
         entities.forget_edits()
+        if disturbed:
+            self.fit()
+            disturbed.append(self.boxes(self._slots_of_bodies(moved)))
+            wake_in_boxes(self.state, np.concatenate(disturbed) + _MARGIN)
 
-    def shape_near(self, entity_id: int, point: Point) -> pymunk.Shape | None:
-        """The nearest of a collider's shapes."""
-        shapes = self.shapes.get(entity_id, [])
-        if len(shapes) <= 1:
-            return next(iter(shapes), None)
-        near = self.pymunk.bb_query(pymunk.BB.newForCircle(point, 1), pymunk.ShapeFilter())
-        return min(
-            [shape for shape in near if self.entity_of[shape] == entity_id] or shapes,
-            key=lambda shape: (shape.point_query(point).distance, shape.bb),
-        )
+    def read(self) -> None:
+        """Take every body's place and motion from the tables."""
+        read_tables(self.state, *tables_of(self._entities))
+        self._is_read, self._is_fitted = True, False
 
-    def set_pose(self, entity_id: int) -> None:
-        transforms, body = self._entities.transforms, self.bodies[entity_id]
-        row = transforms.row(entity_id)
-        # pymunk turns a body about its centre of mass, which moves its origin.
-        body.angle = float(transforms.rotation[row])
-        body.position = transforms.position[row].tolist()
-        self.pymunk.reindex_shapes_for_body(body)
+    def fit(self) -> None:
+        """Before a query: bring the tree of moving shapes to where the tables have them."""
+        if not self._is_read:
+            self.read()
+        if not self._is_fitted:
+            refit_moving(self.state)
+            self._is_fitted = True
 
-    def _set_motions(self, entity_ids: list[int]) -> None:
-        motion, ids = self._entities.motion, np.array(entity_ids, np.int64)
-        ids = ids[self._entities.characters.rows(ids) < 0]  # a character moves itself
-        rows = motion.rows(ids)
-        columns = ids.tolist(), motion.velocity[rows].tolist(), motion.spin[rows].tolist()
-        for entity_id, velocity, spin in zip(*columns, strict=True):
-            body = self.bodies[entity_id]
-            body.velocity, body.angular_velocity = velocity, spin
+    def moved(self) -> None:
+        """After a step."""
+        self._is_read = False
 
-    def _rebuild(self, edited: Ids) -> None:
-        """Make again the colliders under some entities, and the whole of any body with one."""
-        entities, hierarchy = self._entities, self._entities.hierarchy
-        rows = entities.tree.rows(edited)
-        collider_rows = entities.tree.rows(entities.colliders.ids)
-        carriers = hierarchy.carriers[collider_rows]
-        touched = hierarchy.moved_with(rows[rows >= 0])[collider_rows]
-        changed = [*edited.tolist(), *entities.colliders.ids[touched].tolist()]
+    def indices(self, entity_ids: list[int]) -> Ids:
+        """Among the bodies, of those that have one."""
+        known = self.state.bodies["entity"]
+        places = np.minimum(known.searchsorted(entity_ids), len(known) - 1)
+        found: Ids = places[known[places] == entity_ids]
+        return found
+
+    def wake(self, indices: Ids) -> None:
+        self.state.bodies["asleep"][indices], self.state.bodies["idle_s"][indices] = False, 0
+
+    def _slots_of_bodies(self, entity_ids: list[int]) -> Ids:
+        movers = self.state.movers
+        found: Ids = movers[np.isin(self.state.shapes["carrier"][movers], entity_ids)]
+        return found
+
+    def _rebuild(self, edited: Ids) -> list[Array]:
+        """Make again the colliders under some entities, and the whole of any body with one.
+
+        Where bodies sleep, it returns the boxes of the shapes that went and came.
+        """
+        entities, hierarchy, tree = self._entities, self._entities.hierarchy, self._entities.tree
+        rows = tree.rows(edited)
+        rows = rows[rows >= 0]
+        below = hierarchy.subtree(rows)
+        # A body further down lives in the world's space, so it has not moved with them.
+        below = below[np.isin(hierarchy.carriers[below], hierarchy.carriers[rows])]
+        below = below[entities.colliders.rows(tree.ids[below]) >= 0]
+        changed = list(dict.fromkeys([*edited.tolist(), *tree.ids[below].tolist()]))
         former = np.array([self._carrier_of.get(entity_id, entity_id) for entity_id in changed])
-        bodies = np.union1d(
-            carriers[touched], entities.bodies.rows(np.concatenate([edited, former]))
-        )
-        bodies = bodies[bodies >= 0]
-        colliders = np.flatnonzero(touched | np.isin(carriers, bodies))
+        bodies = np.r_[hierarchy.carriers[below], entities.bodies.rows(np.r_[edited, former])]
+        bodies = np.unique(bodies[bodies >= 0])
+        has_bodies = bool(len(bodies) or len(self.indices(changed)))
+        if not (has_bodies or len(below) or any(entity_id in self.slots for entity_id in changed)):
+            return []  # mere scenery, which scripts move in every tick
 
-        had_any = any(entity_id in self.shapes or entity_id in self.bodies for entity_id in changed)
-        if not (had_any or len(bodies) or len(colliders)):
-            return  # mere scenery, which scripts move in every tick
-
+        carried = hierarchy.subtree(hierarchy.body_rows[bodies])
+        carried = carried[np.isin(hierarchy.carriers[carried], bodies)]
+        colliders = entities.colliders.rows(tree.ids[np.union1d(below, carried)])
+        colliders = colliders[colliders >= 0]
         remade = entities.colliders.ids[colliders].tolist()
         # A static region keeps its shapes for now, since a carve leaves most of them as they are.
-        kept = entities.figures.regions.keys() & self._statics.keys() & set(remade)
+        kept = {i for i in remade if i in self._recipes and i in entities.figures.regions}
+        gone: list[int] = []
         for entity_id in dict.fromkeys([*changed, *remade]):
             if entity_id not in kept:
-                self._remove_shapes(self.shapes.pop(entity_id, []))
-                self._carrier_of.pop(entity_id, None)
-                self._statics.pop(entity_id, None)
-        for entity_id in edited.tolist():
-            if entity_id in self.bodies:
-                self._remove_body(entity_id)
-        self._build(bodies, colliders)
-        if self.pymunk.sleep_time_threshold < math.inf:  # sleepers test nothing against a new shape
-            for shape in (shape for entity_id in remade for shape in self.shapes[entity_id]):
-                for near in self.pymunk.bb_query(shape.bb, shape.filter):
-                    if near.body is not None and near.body.is_sleeping:
-                        near.body.activate()
+                has_bodies |= self._carrier_of.pop(entity_id, NO_ENTITY) != NO_ENTITY
+                self._recipes.pop(entity_id, None)
+                gone += (slot for part in self.slots.pop(entity_id, {}).values() for slot in part)
+        return self._build(bodies, colliders, has_bodies, gone)
 
-    def _remove_shapes(self, shapes: list[pymunk.Shape]) -> None:
-        for shape in shapes:
-            del self.entity_of[shape]
-            self.pymunk.remove(shape)
+    def _build(
+        self, bodies: Ids, colliders: Ids, has_bodies: bool, gone: list[int] | None = None
+    ) -> list[Array]:
+        """Make rows of Bodies, and rows of Colliders with all of theirs among them."""
+        entities, table, hierarchy = (
+            self._entities,
+            self._entities.colliders,
+            self._entities.hierarchy,
+        )
+        ids, gone = table.ids[colliders], gone or []
+        rows = entities.tree.rows(ids)
+        carriers, matrices = hierarchy.carriers[rows], hierarchy.matrices_in_bodies(rows)
+        carrier_ids = np.zeros(len(ids), np.int64)
+        carrier_ids[carriers >= 0] = entities.bodies.ids[carriers[carriers >= 0]]
+        is_named = [bool(i) and entities.paths.has_name(i) for i in carrier_ids.tolist()]
+        is_one_way, is_sensor = table.one_way[colliders], table.sensor[colliders]
+        columns = {
+            "entity": ids,
+            "carrier": carrier_ids,
+            "layer": 1 << entities.tree.layer[rows].astype(np.int64),
+            "mask": table.mask[colliders],
+            "friction": table.friction[colliders],
+            "elasticity": table.elasticity[colliders],
+            "up": _ups(matrices, is_one_way & ~is_sensor),
+            "is_sensor": is_sensor,
+            "is_heard": self._hear_all | is_one_way | is_sensor | np.array(is_named, np.bool_),
+        }
+        hulls, owners, parts = self._hulls_of(ids, matrices, columns, gone)
 
-    def _remove_body(self, entity_id: int) -> None:
-        body = self.bodies.pop(entity_id)
-        if body.constraints:
-            for joint_id, joint in list(self._joints.items()):
-                if body in (joint.a, joint.b):
-                    self.pymunk.remove(self._joints.pop(joint_id))
-            self._joints_version = -1
-        self.pymunk.remove(body)
+        disturbed = []
+        if gone:
+            disturbed.append(self.boxes(np.array(gone)))
+            self.remove(np.array(gone))
+        slots = self.add(hulls)
+        for name, values in columns.items():
+            self.state.shapes[name][slots] = values[owners]
+        each, start = slots.tolist(), 0
+        for entity_id, key, count in parts:
+            self.slots.setdefault(entity_id, {})[key] = each[start : (start := start + count)]
+        is_carried = carriers >= 0
+        self._carrier_of |= zip(
+            ids[is_carried].tolist(), carrier_ids[is_carried].tolist(), strict=True
+        )
+
+        is_static = ~is_carried[owners]
+        if has_bodies or is_carried.any():
+            made = body_records(entities, bodies, rows[is_carried & ~is_sensor])
+            self._put_bodies(made, gone, slots[~is_static])
+        if is_static.any():
+            self.state.settings["static_sensors"] += is_sensor[owners][is_static].sum()
+            self.index_static(slots[is_static])
+        return [*disturbed, self.boxes(slots)] if self.sleeps else []
+
+    def _hulls_of(
+        self, ids: Ids, matrices: Array, columns: dict[str, Array], gone: list[int]
+    ) -> tuple[Hulls, Ids, list[tuple[int, Hashable, int]]]:
+        """The pieces to add, the index of each one's collider, and the parts that they make up.
+
+        A carved region's parts that no longer stand are added to `gone`.
+        """
+        entities, is_there = self._entities, has_area(matrices)
+        is_figure = entities.polygons.rows(ids) >= 0
+        plain = np.flatnonzero(is_there & ~is_figure)
+        boxes = entities.shapes.box[entities.shapes.rows(ids[plain])]
+        hulls = outline_hulls(outlines(matrices[plain], boxes))
+        parts: list[tuple[int, Hashable, int]] = [(i, None, 1) for i in ids[plain].tolist()]
+
+        figures, indices = [], []
+        for index in np.flatnonzero(is_figure).tolist():
+            entity_id = int(ids[index])
+            wanted = entities.figures[entity_id].parts if is_there[index] else {}
+            if entity_id in entities.figures.regions:
+                recipe = b"".join(
+                    values[index].tobytes() for values in (matrices, *columns.values())
+                )
+                is_same, made = (
+                    self._recipes.pop(entity_id, None) == recipe,
+                    self.slots.get(entity_id, {}),
+                )
+                for key in [key for key in made if not (is_same and key in wanted)]:
+                    gone += made.pop(key)
+                    if is_same:
+                        self._hulls.pop(key, None)
+                wanted = {key: wanted[key] for key in wanted if key not in made}
+                if not columns["carrier"][index]:
+                    self._recipes[entity_id] = recipe
+            for key, pieces in wanted.items():
+                if key not in self._hulls:
+                    self._hulls[key] = self._old_hulls.get(key) or figure_hulls(pieces)
+                figures.append(self._hulls[key])
+                indices.append(index)
+                parts.append((entity_id, key, len(figures[-1].counts)))
+        if not figures:
+            return hulls, plain, parts
+        owners = np.repeat(indices, [len(figure.counts) for figure in figures])
+        hulls = Hulls.joined([hulls, Hulls.joined(figures).moved(matrices[owners])])
+        return hulls, np.r_[plain, owners], parts
+
+    def _put_bodies(self, made: Array, gone: list[int], added: Ids) -> None:
+        """With some bodies made afresh, and some moving shapes gone and others added."""
+        old, shapes, ids = self.state.bodies, self.state.shapes, self._entities.bodies.ids
+        ids = np.r_[NO_ENTITY, ids]
+        bodies = old[np.minimum(old["entity"].searchsorted(ids), len(old) - 1)]
+        bodies[ids.searchsorted(made["entity"])] = made
+        movers = np.r_[self.state.movers[~np.isin(self.state.movers, gone)], added]
+        movers = movers[
+            np.lexsort([shapes[name][movers] for name in ("piece", "entity", "carrier")])
+        ]
+        shapes["body"][movers] = ids.searchsorted(shapes["carrier"][movers])
+        joints = self.state.joints
+        for name in "a", "b":  # the old joints are only to say whom to wake, and what they held
+            was = old["entity"][joints[name]]
+            joints[name] = np.minimum(ids.searchsorted(was), len(ids) - 1)
+            joints[name] *= ids[joints[name]] == was
+        motions, pushes = np.zeros((2, len(bodies)), MOTION)
+        self.replace(bodies=bodies, motions=motions, pushes=pushes, movers=movers)
+        self.grow(pending=len(bodies))
+        link_bodies(self.state)
+        self.read()
+        self.index_moving()
+        if len(joints) or len(self._entities.joints):
+            self._sync_joints()
 
     def _sync_joints(self) -> None:
-        table = self._entities.joints
-        self._joints_version, ids = table.version, table.ids.tolist()
-        for joint_id in sorted(self._joints.keys() - set(ids)):
-            self.pymunk.remove(self._joints.pop(joint_id))
-        for row, joint_id in enumerate(ids):
-            if joint_id not in self._joints:
-                own = self.bodies[int(table.body[row])]
-                other = self.bodies.get(int(table.other[row]), self.pymunk.static_body)
-                if joint := make_joint(table, row, own, other):
-                    self._joints[joint_id] = joint
-                    self.pymunk.add(joint)
-
-    def _build(self, bodies: Ids, colliders: Ids) -> None:
-        """Make or update rows of Bodies, and make rows of Colliders, all of theirs among them."""
-        entities, table = self._entities, self._entities.colliders
-        self.version += 1
-        rows = entities.tree.rows(table.ids[colliders])
-        carriers = entities.hierarchy.carriers[rows]
-        weighs = (carriers >= 0) & ~table.sensor[colliders]
-        self._build_bodies(bodies, rows[weighs])
-        matrices = entities.hierarchy.matrices_in_bodies(rows)
-        placed = outlines(matrices, entities.shapes.box[entities.shapes.rows(table.ids[colliders])])
-        is_figure = entities.polygons.rows(table.ids[colliders]) >= 0
-        placed[is_figure, :6] = matrices[is_figure]
-
-        heard = self._hear_all | table.one_way[colliders] | table.sensor[colliders]
-        columns = (
-            *placed.T,
-            table.friction[colliders],
-            table.elasticity[colliders],
-            table.sensor[colliders],
-            entities.tree.layer[rows],
-            table.mask[colliders],
-            heard,
-        )
-        recipes = map(tuple, np.stack(columns, axis=1).tolist())
-        ids, body_ids = table.ids[colliders].tolist(), entities.bodies.ids.tolist()
-        for entity_id, carrier, recipe, has_figure in zip(
-            ids, carriers.tolist(), recipes, is_figure.tolist(), strict=True
-        ):
-            body, spare = self._ground, self._statics.pop(entity_id, {})
-            if carrier >= 0:
-                body_id = self._carrier_of[entity_id] = body_ids[carrier]
-                recipe = *recipe[:-1], recipe[-1] or entities.paths.has_name(body_id)
-                body, spare = self.bodies[body_id], {}
-            made = _make(body, recipe, entities.figures[entity_id] if has_figure else None, spare)
-            if carrier < 0:
-                self._statics[entity_id] = made
-            self._put(entity_id, [shape for shapes in made.values() for shape in shapes])
-
-    def _put(self, entity_id: int, shapes: list[pymunk.Shape]) -> None:
-        if old := self.shapes.get(entity_id):
-            staying = set(shapes)
-            self._remove_shapes([shape for shape in old if shape not in staying])
-        self.shapes[entity_id] = shapes
-        for shape in shapes:
-            if shape not in self.entity_of:
-                self.entity_of[shape] = entity_id
-                self.pymunk.add(shape)
-
-    def _build_bodies(self, bodies: Ids, solid_rows: Ids) -> None:
-        """`solid_rows` are those in the tree of their colliders that weigh."""
-        entities, table, hierarchy = self._entities, self._entities.bodies, self._entities.hierarchy
-        # A body with no solid collider takes its mass from its own shape.
-        bare = np.setdiff1d(bodies, hierarchy.carriers[solid_rows])
-        bare = bare[entities.shapes.rows(table.ids[bare]) >= 0]
-        rows = np.concatenate([solid_rows, hierarchy.body_rows[bare]])
-        pieces = entities.pieces(entities.shapes.rows(entities.tree.ids[rows]))
-        rows = rows[pieces.owners]
-        placed = pieces.placed(hierarchy.matrices_in_bodies(rows))
-        owners = bodies.searchsorted(hierarchy.carriers[rows])
-        masses = inertias(placed, owners, table.density[bodies], table.mass[bodies])
-        for row, inertia in zip(bodies.tolist(), masses, strict=True):
-            entity_id = int(table.ids[row])
-            if entity_id not in self.bodies:
-                kind = pymunk.Body.KINEMATIC if table.kinematic[row] else pymunk.Body.DYNAMIC
-                self.bodies[entity_id] = pymunk.Body(body_type=kind)
-                self.pymunk.add(self.bodies[entity_id])
-            if not table.kinematic[row]:
-                if not (0 < inertia.mass < math.inf and 0 < inertia.moment < math.inf):
-                    raise WorldError(
-                        f"{entities.paths.path(entity_id)} cannot weigh {inertia.mass}"
-                    )
-                body = self.bodies[entity_id]
-                body.mass, body.center_of_gravity = inertia.mass, inertia.centre
-                body.moment = math.inf if table.fixed_rotation[row] else inertia.moment
-            self.set_pose(entity_id)
-        self._set_motions(table.ids[bodies].tolist())
+        table, old = self._entities.joints, self.state.joints
+        self._joints_version = table.version
+        joints = joint_records(table, self.state.bodies, old)
+        for some, others in (old, joints), (joints, old):
+            changed = some[~np.isin(some["id"], others["id"])]
+            self.wake(np.r_[changed["a"], changed["b"]])
+        self.replace(joints=joints, links=link_joints(joints, self.state.bodies))
 
 
-def _make(
-    body: pymunk.Body, recipe: tuple[float, ...], figure: Figure | None, spare: _Made
-) -> _Made:
-    """A figure's outline starts with its matrix."""
-    *outline, friction, elasticity, sensor, layer, mask, heard = recipe
-    made: _Made = {}
-    for part, pieces in figure.parts.items() if figure else [(None, ())]:
-        if (shapes := spare.get((recipe, part))) is None:
-            shapes = (
-                figure_shapes(body, pieces, outline[:6])
-                if figure
-                else [collider_shape(body, outline)]
-            )
-            for shape in shapes:
-                shape.friction, shape.elasticity, shape.sensor = friction, elasticity, bool(sensor)
-                shape.collision_type = HEARD if heard else UNHEARD
-                shape.filter = pymunk.ShapeFilter(0, 1 << int(layer), int(mask) | QUERY)
-        made[recipe, part] = shapes
-    return made
+def _ups(matrices: Array, is_one_way: Array) -> Array:
+    """The normal of the side that holds, or 0."""
+    a, b, c, d = matrices[:, :4].T
+    ups = (-b + 1j * a) * np.sign(a * d - b * c) * is_one_way
+    return np.divide(ups, np.abs(ups), out=ups, where=ups != 0)

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from typing import Literal
 
 import numpy as np
-import pymunk
 from pydantic import JsonValue
 
 from tailrace.script import Entity
@@ -211,25 +210,31 @@ class EntityHandle:
 
     @property
     def mass(self) -> float:
-        return self._dynamic_body().mass
+        return self._reach.physics.mass(self._dynamic_row())
 
     @property
     def sleeping(self) -> bool:
-        return self.body_kind == "dynamic" and self._dynamic_body().is_sleeping
+        return self.body_kind == "dynamic" and self._reach.physics.is_asleep(self._dynamic_row())
 
     def apply_impulse(self, impulse: Point, *, at: Point | None = None) -> None:
-        body, push = self._dynamic_body(), pymunk.Vec2d(*check_point("impulse", impulse))
-        self.velocity = push / body.mass + self.velocity
+        (x, y), (velocity_x, velocity_y), mass = (
+            check_point("impulse", impulse),
+            self.velocity,
+            self.mass,
+        )
         if at is not None:
-            arm = check_point("at", at) - body.local_to_world(body.center_of_gravity)
-            self.angular_velocity_deg += math.degrees(arm.cross(push) / body.moment)
+            (centre,), (lightness,) = self._reach.physics.inertia(np.array([self._dynamic_row()]))
+            arm_x, arm_y = check_point("at", at) - centre
+            self.angular_velocity_deg += math.degrees((arm_x * y - arm_y * x) * lightness[2])
+        self.velocity = velocity_x + x / mass, velocity_y + y / mass
 
     def apply_force(self, force: Point, *, at: Point | None = None) -> None:
         (x, y), tick_hz = force, self._reach.scene.tick_hz
         self.apply_impulse((x / tick_hz, y / tick_hz), at=at)
 
     def apply_torque(self, torque: float) -> None:
-        turn = torque / self._reach.scene.tick_hz / self._dynamic_body().moment
+        _, (lightness,) = self._reach.physics.inertia(np.array([self._dynamic_row()]))
+        turn = torque / self._reach.scene.tick_hz * lightness[2]
         self.angular_velocity_deg += math.degrees(turn)
 
     @property
@@ -239,6 +244,13 @@ class EntityHandle:
             self._reach, int(characters.ground[self._row_in(characters, "character")])
         )
         return ground if ground.exists else None
+
+    @property
+    def crushed_by(self) -> "EntityHandle | None":
+        characters = self._entities.characters
+        row = self._row_in(characters, "character")
+        crusher = EntityHandle(self._reach, int(characters.crusher[row]))
+        return crusher if crusher.exists else None
 
     def drop_through(self) -> None:
         characters = self._entities.characters
@@ -274,11 +286,10 @@ class EntityHandle:
         self._entities.pushed.add(self._id)
         return row
 
-    def _dynamic_body(self) -> pymunk.Body:
+    def _dynamic_row(self) -> int:
         if self.body_kind != "dynamic":
             raise LookupError(f"{self.path} has no dynamic body")
-        self._reach.physics.space.sync()
-        return self._reach.physics.space.bodies[self._id]
+        return self._row_in(self._entities.bodies, "body")
 
     def _matrix(self) -> Affine:
         return Affine(*self._entities.hierarchy.matrices[self._row].tolist())

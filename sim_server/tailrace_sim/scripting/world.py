@@ -187,10 +187,9 @@ class WorldHandle:
         )
         if found is None:
             return None
-        entity_id, ((_, (x, y), (normal_x, normal_y), share)) = found
-        return Hit(
-            self.entity(entity_id), (x, y), (normal_x, normal_y), share * math.dist(start, end)
-        )
+        share, entity_id, normal = found
+        x, y = (float(a + (b - a) * share) for a, b in zip(start, end, strict=True))
+        return Hit(self.entity(entity_id), (x, y), normal, share * math.dist(start, end))
 
     def colliders_at(
         self, point: Point, *, layers: Layers = None, sensors: bool = False

@@ -9,6 +9,7 @@ from tailrace_sim.world.table import Table, column
 NO_ENTITY = 0  # IDs count from 1
 NO_FLUID = -1
 NEVER = -1
+NO_LIMIT = 1e300  # a table holds only finite numbers
 ALL_LAYERS = (1 << LAYER_COUNT) - 1
 JOINT_KINDS = ("pivot", "pin", "slide", "spring", "motor")
 
@@ -97,6 +98,7 @@ class Characters(Table):
     mass: Array = column(np.float64)
     ground: Array = column(np.int64)
     dropping: Array = column(np.bool_)
+    crusher: Array = column(np.int64)
 
 
 class Joints(Table):
@@ -109,3 +111,6 @@ class Joints(Table):
     # pin: length; slide: min, max; spring: length, stiffness, damping; motor: speed, torque or 0
     numbers: Array = column(np.float64, 3)
     collide: Array = column(np.bool_)
+    # Of its body's rotation less the other's, in radians: as they were first joined, and its range.
+    first_angle: Array = column(np.float64)
+    limits: Array = column(np.float64, 2)

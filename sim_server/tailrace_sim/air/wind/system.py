@@ -9,7 +9,7 @@ from tailrace_scene.model.scene import Scene
 from tailrace_sim.air.currents import STILL_AIR, sample_velocities
 from tailrace_sim.air.wind.breeze import Breeze
 from tailrace_sim.graphs.fields import Fields
-from tailrace_sim.physics.space import IDLE_SPEED
+from tailrace_sim.physics.records import IDLE_SPEED
 from tailrace_sim.physics.system import Physics
 from tailrace_sim.systems.shapes import ShapeGroups
 from tailrace_sim.world.entities import Entities

@@ -19,7 +19,7 @@ from tailrace_sim.art.silhouettes import make_region
 from tailrace_sim.world.components import NO_ENTITY
 from tailrace_sim.world.editing.art_rows import ART_KEYS, Staging, Style, continued
 from tailrace_sim.world.editing.chains import chain_links
-from tailrace_sim.world.editing.joining import add_joints, find_other
+from tailrace_sim.world.editing.joining import add_joints, find_other, replace_joints
 from tailrace_sim.world.editing.rows import component_keys, component_rows, layer_name
 from tailrace_sim.world.entities import Entities
 from tailrace_sim.world.table import Ids, Table
@@ -195,8 +195,7 @@ class Editor:
         if entities.bodies not in rows:
             entities.cut_joints(ids)
         if "joints" in keys:
-            entities.joints.remove(entities.joints.ids[entities.joints.body == entity_id])
-            add_joints(entities, [(entity_id, joint) for joint in wanted.joints])
+            replace_joints(entities, entity_id, wanted.joints)
         if keys.keys() & {"name", "layer", "shape", "collider", "body", "character"}:
             entities.reshaped.add(entity_id)
         if "scripts" in keys:

@@ -1,11 +1,11 @@
 """From a scene's joints to rows, measured where the bodies are now."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from tailrace_scene.model.joints import Joint, Motor, Pin, Pivot, Slide
 from tailrace_scene.view import Affine, Point
-from tailrace_sim.world.components import JOINT_KINDS, NO_ENTITY
+from tailrace_sim.world.components import JOINT_KINDS, NO_ENTITY, NO_LIMIT
 from tailrace_sim.world.entities import Entities
 
 
@@ -23,7 +23,22 @@ def find_other(entities: Entities, entity_id: int, joint: Joint) -> int:
     return other
 
 
-def add_joints(entities: Entities, joints: Sequence[tuple[int, Joint]]) -> None:
+def replace_joints(entities: Entities, entity_id: int, joints: Sequence[Joint]) -> None:
+    """Angle limits still count from when the entity was first joined to each other body."""
+    table = entities.joints
+    own = table.body == entity_id
+    first_angles = dict(
+        zip(table.other[own].tolist(), table.first_angle[own].tolist(), strict=True)
+    )
+    table.remove(table.ids[own])
+    add_joints(entities, [(entity_id, joint) for joint in joints], first_angles)
+
+
+def add_joints(
+    entities: Entities,
+    joints: Sequence[tuple[int, Joint]],
+    first_angles: Mapping[int, float] | None = None,
+) -> None:
     rows: list[tuple[object, ...]] = []
     for entity_id, joint in joints:
         other = find_other(entities, entity_id, joint)
@@ -34,21 +49,34 @@ def add_joints(entities: Entities, joints: Sequence[tuple[int, Joint]]) -> None:
             space = other or int(entities.tree.parent[entities.tree.row(entity_id)])
             there = _to_world(entities, space, joint.to_anchor or (0, 0))
         anchors = *_to_body(entities, entity_id, here), *_to_body(entities, other, there)
-        kind, numbers = JOINT_KINDS.index(joint.kind), _numbers(joint, math.dist(here, there))
-        rows.append(
-            (entities.next_id + len(rows), entity_id, other, kind, anchors, numbers, joint.collide)
+        _, rotation, (a, b, c, d) = entities.transforms.values(entity_id)
+        sense = -1 if a * d < b * c else 1
+        angle = rotation - (entities.transforms.values(other)[1] if other else 0)
+        angle = (first_angles or {}).get(other, angle)
+        kind, numbers = (
+            JOINT_KINDS.index(joint.kind),
+            _numbers(joint, math.dist(here, there), sense),
         )
+        row = entity_id, other, kind, anchors, numbers, joint.collide
+        rows.append((entities.next_id + len(rows), *row, angle, _limits(joint, angle, sense)))
     entities.next_id += len(rows)
     entities.joints.insert(rows)
 
 
-def _numbers(joint: Joint, distance: float) -> tuple[float, float, float]:
+def _limits(joint: Joint, angle: float, sense: int) -> list[float]:
+    """`sense` is -1 for a mirrored body, whose counter-clockwise is the world's clockwise."""
+    low = -NO_LIMIT if joint.min_deg is None else math.radians(joint.min_deg)
+    high = NO_LIMIT if joint.max_deg is None else math.radians(joint.max_deg)
+    return sorted([angle + sense * low, angle + sense * high])
+
+
+def _numbers(joint: Joint, distance: float, sense: int) -> tuple[float, float, float]:
     if isinstance(joint, Pivot | Pin):
         return distance, 0, 0
     if isinstance(joint, Slide):
         return joint.min, joint.max, 0
     if isinstance(joint, Motor):
-        return math.radians(joint.speed_deg), joint.max_torque or 0, 0
+        return sense * math.radians(joint.speed_deg), joint.max_torque or 0, 0
     return distance if joint.length is None else joint.length, joint.stiffness, joint.damping
 
 

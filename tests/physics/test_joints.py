@@ -1,6 +1,4 @@
-import gc
 import math
-import weakref
 
 import numpy as np
 import pytest
@@ -125,14 +123,91 @@ def test_a_joint_to_a_missing_body_names_its_place(to, cause):
     assert len(world.find()) == 2
 
 
-def test_a_space_is_freed_with_no_joint_left_asleep_in_it():
-    """pymunk would free the space under such a joint, and then use it to free the joint."""
-    bob = {"shape": circle(0.2), "body": {}, "joints": [{"kind": "pivot", "anchor": [0, 1]}]}
-    world = run(make_world(bob, physics={"sleep_after": 0.1}), 30)
-    (joint,) = (space := world.stages.physics.space.pymunk).constraints
-    assert joint.a.is_sleeping
-    dropped = weakref.ref(world.stages.physics.space)
-    del world
-    gc.collect()
-    assert dropped() is None
-    assert joint in space.constraints and not joint.a.is_sleeping
+def flipper(*joints, **keys):
+    hinge = {"kind": "pivot", "anchor": [-1, 0], "min_deg": -10, "max_deg": 50}
+    arm = {"name": "arm", "shape": box(2, 0.1), "collider": {}, "body": {}}
+    return arm | {"joints": [hinge, *joints], **keys}
+
+
+def angles(world, ticks):
+    return np.array([handle(run(world, 1)).entity("arm").rotation_deg for _ in range(ticks)])
+
+
+def test_an_arm_falls_to_its_limit_which_counts_from_how_it_starts():
+    turned = angles(make_world(flipper(rotation_deg=20)), 120)
+    assert (turned.min(), turned[-1]) == pytest.approx((10, 10), abs=0.01)
+
+
+@pytest.mark.parametrize("max_torque", [None, 500])
+@pytest.mark.parametrize("speed_deg", [200, 20_000])
+def test_a_motor_stops_at_a_limit_however_strong_or_fast(speed_deg, max_torque):
+    world = make_world(flipper({"kind": "motor", "speed_deg": speed_deg, "max_torque": max_torque}))
+    turned = angles(world, 60)
+    assert (turned.max(), turned[-1]) == pytest.approx((50, 50), abs=0.1)
+    assert handle(world).entity("arm").to_world((-1, 0)) == pytest.approx((-1, 0), abs=1e-3)
+
+
+def test_a_script_cannot_drive_an_arm_past_its_limits_and_setting_joints_does_not_move_them():
+    world = make_world(flipper())
+    arm = handle(world).entity("arm")
+    for speed_deg, limit in (9000, 50), (-9000, -10), (700, 50):
+        arm.set(joints=flipper()["joints"])
+        for _ in range(40):
+            arm.angular_velocity_deg = speed_deg
+            assert -10.2 < angles(world, 1)[0] < 50.2
+        assert arm.rotation_deg == pytest.approx(limit, abs=0.01)
+
+
+def test_limits_are_against_the_other_body_and_at_zero_they_weld():
+    weld = {"kind": "pivot", "to": "ball", "anchor": [-1, 0], "min_deg": 0, "max_deg": 0}
+    wheel = ball(at=(-1, 0), kind="kinematic", angular_velocity_deg=200)
+    world = make_world(wheel, flipper(joints=[weld]))
+    assert angles(world, 180)[-1] == pytest.approx(600, abs=0.01)
+
+
+def test_limits_out_of_order_are_refused():
+    with pytest.raises(SceneError, match="min_deg must not be above max_deg"):
+        make_world(flipper(joints=[{"kind": "pivot", "min_deg": 5, "max_deg": -5}]))
+
+
+def test_a_motor_with_no_greatest_torque_does_not_force_an_arm_through_a_wall():
+    joints = [{"kind": "pivot", "anchor": [-1, 0]}, {"kind": "motor", "speed_deg": 300}]
+    wall = {"position": [0.5, 0.6], "shape": box(1, 0.1), "collider": {}}
+    world = make_world(wall, flipper(joints=joints))
+    assert angles(world, 240).max() < 17
+    assert handle(world).entity("arm").to_world((-1, 0)) == pytest.approx((-1, 0), abs=0.01)
+
+
+def test_a_joint_does_not_drag_a_body_through_a_wall():
+    hook = ball("hook", (1, 0), 0.1, kind="kinematic", velocity=[3, 0])
+    wall = {"position": [2, 0], "shape": box(0.05, 40), "collider": {}}
+    load = ball(at=(0, 0)) | {"joints": [{"kind": "pin", "to": "hook"}]}
+    places = track(make_world(hook, wall, load, physics=WEIGHTLESS), "ball", 200)
+    assert places[:, 0].max() == pytest.approx(1.475, abs=0.005)
+
+
+@pytest.mark.parametrize("stiffness", [50, 1e4, 1e9])
+def test_a_spring_of_any_stiffness_settles_where_hookes_law_says(stiffness):
+    spring = {"kind": "spring", "to_anchor": [0, 2], "stiffness": stiffness, "damping": 2}
+    places = track(make_world(ball(mass=0.5) | {"joints": [spring]}), "ball", 600)
+    assert places[-1, 1] == pytest.approx(-0.5 * 9.81 / stiffness, rel=0.01)
+
+
+def test_an_undamped_spring_keeps_swinging():
+    spring = {"kind": "spring", "to_anchor": [-3, 0], "length": 3, "stiffness": 50}
+    world = make_world(ball(at=(0.5, 0), mass=2) | {"joints": [spring]}, physics=WEIGHTLESS)
+    assert track(world, "ball", 1200)[-100:, 0].max() == pytest.approx(0.5, abs=0.005)
+
+
+def test_a_pendulum_falls_asleep_and_wakes_when_its_hook_moves():
+    hook = ball("hook", (0, 1), 0.1, kind="kinematic")
+    bob = {
+        "name": "bob",
+        "shape": circle(0.2),
+        "body": {},
+        "joints": [{"kind": "pin", "to": "hook"}],
+    }
+    world = run(make_world(hook, bob, physics={"sleep_after": 0.1}), 30)
+    assert handle(world).entity("bob").sleeping
+    handle(world).entity("hook").velocity = 0, 1
+    assert track(world, "bob", 60)[-1] == pytest.approx((0, 1), abs=0.002)

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from tests.worlds import ball, box, circle, floor, handle, make_world, run
+from tests.worlds import ball, block, box, circle, floor, handle, make_world, run
 
 SHAPES = {
     "capsule": {"kind": "capsule", "size": [0.6, 1]},
@@ -25,15 +25,6 @@ def stage(request):
         return run(world, 30), handle(world).entity("hero")
 
     return make
-
-
-def block(x0, y0, x1, y1, **keys):
-    return {
-        "position": [(x0 + x1) / 2, (y0 + y1) / 2],
-        "shape": box(x1 - x0, y1 - y0),
-        "collider": {},
-        **keys,
-    }
 
 
 def walk(world, hero, speed, ticks):

@@ -1,0 +1,1 @@
+"""Random scenes that the tests, the long benchmark and Box2D all run."""

@@ -1,0 +1,1 @@
+"""The character controller, and the shape casts that it moves by."""

@@ -1,0 +1,1 @@
+"""Finding what touches what, and when: the broad phase, manifolds, seams and sweeps."""

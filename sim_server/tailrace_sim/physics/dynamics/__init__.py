@@ -1,0 +1,1 @@
+"""Moving bodies: constraints, their solver, islands, sleep and impacts within a step."""
