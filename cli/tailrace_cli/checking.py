@@ -11,7 +11,7 @@ from tailrace_cli.sources import open_scene
 from tailrace_scene.layout.faults import layout_faults
 from tailrace_scene.problems import Problem, SceneError
 from tailrace_sim.art.trial import silhouette_problems
-from tailrace_sim.scripting.registry import Registry
+from tailrace_sim.scripting.registry import Registry, refuse_faulty_scripts
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,10 @@ def check_scene(name: str, root: Path | None, registry: Registry, *, graphs: boo
     try:
         file = open_scene(name, root)
         scene = file.scene(registry.classes)
+        try:
+            refuse_faulty_scripts(scene, registry)
+        except SceneError as error:
+            raise file.locate(error) from None
         if too_large := list(silhouette_problems(scene)):
             return Findings(name, file.locate(SceneError(too_large)))
         expansion = fluids_written_out(scene) if graphs else None

@@ -15,7 +15,7 @@ from tailrace._stack.private_redis import redis_program
 from tailrace_runtime.arrays import pack_arrays, unpack_arrays
 from tailrace_scene.readers.scene_file import SceneFile
 from tailrace_sim.history.recording import read_recording
-from tailrace_sim.history.sealed import seal, unseal
+from tailrace_sim.history.sealed import seal, unseal_checkpoint
 from tests.served import tailrace_in_process
 from tools.baselines import redis_data, stored
 
@@ -80,6 +80,11 @@ def test_a_session_in_redis_carries_on(cluster, expected):
     assert "unusable" not in cluster.log()
 
 
+def test_a_server_raises_the_format_in_redis_so_that_older_ones_keep_off(cluster):
+    with redis.Redis.from_url(cluster.redis_url) as database:
+        assert int(database.get("tailrace:format")) == stored.current_format()
+
+
 def test_a_scene_in_redis_starts_a_session(cluster, expected):
     with cluster.connect().create_session("everything", mode="stepped") as session:
         assert set(session.step(1).entities) == expected["stored"]["entities"].keys()
@@ -110,7 +115,7 @@ def test_a_column_added_without_a_migration_would_be_caught(cluster, folder, exp
     def without_a_column(name, content):
         if not name.startswith("checkpoints/"):
             return content
-        saved = dict(unpack_arrays(unseal(b"C", content)))
+        saved = dict(unpack_arrays(unseal_checkpoint(0, content).state))
         del saved["entities/tree/sort_order"]
         return seal(b"C", pack_arrays(saved))
 

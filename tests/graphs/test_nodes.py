@@ -339,5 +339,5 @@ def test_values_of_the_wrong_shape_are_refused_with_the_right_one(values):
 
 
 def test_a_splat_asks_for_a_css_colour():
-    with pytest.raises(TypeError, match="must be a CSS colour"):
-        handle(make_world(fluids={"water": GRID})).fluid().splat((0, 0), 1, color=(1, 0, 0))
+    with pytest.raises(ValueError, match="must be a CSS colour"):
+        handle(make_world(fluids={"water": GRID})).fluid().splat((0, 0), 1, color=0xFF0000)

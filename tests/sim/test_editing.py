@@ -43,7 +43,7 @@ def test_a_spawned_prefab_takes_its_overrides_starts_its_scripts_and_falls():
     assert run(world, 120) and crate.position == pytest.approx((0, 1), abs=0.01)
     with pytest.raises(ValueError, match='already named "big"'):
         handle(world).spawn("crate", name="big")
-    with pytest.raises(ValueError, match='did you mean "crate"'):
+    with pytest.raises(LookupError, match='did you mean "crate"'):
         handle(world).spawn("crat")
 
 

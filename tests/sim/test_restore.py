@@ -77,15 +77,25 @@ class Showman(Script):
     """Uses every kind of state that a game can have."""
 
     ids: set[int] = set()  # noqa: RUF012
+    notes: dict = {}  # noqa: RUF012
 
     def on_start(self, world):
         self.ids.update([7, 15])
         world.every(5, self.juggle, "red")
+        world.every(3, self.note, (4, 4), {b"a", b"b"})
+        self.notes["twice"] = self.notes[None] = np.zeros(2, np.uint8)
+
+    def note(self, world, cell, letters):
+        self.notes[cell] = self.notes.get(cell, frozenset()) | letters
+        self.notes[None] += 1
+        self.ids ^= {world.tick * 8 % 56}
+        world.entity("hero").properties["seen"] = [*self.ids, int(self.notes["twice"][0])]
 
     def juggle(self, world, color):
         crate = world.spawn("crate", position=(world.random.uniform(-1, 1), 0.4))
         world.tween(crate, 17, color=color)
         world.after(16, self.drop, crate.id)
+        world.after(14, crate.apply_impulse, (0, 0.1))
         world.field("heat").paint(crate.position, 0.5, 1, add=True)
         if world.tick == 35:
             world.game.worldspace = "second"
@@ -226,6 +236,8 @@ def test_all_that_a_script_can_change_is_restored():
     [
         lambda world: world.random.random(),
         lambda world: world.emit("news"),
+        lambda world: world.after(9, world.entity("ball").destroy),
+        lambda world: world.entity("ball").properties.update(hp=1),
         lambda world: world.tween(world.entity("ball"), 9, color="red"),
         lambda world: world.entity("ball").set(joints=[{"kind": "pivot"}]),
         lambda world: setattr(world.camera, "height", 3),

@@ -116,20 +116,6 @@ def test_a_wrong_value_fails_the_world_and_names_script_hook_and_tick():
         scripted(Careless, ball()).step()
 
 
-@pytest.mark.parametrize(
-    ("value", "cause"), [(object(), "not plain data"), ("many", "count: input should be")]
-)
-def test_state_that_cannot_be_saved_is_named(value, cause):
-    class Hoarder(Script):
-        count: int = 0
-
-        def on_tick(self, world):
-            self.count = value
-
-    with pytest.raises(WorldError, match=f"Hoarder has state that cannot be saved: .*{cause}"):
-        run(scripted(Hoarder, period=2), 2)
-
-
 def test_grab_drags_a_body_by_its_grip_and_throws_it():
     world = make_world(ball(), scripts=[{"use": "Grab"}], physics={"gravity": [0, 0]})
     world.step(

@@ -80,7 +80,7 @@ class Session:
         self, prefab: str | None = None, /, *, parent: str | None = None, **keys: object
     ) -> None:
         """Add an entity at the next tick, from a scene's keys, over a prefab's if one is named."""
-        whole = {**keys, "prefab": prefab} if prefab else keys
+        whole = {**keys, "prefab": prefab} if prefab is not None else keys
         await self._edit(session_pb2.EDIT_ACTION_SPAWN, parent or "", whole)
 
     async def set(self, entity: str, /, **keys: object) -> None:

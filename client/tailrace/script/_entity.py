@@ -1,30 +1,47 @@
 """Entities, as scripts see them."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Literal, Protocol
+from collections.abc import Iterator, Mapping, MutableMapping, Sequence
+from typing import TYPE_CHECKING, Literal, Protocol, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pydantic import JsonValue
 
+from tailrace.script._handle import Color, Handle
 from tailrace_scene.view import Point
 
 if TYPE_CHECKING:
     from tailrace.script._events import Hit
 
 
-class Entity(Protocol):
+class Entity(Handle, Protocol):
     """A handle on an entity. To remember one in a script's field, keep its `id`."""
 
     position: Point
     """In the parent's space. A body lives in world space, whatever its parent does."""
     rotation_deg: float
     scale: Point
-    color: str
-    """A CSS colour. It reads back as #rrggbbaa."""
+    visible: bool
+    """False hides it and its tree, which still collide."""
+    sort_order: int
+    """Adds to its parent's. Larger is in front."""
     velocity: Point
     """Units per second. Only a body's or a character's can be set."""
     angular_velocity_deg: float
+
+    @property
+    def color(self) -> str:
+        """Of its shape or art. Any colour reads back as #rrggbbaa."""
+
+    @color.setter
+    def color(self, color: Color) -> None: ...
+
+    @property
+    def text(self) -> str | None:
+        """The words that it shows. Setting them keeps their size and font, and None removes all."""
+
+    @text.setter
+    def text(self, text: str | float | None) -> None: ...
 
     @property
     def id(self) -> int:
@@ -68,8 +85,14 @@ class Entity(Protocol):
         """What a character stands on. It is None in the air."""
 
     @property
-    def properties(self) -> Mapping[str, JsonValue]:
-        """A copy of what its `properties` key holds, such as a Tiled object's."""
+    def properties(self) -> MutableMapping[str, JsonValue]:
+        """What its `properties` key holds, such as a Tiled object's.
+
+        Writing into it, at any depth, changes the entity. What is kept past the tick is a copy.
+        """
+
+    @properties.setter
+    def properties(self, properties: Mapping[str, JsonValue]) -> None: ...
 
     @property
     def animation(self) -> str | None:
@@ -96,14 +119,14 @@ class Entity(Protocol):
         """By its path from this entity."""
 
     def get(self) -> Mapping[str, object]:
-        """Its keys as a scene would give them, less its joints, scripts and children."""
+        """A copy of its keys as a scene would give them, less joints, scripts and children."""
 
     def set(self, /, **keys: object) -> None:
         """Change any of a scene's keys but children: `set(collider={"friction": 0}, body=None)`.
 
         A mapping changes only the keys that it has, None removes, and a list replaces. Give only
         what is to change: even with the value that it had, `particles` starts again and `shape`
-        undoes any carving.
+        undoes any carving. It also takes `velocity` and `angular_velocity_deg`.
         """
 
     def play(self, animation: str, *, restart: bool = False) -> None:
@@ -131,7 +154,7 @@ class Entity(Protocol):
         """Lets a character fall through the one-way collider that it stands on."""
 
 
-class Region(Protocol):
+class Region(Handle, Protocol):
     """Solid pixels. Points are in the world."""
 
     @property
@@ -155,7 +178,7 @@ class Region(Protocol):
         """Empty the pixels under a shape, and hide the art there. Says whether any was solid."""
 
 
-class Group(Protocol):
+class Group(Handle, Protocol):
     """Many entities at once, as arrays in order of ID. Those since destroyed drop out."""
 
     @property
@@ -179,7 +202,16 @@ class Group(Protocol):
 
     def __iter__(self) -> Iterator[Entity]: ...
 
-    def __getitem__(self, which: ArrayLike) -> "Group":
-        """A part, by a mask or by indices: `group[group.positions[:, 1] < 0]`."""
+    @overload
+    def __getitem__(self, which: int | np.integer) -> Entity: ...
+
+    @overload
+    def __getitem__(self, which: ArrayLike | slice) -> "Group": ...
+
+    def __getitem__(self, which: ArrayLike | slice) -> "Entity | Group":
+        """An index gives an entity. A slice, indices or a mask give a part of the group.
+
+        For example, `group[group.positions[:, 1] < 0]`.
+        """
 
     def destroy(self) -> None: ...

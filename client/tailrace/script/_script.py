@@ -1,7 +1,10 @@
 """The base class of scripts."""
 
+from typing import Any
+
 from pydantic import BaseModel, ConfigDict, PrivateAttr
 
+from tailrace.script._arrays import accept_lists_as_arrays
 from tailrace.script._entity import Entity
 from tailrace.script._events import AnimationEnd, ClientEvent, Contact, InputEvent
 from tailrace.script._viewing import Player
@@ -11,14 +14,19 @@ from tailrace.script._world import World
 class Script(BaseModel):
     """Game logic. Its fields are its parameters and also its saved state.
 
-    A world regularly rebuilds its scripts from their fields, so keep everything that matters in
-    one. For a run to replay, take time from `world.tick` and chance from `world.random`.
+    Only fields are saved, and each comes back as it was left, whatever its annotation. For a run
+    to replay, take time from `world.tick` and chance from `world.random`.
     """
 
-    model_config = ConfigDict(validate_by_name=True)
+    model_config = ConfigDict(validate_by_name=True, arbitrary_types_allowed=True)
 
     _entity: Entity | None = PrivateAttr(default=None)
     _number: int = PrivateAttr(default=0)
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **keywords: Any) -> None:
+        super().__pydantic_init_subclass__(**keywords)
+        accept_lists_as_arrays(cls)
 
     @property
     def entity(self) -> Entity:

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Set
 from typing import Protocol
 
 from tailrace.script._entity import Entity
+from tailrace.script._handle import Color, Handle
 from tailrace_scene.view import Layout, Point, Viewport
 
 
-class Camera(Protocol):
+class Camera(Handle, Protocol):
     """Setting position, rotation, zoom or focus cuts to it. `move_to` travels there."""
 
     position: Point
@@ -47,7 +48,7 @@ class Camera(Protocol):
         """In a second. With `math.inf`, the camera is at that target by the end of each tick."""
 
 
-class Hud(Protocol):
+class Hud(Handle, Protocol):
     """Each verb reaches the element of that name in every variant of every screen."""
 
     def set_text(self, element: str, text: object) -> None: ...
@@ -69,8 +70,8 @@ class Hud(Protocol):
         self,
         element: str,
         *,
-        color: str | None = None,
-        background: str | None = None,
+        color: Color | None = None,
+        background: Color | None = None,
         opacity: float | None = None,
     ) -> None: ...
 
@@ -88,7 +89,7 @@ class Hud(Protocol):
     def hide_screen(self, screen: str) -> None: ...
 
 
-class Player(Protocol):
+class Player(Handle, Protocol):
     """Someone in a seat."""
 
     @property
@@ -104,7 +105,10 @@ class Player(Protocol):
 
     @property
     def pointers(self) -> Mapping[int, Point]:
-        """The world position of each pointer that is down, but for those on controls."""
+        """The world point now under each pointer that is down, but for those on controls.
+
+        For a pointer that is held still it changes as the view moves, with no event.
+        """
 
     @property
     def layout(self) -> Layout:

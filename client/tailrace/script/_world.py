@@ -10,6 +10,7 @@ from pydantic import JsonValue
 
 from tailrace.script._entity import Entity, Group
 from tailrace.script._events import Hit
+from tailrace.script._handle import Color, Handle
 from tailrace.script._viewing import Camera, Hud, Player
 from tailrace_scene.view import Point
 
@@ -17,7 +18,7 @@ Ease = Literal["linear", "in", "out", "in_out"]
 Keys = Mapping[str, object]
 
 
-class Fluid(Protocol):
+class Fluid(Handle, Protocol):
     def splat(
         self,
         position: Point,
@@ -25,7 +26,7 @@ class Fluid(Protocol):
         *,
         to: Point | None = None,
         velocity: Point | None = None,
-        color: str | None = None,
+        color: Color | None = None,
         temperature: float | None = None,
         level: float | None = None,
     ) -> None:
@@ -38,7 +39,7 @@ class Fluid(Protocol):
         """Units per second, and zero outside the fluid."""
 
 
-class Field(Protocol):
+class Field(Handle, Protocol):
     """A grid of numbers over a rectangle of the world."""
 
     @property
@@ -57,7 +58,7 @@ class Field(Protocol):
         """Set or add to the cells whose centres lie in a disc."""
 
 
-class Params(Protocol):
+class Params(Handle, Protocol):
     """Of a graph or a material, by name. Each is a float, or a tuple of two to four."""
 
     def __getitem__(self, name: str) -> Any: ...
@@ -70,7 +71,7 @@ class Params(Protocol):
         """With this, `dict(params)` copies them all."""
 
 
-class Game(Protocol):
+class Game(Handle, Protocol):
     """Where the game is."""
 
     worldspace: str | None
@@ -83,7 +84,7 @@ class Game(Protocol):
         """False from when `worldspace` is set until it has loaded."""
 
 
-class World(Protocol):
+class World(Handle, Protocol):
     """What a hook is given. Unknown names raise LookupError, and wrong values ValueError."""
 
     @property
@@ -168,7 +169,8 @@ class World(Protocol):
     ) -> Entity:
         """Add an entity from a scene's keys, over a prefab's if named. Its scripts start now.
 
-        With no parent it belongs to the worldspace, if there is one.
+        With no parent it belongs to the worldspace, if there is one. `velocity` and
+        `angular_velocity_deg` start its body or character moving, in world space.
         """
 
     def spawn_many(
@@ -202,10 +204,13 @@ class World(Protocol):
     ) -> Group:
         """The entities whose colliders overlap a shape, such as {"kind": "circle", "radius": 2}."""
 
-    def after(self, ticks: int, method: Callable[..., None], *arguments: JsonValue) -> int:
-        """Call one of a script's own methods with the world and the arguments. Returns an ID."""
+    def after(self, ticks: int, method: Callable[..., None], *arguments: object) -> int:
+        """Call a method later, with copies of the arguments as they are now. Returns an ID.
 
-    def every(self, ticks: int, method: Callable[..., None], *arguments: JsonValue) -> int:
+        A script's own method gets the world first. A handle's, such as `entity.destroy`, does not.
+        """
+
+    def every(self, ticks: int, method: Callable[..., None], *arguments: object) -> int:
         """As `after`, again and again."""
 
     def tween(
@@ -216,13 +221,13 @@ class World(Protocol):
         position: Point | None = None,
         rotation_deg: float | None = None,
         scale: Point | None = None,
-        color: str | None = None,
+        color: Color | None = None,
         ease: Ease = "in_out",
     ) -> int:
         """Change an entity smoothly. A kinematic body is driven, so it carries what is on it."""
 
-    def cancel(self, timer_or_tween: int) -> None:
-        """One that is over is let be."""
+    def cancel(self, timer_or_tween: int | None) -> None:
+        """One that is over is let be, and so are 0 and None."""
 
     def emit(self, name: str, data: JsonValue = None, *, player: int | None = None) -> None:
         """Send an event to every viewer, or to one player. Tests read it from the state."""

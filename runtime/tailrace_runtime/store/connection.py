@@ -20,7 +20,7 @@ from tailrace_runtime.store.url import without_password
 log = logging.getLogger(__name__)
 
 PREFIX = "tailrace:"
-FORMAT = 1
+FORMAT = 2
 
 Argument = bytes | str | int | float
 Command = Sequence[Argument]

@@ -22,4 +22,4 @@ class Animations(System):
                 entity = EntityHandle(self._reach, entity_id)
                 hearers = NO_ENTITY, *entities.paths.ancestry(entity_id)
                 event = AnimationEnd(entity, entity.animation or "")
-                self._scripts.call_owners("on_animation_end", dict.fromkeys(hearers, event).get)
+                self._scripts.call_owners("on_animation_end", dict.fromkeys(hearers, event))

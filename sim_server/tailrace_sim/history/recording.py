@@ -15,7 +15,7 @@ from tailrace_scene.bundle import Bundle
 from tailrace_sim.history.history import History
 from tailrace_sim.history.records import Record, gather
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)

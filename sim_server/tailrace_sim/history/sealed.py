@@ -6,11 +6,12 @@ from typing import Generic, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
+from tailrace_sim.history.upgrade import upgraded
 from tailrace_sim.world.world import Checkpoint
 
 T = TypeVar("T")
 
-FORMAT = 1
+FORMAT = 2
 
 _HEADER = struct.Struct("<2scBI")
 
@@ -28,6 +29,11 @@ def seal(kind: bytes, payload: bytes) -> bytes:
 
 
 def unseal(kind: bytes, sealed: bytes) -> bytes:
+    return _opened(kind, sealed)[1]
+
+
+def _opened(kind: bytes, sealed: bytes) -> tuple[int, bytes]:
+    """Its format, and its payload."""
     if len(sealed) < _HEADER.size:
         raise Damaged("it is cut short")
     magic, found_kind, version, checksum = _HEADER.unpack_from(sealed)
@@ -36,7 +42,7 @@ def unseal(kind: bytes, sealed: bytes) -> bytes:
         raise Damaged("its checksum is wrong")
     if version > FORMAT:
         raise TooNew(f"it was stored by a newer Tailrace, in format {version}")
-    return payload
+    return version, payload
 
 
 def _checksum(version: int, payload: bytes) -> int:
@@ -63,4 +69,9 @@ def seal_checkpoint(checkpoint: Checkpoint) -> bytes:
 
 
 def unseal_checkpoint(tick: int, sealed: bytes) -> Checkpoint:
-    return Checkpoint(tick, unseal(b"C", sealed))
+    """In the current format, whichever it was stored in."""
+    stored_format, state = _opened(b"C", sealed)
+    try:
+        return Checkpoint(tick, upgraded(state, stored_format))
+    except ValueError as error:
+        raise Damaged(f"it is not as format {stored_format} had it: {error}") from None

@@ -1,12 +1,20 @@
 """The handle that scripts hold on a camera."""
 
+import math
 from dataclasses import replace
 
 from tailrace.script import Entity
 from tailrace_scene.layout.lens import Bounds
 from tailrace_scene.view import Point
-from tailrace_sim.scripting.checks import check_number, check_point, check_size
-from tailrace_sim.scripting.entity import EntityHandle
+from tailrace_sim.scripting.checks import (
+    check_any_given,
+    check_array,
+    check_not_negative,
+    check_number,
+    check_point,
+    check_size,
+)
+from tailrace_sim.scripting.entity import EntityHandle, living_id
 from tailrace_sim.scripting.reach import Reach
 from tailrace_sim.viewing.cameras import Cameras
 from tailrace_sim.viewing.rig import FOLLOWS_NOTHING, Pose, Rig
@@ -27,6 +35,7 @@ class CameraHandle:
     @position.setter
     def position(self, position: Point) -> None:
         self._rig = self._rig.moved(position=check_point("position", position))
+        self._cameras.just_cut.add(self._player)
 
     @property
     def rotation_deg(self) -> float:
@@ -58,9 +67,7 @@ class CameraHandle:
 
     @aperture.setter
     def aperture(self, aperture: float) -> None:
-        if check_number("aperture", aperture) < 0:
-            raise ValueError(f"aperture must be at least 0, not {aperture}")
-        self._rig = replace(self._rig, aperture=float(aperture))
+        self._rig = replace(self._rig, aperture=check_not_negative("aperture", aperture))
 
     @property
     def height(self) -> float:
@@ -77,6 +84,8 @@ class CameraHandle:
     @bounds.setter
     def bounds(self, bounds: Bounds | None) -> None:
         if bounds is not None:
+            if check_array("bounds", bounds).shape != (4,):
+                raise ValueError(f"bounds are four numbers, (x0, y0, x1, y1), not {bounds}")
             x0, y0, x1, y1 = (check_number("bounds", number) for number in bounds)
             if x1 <= x0 or y1 <= y0:
                 raise ValueError("bounds are (x0, y0, x1, y1), with x1 above x0 and y1 above y0")
@@ -90,8 +99,9 @@ class CameraHandle:
 
     @follow.setter
     def follow(self, entity: Entity | None) -> None:
-        rig = self._rig.moved(position=self.position)
-        self._rig = replace(rig, follows=FOLLOWS_NOTHING if entity is None else entity.id)
+        follows = FOLLOWS_NOTHING if entity is None else living_id("follow", entity)
+        self._rig = replace(self._rig.moved(position=self.position), follows=follows)
+        self._cameras.just_cut.discard(self._player)
 
     @property
     def moving(self) -> bool:
@@ -105,6 +115,9 @@ class CameraHandle:
         zoom: float | None = None,
         focus: float | None = None,
     ) -> None:
+        check_any_given(
+            "move_to", position=position, rotation_deg=rotation_deg, zoom=zoom, focus=focus
+        )
         rig, was = self._rig, self._rig.target
         target = Pose(
             was.position if position is None else check_point("position", position),
@@ -126,8 +139,11 @@ class CameraHandle:
         focus: float | None = None,
     ) -> None:
         given = {"position": position, "rotation_deg": rotation_deg, "zoom": zoom, "focus": focus}
+        check_any_given("set_speeds", **given)
         speeds = {
-            name: 0.0 if speed == float("inf") else check_size(f"the speed of {name}", speed)
+            name: 0.0
+            if isinstance(speed, float) and speed == math.inf
+            else check_size(f"the speed of {name}", speed)
             for name, speed in given.items()
             if speed is not None
         }

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, MutableMapping
 from typing import Literal
 
 import numpy as np
@@ -10,12 +10,23 @@ import pymunk
 from pydantic import JsonValue
 
 from tailrace.script import Entity
+from tailrace.script._handle import Color
 from tailrace_scene.color import rgba_bytes
 from tailrace_scene.problems import unknown
 from tailrace_scene.view import Affine, Point
 from tailrace_sim.art.silhouettes import sprite_now
 from tailrace_sim.physics.contacts import Party
-from tailrace_sim.scripting.checks import check_number, check_point, check_size
+from tailrace_sim.scripting.checks import (
+    check_color,
+    check_number,
+    check_point,
+    check_size,
+    check_str,
+    shown,
+)
+from tailrace_sim.scripting.copies import refuse_lost_write
+from tailrace_sim.scripting.keys import NO_TURNING, Motion
+from tailrace_sim.scripting.properties import read_properties, write_properties
 from tailrace_sim.scripting.reach import Reach
 from tailrace_sim.scripting.region import RegionHandle
 from tailrace_sim.world.components import NO_ENTITY
@@ -84,22 +95,24 @@ class EntityHandle:
         return [EntityHandle(self._reach, i) for i in tree.ids[tree.parent == self._id].tolist()]
 
     def child(self, path: str) -> "EntityHandle":
-        found = self._entities.paths.child(self._id, path)
+        found = self._entities.paths.child(self._living_id, check_str("a child's path", path))
         if found is None:
             raise LookupError(f'{self.path} has no child "{path}"')
         return EntityHandle(self._reach, found)
 
     def get(self) -> Mapping[str, object]:
-        return self._reach.editor.describe(int(self._entities.tree.ids[self._row]))
+        refuse_lost_write("what get() returns", "use set(key=value)")
+        return self._reach.editor.describe(self._living_id)
 
     def set(self, /, **keys: object) -> None:
-        self._reach.editor.change(self._id, self._reach.keys.changed(self.get(), keys), keys)
+        wanted, motion = self._reach.keys.changed(self.get(), keys), Motion.of(keys)
+        with self._reach.starting_scripts_afterwards():
+            self._reach.editor.change(self._id, wanted, keys)
+            self._move(motion)
 
     def reparent(self, parent: Entity | None) -> None:
-        for entity in self, parent:
-            if entity is not None and not entity.exists:
-                raise LookupError(f"the entity {entity.id} has been destroyed")
-        self._reach.editor.reparent(self._id, NO_ENTITY if parent is None else parent.id)
+        above = NO_ENTITY if parent is None else living_id("parent", parent)
+        self._reach.editor.reparent(self._living_id, above)
 
     def destroy(self) -> None:
         self._reach.editor.destroy(np.array([self._id]))
@@ -143,15 +156,46 @@ class EntityHandle:
         return f"#{digits}"
 
     @color.setter
-    def color(self, css: str) -> None:
+    def color(self, color: Color) -> None:
         paints = self._entities.paints
-        paints.color[self._row_in(paints, "shape or art")] = rgba_bytes(css)
+        paints.color[self._row_in(paints, "shape or art")] = rgba_bytes(check_color("color", color))
         paints.version += 1
 
     @property
-    def properties(self) -> Mapping[str, JsonValue]:
-        row = self._entities.properties.values(int(self._entities.tree.ids[self._row]))
-        return dict(json.loads(row[0])) if row else {}
+    def visible(self) -> bool:
+        return bool(self._spec_in(self._entities.stagings).get("visible", True))
+
+    @visible.setter
+    def visible(self, visible: bool) -> None:
+        if visible is not self.visible:
+            self.set(visible=visible)
+
+    @property
+    def sort_order(self) -> int:
+        return int(self._entities.tree.sort_order[self._row])
+
+    @sort_order.setter
+    def sort_order(self, sort_order: int) -> None:
+        if type(sort_order) is not int or sort_order != self.sort_order:
+            self.set(sort_order=sort_order)
+
+    @property
+    def text(self) -> str | None:
+        spec = self._spec_in(self._entities.texts)
+        return str(spec.get("text", "")) if spec else None
+
+    @text.setter
+    def text(self, text: str | float | None) -> None:
+        if not isinstance(text, str) or text != self.text:
+            self.set(text=text)
+
+    @property
+    def properties(self) -> MutableMapping[str, JsonValue]:
+        return read_properties(self._entities, self._living_id)
+
+    @properties.setter
+    def properties(self, properties: Mapping[str, JsonValue]) -> None:
+        write_properties(self._entities, self._living_id, properties)
 
     @property
     def animation(self) -> str | None:
@@ -167,13 +211,14 @@ class EntityHandle:
         entities, sprites = self._entities, self._entities.sprites
         spec = entities.library.sprite(sprites.spec[self._row_in(sprites, "sprite")]).spec
         known = self._reach.scene.atlases[spec.atlas].animations if spec.atlas else {}
-        if animation not in known:
+        if check_str("an animation's name", animation) not in known:
             raise LookupError(unknown("animation", animation, known))
         if restart or animation != spec.animation:
             wanted = spec.model_copy(update={"animation": animation, "frame": None})
             sprites.put(self._id, sprite_row(entities, wanted))
 
     def overlaps(self, other: Entity) -> bool:
+        other = check_entity("other", other)
         return self.exists and other.exists and self._reach.hits.overlap(self._id, other.id)
 
     @property
@@ -207,6 +252,8 @@ class EntityHandle:
     @angular_velocity_deg.setter
     def angular_velocity_deg(self, degrees: float) -> None:
         radians = math.radians(check_number("angular_velocity_deg", degrees))
+        if radians and self.body_kind == "character":
+            raise ValueError(NO_TURNING)
         self._entities.motion.spin[self._pushed_row()] = radians
 
     @property
@@ -219,16 +266,18 @@ class EntityHandle:
 
     def apply_impulse(self, impulse: Point, *, at: Point | None = None) -> None:
         body, push = self._dynamic_body(), pymunk.Vec2d(*check_point("impulse", impulse))
+        at = None if at is None else check_point("at", at)
         self.velocity = push / body.mass + self.velocity
         if at is not None:
-            arm = check_point("at", at) - body.local_to_world(body.center_of_gravity)
+            arm = at - body.local_to_world(body.center_of_gravity)
             self.angular_velocity_deg += math.degrees(arm.cross(push) / body.moment)
 
     def apply_force(self, force: Point, *, at: Point | None = None) -> None:
-        (x, y), tick_hz = force, self._reach.scene.tick_hz
+        (x, y), tick_hz = check_point("force", force), self._reach.scene.tick_hz
         self.apply_impulse((x / tick_hz, y / tick_hz), at=at)
 
     def apply_torque(self, torque: float) -> None:
+        torque = check_number("torque", torque)
         turn = torque / self._reach.scene.tick_hz / self._dynamic_body().moment
         self.angular_velocity_deg += math.degrees(turn)
 
@@ -249,10 +298,10 @@ class EntityHandle:
         return self.to_world((0, 0))
 
     def to_world(self, point: Point) -> Point:
-        return self._matrix()(*point)
+        return self._matrix()(*check_point("point", point))
 
     def to_local(self, point: Point) -> Point:
-        return self._matrix().inverse()(*point)
+        return self._matrix().inverse()(*check_point("point", point))
 
     @property
     def _row(self) -> int:
@@ -261,6 +310,23 @@ class EntityHandle:
             known_as = self._last_seen.path if self._last_seen else self._id
             raise LookupError(f"the entity {known_as} has been destroyed")
         return row
+
+    @property
+    def _living_id(self) -> int:
+        return int(self._entities.tree.ids[self._row])
+
+    def _has_color(self) -> bool:
+        return self._entities.paints.row(self._id) is not None
+
+    def _move(self, motion: Motion) -> None:
+        if motion.velocity is not None:
+            self.velocity = motion.velocity
+        if motion.angular_velocity_deg is not None:
+            self.angular_velocity_deg = motion.angular_velocity_deg
+
+    def _spec_in(self, table: Table) -> dict[str, object]:
+        row = table.values(self._living_id)
+        return dict(json.loads(row[0])) if row else {}
 
     def _row_in(self, table: Table, component: str) -> int:
         row = table.row(self._id)
@@ -282,3 +348,14 @@ class EntityHandle:
 
     def _matrix(self) -> Affine:
         return Affine(*self._entities.hierarchy.matrices[self._row].tolist())
+
+
+def check_entity(name: str, entity: object) -> EntityHandle:
+    if not isinstance(entity, EntityHandle):
+        raise ValueError(f"{name} must be an entity, as world.entity gives, not {shown(entity)}")
+    return entity
+
+
+def living_id(name: str, entity: object) -> int:
+    """Of an argument that must be an entity which still exists."""
+    return check_entity(name, entity)._living_id

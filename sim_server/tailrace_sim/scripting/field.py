@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tailrace.script._handle import Color
 from tailrace_runtime.arrays import Array
 from tailrace_scene import limits
 from tailrace_scene.color import rgba
@@ -16,12 +17,22 @@ from tailrace_sim.fluid.splats import Splat
 from tailrace_sim.graphs.cells import centres, sample
 from tailrace_sim.graphs.fields import Fields
 from tailrace_sim.graphs.stored import Stored
-from tailrace_sim.scripting.checks import check_number, check_point, check_points, check_size
+from tailrace_sim.scripting.checks import (
+    check_any_given,
+    check_array,
+    check_color,
+    check_number,
+    check_point,
+    check_points,
+    check_size,
+    check_str,
+)
+from tailrace_sim.scripting.copies import refuse_lost_write
 
 
 def _components(name: str, value: float | Sequence[float], size: int) -> Array:
     """One number fills them all."""
-    numbers = np.array(value, np.float64).reshape(-1)
+    numbers = check_array(name, value).astype(np.float64).reshape(-1)
     if len(numbers) not in (1, size):
         raise ValueError(f"{name} takes {size} number{'s' * (size > 1)}, not {len(numbers)}")
     check_number(name, float(np.abs(numbers).max()))
@@ -38,11 +49,12 @@ class FieldHandle:
 
     @property
     def values(self) -> Array:
+        refuse_lost_write("a field's values", "use paint, or assign a whole array to values")
         return self._fields.picture(self._name)
 
     @values.setter
     def values(self, values: ArrayLike) -> None:
-        given, (columns, rows) = np.asarray(values), self._spec.cells
+        given, (columns, rows) = check_array("values", values), self._spec.cells
         shape = (rows, columns, self._spec.channels)[: 2 + (self._spec.channels > 1)]
         try:
             np.broadcast_to(given, shape)
@@ -96,19 +108,20 @@ class FluidHandle:
         *,
         to: Point | None = None,
         velocity: Point | None = None,
-        color: str | None = None,
+        color: Color | None = None,
         temperature: float | None = None,
         level: float | None = None,
     ) -> None:
+        check_any_given(
+            "splat", velocity=velocity, color=color, temperature=temperature, level=level
+        )
         start = check_point("position", position)
         end, radius = start if to is None else check_point("to", to), check_size("radius", radius)
         blends: list[tuple[Stored, Array, float]] = []
         if velocity is not None:
             blends.append((self._velocity, np.array(check_point("velocity", velocity)), 1))
         if color is not None:
-            if not isinstance(color, str):
-                raise TypeError(f'color must be a CSS colour, such as "#ff8800", not {color!r}')
-            *channels, alpha = rgba(color)
+            *channels, alpha = rgba(check_color("color", color))
             dye = self._fields.stored(f"{self._name}.dye")
             blends.append((dye, _components("color", channels, len(dye.array)), alpha))
         if temperature is not None:
@@ -134,7 +147,7 @@ class ParamsHandle:
     __slots__ = ("_values",)
 
     def __init__(self, kind: str, name: str, owners: Mapping[str, Mapping[str, Array]]) -> None:
-        if name not in owners:
+        if check_str(f"a {kind}'s name", name) not in owners:
             raise LookupError(unknown(kind, name, owners))
         self._values = owners[name]
 
@@ -152,6 +165,6 @@ class ParamsHandle:
         return self._values.keys()
 
     def _find(self, name: str) -> Array:
-        if name not in self._values:
+        if check_str("a param's name", name) not in self._values:
             raise LookupError(unknown("param", name, self._values))
         return self._values[name]

@@ -1,12 +1,21 @@
 """The handle that scripts hold on the screens, for everyone or for one player."""
 
+from numbers import Real
+
 from tailrace.script import Entity
-from tailrace_scene.color import rgba
+from tailrace.script._handle import Color
 from tailrace_scene.layout.changes import Change
 from tailrace_scene.model.elements import Box, Element, Gauge, Stick, Worded, check_text
 from tailrace_scene.problems import unknown
 from tailrace_scene.view import Point
-from tailrace_sim.scripting.checks import check_number, check_point
+from tailrace_sim.scripting.checks import (
+    check_any_given,
+    check_color,
+    check_number,
+    check_point,
+    check_str,
+)
+from tailrace_sim.scripting.entity import check_entity
 from tailrace_sim.scripting.reach import Reach
 from tailrace_sim.viewing.hud import Hud
 
@@ -33,7 +42,8 @@ class HudHandle:
         rotation_deg: float | None = None,
         scale: float | Point | None = None,
     ) -> None:
-        factors = (scale, scale) if isinstance(scale, int | float) else scale
+        check_any_given("set_transform", offset=offset, rotation_deg=rotation_deg, scale=scale)
+        factors = (scale, scale) if isinstance(scale, int | float | Real) else scale
         change = Change(
             offset=None if offset is None else check_point("offset", offset),
             rotation_deg=None
@@ -47,13 +57,13 @@ class HudHandle:
         self,
         element: str,
         *,
-        color: str | None = None,
-        background: str | None = None,
+        color: Color | None = None,
+        background: Color | None = None,
         opacity: float | None = None,
     ) -> None:
-        for css in color, background:
-            if css is not None:
-                rgba(css)
+        check_any_given("set_style", color=color, background=background, opacity=opacity)
+        color = None if color is None else check_color("color", color)
+        background = None if background is None else check_color("background", background)
         if opacity is not None:
             opacity = min(max(check_number("opacity", opacity), 0.0), 1.0)
         kinds = (Box,) if color is None else (Worded, Gauge, Stick)
@@ -62,7 +72,7 @@ class HudHandle:
         )
 
     def set_held(self, element: str, entity: Entity | str) -> None:
-        path = entity if isinstance(entity, str) else entity.path
+        path = entity if isinstance(entity, str) else check_entity("what is held", entity).path
         self._reach.entities.paths.find(path)
         if not any(item.holds for item in self._named(element)):
             raise ValueError(f'"{element}" needs the key holds, which says what part to fit')
@@ -79,7 +89,7 @@ class HudHandle:
 
     def show_screen(self, screen: str, visible: bool = True) -> None:
         names = dict.fromkeys(item.name for item in self._reach.scene.screens)
-        if screen not in names:
+        if check_str("a screen's name", screen) not in names:
             raise LookupError(unknown("screen", str(screen), names))
         self._hud.show_screen(self._player, screen, bool(visible))
 
@@ -93,6 +103,6 @@ class HudHandle:
         self._hud.change(self._player, name, change)
 
     def _named(self, name: str) -> list[Element]:
-        if name not in self._hud.elements:
+        if check_str("an element's name", name) not in self._hud.elements:
             raise LookupError(unknown("element", str(name), self._hud.elements))
         return self._hud.elements[name]

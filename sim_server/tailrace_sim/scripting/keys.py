@@ -1,26 +1,40 @@
 """Entities' keys from scripts and tests, checked against the scene's model."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tailrace_scene.model.entity import Entity
+from tailrace.script import Script
+from tailrace_scene.model.entity import Entity, walk
 from tailrace_scene.model.files import Files
 from tailrace_scene.model.references import (
     CURRENT,
     DEFAULT_LAYER,
     AtlasNames,
     Declared,
-    ScriptClasses,
 )
 from tailrace_scene.model.scene import Scene
 from tailrace_scene.model.shapes import Polygon, Rounded
-from tailrace_scene.problems import unknown
+from tailrace_scene.problems import SceneError, unknown
 from tailrace_scene.readers.parts import validate_part
 from tailrace_scene.readers.prefabs import Resolver, merged
+from tailrace_scene.view import Point
+from tailrace_sim.scripting.checks import (
+    check_color,
+    check_number,
+    check_point,
+    check_str,
+    is_channels,
+    shown,
+)
+from tailrace_sim.scripting.faults import faults_of
 from tailrace_sim.world.components import ALL_LAYERS
 
 Keys = Mapping[str, object]
+
+NO_TURNING = "a character does not turn by itself; set its rotation_deg instead"
 
 _SET_AT_SPAWN = ("children", "chain", "prefab", "overrides", "instance_of", "map")
 _PICTURED = "sprite", "fill", "particles", "light"
@@ -32,11 +46,38 @@ _REPLACES = {
 }
 
 
+_SHOWING = "shape", "merge", "sprite", "tiles", "text", "particles", "grass", "web", "light"
+_SHORT_FOR = {"text": "text", "mask": "by"}  # the key that a bare value stands for
+_AUTHORS_OWN = "properties", "params"  # what is under these keys means nothing to Tailrace
+_UNKNOWN_NAME = re.compile(r'unknown (?!value|kind)[\w ,-]+ "')
+
+
+class UnknownName(LookupError, ValueError):
+    """A key, or the name that a key gives, is unknown. That is also a wrong value for the call."""
+
+
+class Motion(NamedTuple):
+    """How an entity is to move, in world space. Scripts give these beside a scene's keys."""
+
+    velocity: Point | None
+    angular_velocity_deg: float | None
+
+    @classmethod
+    def of(cls, keys: Keys) -> "Motion":
+        given: list[Any] = [keys.get(key) for key in cls._fields]
+        velocity, spin = given
+        return cls(
+            None if velocity is None else check_point("velocity", velocity),
+            None if spin is None else check_number("angular_velocity_deg", spin),
+        )
+
+
 class KeyReader:
     """Its methods raise ValueError, with each wrong key."""
 
-    def __init__(self, scene: Scene, scripts: ScriptClasses) -> None:
-        self._scene = scene
+    def __init__(self, scene: Scene, scripts: Mapping[str, type[Script]]) -> None:
+        self._scene, self._scripts = scene, scripts
+        self._prefab_names: dict[str, None] | None = None
         document = scene.model_dump(include={"layers", "prefabs"}, exclude_defaults=True)
         names = {
             "layer": [DEFAULT_LAYER, *scene.layers],
@@ -49,17 +90,28 @@ class KeyReader:
         self._prefabs = {"prefabs": document.get("prefabs", {})}
 
     def entity(self, prefab: str | None, keys: Keys) -> Entity:
-        keys = {key: _plain(value) for key, value in keys.items()}
-        data = Resolver(self._prefabs, None, lambda _: None).entity(
-            {**keys, "prefab": prefab} if prefab else keys
-        )
+        whole = _scene_keys(keys)
+        if prefab is not None:
+            whole["prefab"] = check_str("a prefab's name", prefab)
+        try:
+            data = Resolver(self._prefabs, None, lambda _: None).entity(whole)
+        except SceneError as error:
+            raise _as_raised(error) from None
         assert isinstance(data, Mapping)
-        return validate_part(Entity, data, self.declared)
+        return self._validated(data, keys)
+
+    def check_names(self, keys: Keys) -> None:
+        """All that can be checked of a change to an entity that does not exist yet."""
+        known = [*Entity.model_fields, *Motion._fields]
+        for key in keys:
+            if key in _SET_AT_SPAWN:
+                raise ValueError(f"{key} cannot be set; spawn or destroy entities instead")
+            if key not in known:
+                raise UnknownName(unknown("key", key, known))
 
     def changed(self, current: Keys, keys: Keys) -> Entity:
-        if fixed := [key for key in keys if key in _SET_AT_SPAWN]:
-            raise ValueError(f"{fixed[0]} cannot be set; spawn or destroy entities instead")
-        wanted = merged(current, {key: _plain(value) for key, value in keys.items()})
+        self.check_names(keys)
+        wanted = merged(current, _scene_keys(keys))
         body, given = wanted.get("body"), keys.get("body")
         if (
             isinstance(body, dict)
@@ -74,7 +126,14 @@ class KeyReader:
                 wanted[name] = {key: part[key] for key in part if key not in replaced}
         if isinstance(mask := wanted.get("mask"), str | Mapping):  # its child is sought as it draws
             wanted["children"] = [{"name": mask if isinstance(mask, str) else mask.get("by")}]
-        return validate_part(Entity, wanted, self.declared)
+        return self._validated(wanted, keys)
+
+    def prefab_names(self) -> Iterable[str]:
+        """Those that the scene declares, and the files that its instances name."""
+        if self._prefab_names is None:
+            used = (item.instance_of for item in self._scene.all_entities() if item.instance_of)
+            self._prefab_names = dict.fromkeys([*self._scene.prefabs, *used])
+        return self._prefab_names
 
     def shape(self, keys: Keys) -> Rounded | Polygon:
         shape = self.entity(None, {"shape": keys}).shape
@@ -85,11 +144,35 @@ class KeyReader:
     def layer_mask(self, layers: Sequence[str] | None) -> int:
         if layers is None:
             return ALL_LAYERS
-        names = (layers,) if isinstance(layers, str) else tuple(layers)
+        names = tuple(layers) if isinstance(layers, Iterable) else (layers,)
+        names = (layers,) if isinstance(layers, str) else names
         for name in names:
-            if name not in self.declared.names["layer"]:
+            if check_str("a layer's name", name) not in self.declared.names["layer"]:
                 raise LookupError(unknown("layer", name, self.declared.names["layer"]))
         return self._scene.layer_mask(names)
+
+    def _validated(self, data: Keys, given: Keys) -> Entity:
+        """Also refuses those of the given keys that would have no effect on this entity."""
+        try:
+            entity = validate_part(Entity, data, self.declared)
+        except SceneError as error:
+            raise _as_raised(error) from None
+        for part in walk((entity,)):
+            for use in part.scripts:
+                if faults := faults_of(self._scripts[use.use]):
+                    raise ValueError(faults[0])
+        motion = Motion.of(given)
+        if motion != (None, None) and entity.body is None and entity.character is None:
+            raise ValueError("a velocity needs a body or a character, such as body={}")
+        if motion.angular_velocity_deg and entity.character is not None:
+            raise ValueError(NO_TURNING)
+        if not entity.chain and not any(getattr(entity, key) for key in _SHOWING):
+            for key in "color", "material":
+                if given.get(key) is not None:
+                    raise ValueError(
+                        f"{key} needs a shape or art on the same entity; children keep their own"
+                    )
+        return entity
 
 
 def _refuse_path(path: str) -> bytes:
@@ -99,5 +182,43 @@ def _refuse_path(path: str) -> bytes:
     )
 
 
-def _plain(value: object) -> object:
-    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+def _as_raised(error: SceneError) -> ValueError:
+    is_unknown = any(_UNKNOWN_NAME.search(problem.message) for problem in error.problems)
+    return UnknownName(str(error)) if is_unknown else error
+
+
+def _scene_keys(keys: Keys) -> dict[str, object]:
+    """As a scene's file would have them, with each short form written out so that it merges."""
+    if not isinstance(keys, Mapping):
+        raise ValueError(f"an entity is a prefab's name or a mapping of keys, not {shown(keys)}")
+    plain = _written_out({key: keys[key] for key in keys if key not in Motion._fields})
+    if isinstance(overrides := plain.get("overrides"), dict):
+        plain["overrides"] = {
+            path: _written_out(own) if isinstance(own, dict) else own
+            for path, own in overrides.items()
+        }
+    return plain
+
+
+def _written_out(keys: Keys) -> dict[str, object]:
+    plain: dict[str, object] = _plain(keys, has_colors=True)
+    for key, inner in _SHORT_FOR.items():
+        if isinstance(plain.get(key), str | int | float):
+            plain[key] = {inner: plain[key]}
+    return plain
+
+
+def _plain(value: object, *, has_colors: bool) -> Any:
+    """Lists for tuples and arrays, Python's numbers for NumPy's, and CSS for colours."""
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, list | tuple):
+        return [_plain(item, has_colors=has_colors) for item in value]
+    if not isinstance(value, Mapping):
+        return value
+    return {
+        key: check_color(key, item)
+        if has_colors and key == "color" and is_channels(item)
+        else _plain(item, has_colors=has_colors and key not in _AUTHORS_OWN)
+        for key, item in value.items()
+    }

@@ -1,10 +1,13 @@
 """The handle that scripts hold on a player."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from typing import TYPE_CHECKING
 
-from tailrace_scene.view import Layout, Point, Viewport
+from tailrace_scene.model.elements import Stick
+from tailrace_scene.problems import unknown
+from tailrace_scene.view import GAMEPAD_STICKS, Layout, Point, Viewport
 from tailrace_sim.scripting.camera import CameraHandle
+from tailrace_sim.scripting.checks import check_str
 from tailrace_sim.scripting.hud import HudHandle
 from tailrace_sim.scripting.reach import Reach
 from tailrace_sim.viewing.seat import Seat
@@ -37,11 +40,11 @@ class PlayerHandle:
 
     @property
     def keys(self) -> Set[str]:
-        return self._seat.keys.keys()
+        return dict(self._seat.keys).keys()  # a copy, so that a script can keep it to compare
 
     @property
     def pointers(self) -> Mapping[int, Point]:
-        return {pointer: last.position for pointer, last in self._seat.pointers.items()}
+        return self._stages.players.pointers(self._seat)
 
     @property
     def layout(self) -> Layout:
@@ -56,7 +59,17 @@ class PlayerHandle:
         return CameraHandle(self._reach, self._stages.cameras, self.number)
 
     def stick(self, name: str) -> Point:
+        elements = self._stages.hud.elements
+        if check_str("a stick's name", name) not in GAMEPAD_STICKS and not _is_stick(
+            elements.get(name, ())
+        ):
+            sticks = (key for key, variants in elements.items() if _is_stick(variants))
+            raise LookupError(unknown("stick", name, [*sticks, *GAMEPAD_STICKS]))
         return self._seat.sticks.get(name, (0.0, 0.0))
 
     def use_shared_camera(self) -> None:
         self._stages.cameras.rigs.pop(self.number, None)
+
+
+def _is_stick(variants: Iterable[object]) -> bool:
+    return any(isinstance(element, Stick) for element in variants)

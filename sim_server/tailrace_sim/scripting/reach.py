@@ -1,5 +1,7 @@
 """What the handles on entities can reach."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from tailrace_scene.model.scene import Scene
@@ -18,3 +20,5 @@ class Reach:
     keys: KeyReader
     physics: Physics
     hits: Hits
+    starting_scripts_afterwards: Callable[[], AbstractContextManager[None]]
+    """Scripts that an edit adds inside this context start at its end."""

@@ -16,7 +16,10 @@ from pydantic import ValidationError
 
 from tailrace.script import Script
 from tailrace_scene.model.scene import Scene
+from tailrace_scene.problems import Problem, SceneError
 from tailrace_sim.scripting import stock
+from tailrace_sim.scripting.faults import faults_of
+from tailrace_sim.scripting.state.catalog import catalog_of
 
 ENTRY_POINT_GROUP = "tailrace.scripts"
 
@@ -108,9 +111,35 @@ def check_scripts(scene: Scene, registry: Registry) -> None:
             ) from None
 
 
+def refuse_faulty_scripts(scene: Scene, registry: Registry) -> None:
+    """Raise SceneError for each mistake in the classes that a scene uses, at its first use."""
+    holders = [
+        ("", scene.scripts),
+        *((f"worldspaces.{name}.", space.scripts) for name, space in scene.worldspaces.items()),
+        *((f"{key}.", entity.scripts) for key, entity in scene.keyed_entities() if entity.scripts),
+    ]
+    first_uses: dict[str, str] = {}
+    for prefix, uses in holders:
+        for index, use in enumerate(uses):
+            first_uses.setdefault(use.use, f"{prefix}scripts[{index}]")
+    problems = [
+        Problem(key, fault)
+        for name, key in first_uses.items()
+        for fault in faults_of(registry.classes[name])
+    ]
+    if problems:
+        raise SceneError(problems)
+
+
 def describe_failure(error: BaseException) -> str:
     """The exception, after the innermost line of the author's own code that led to it."""
-    text = f"{type(error).__name__}: {error}"
+    # Our own kinds of error go by the built-in names that scripts know them by.
+    kind = next(
+        kind
+        for kind in type(error).__mro__
+        if not (kind.__module__.startswith("tailrace_") and issubclass(kind, ValueError))
+    )
+    text = f"{kind.__name__}: {error}"
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
         if is_authors(frame) or frame.f_globals.get("__name__") == stock.__name__:
             return f"{Path(frame.f_code.co_filename).name}:{line}: {text}"
@@ -144,6 +173,7 @@ def _register(registry: Registry, modules: Sequence[ModuleType]) -> list[type[Sc
     sources = b"".join(Path(inspect.getfile(module)).read_bytes() for module in modules)
     scripts = [script for module in modules for script in _scripts_in(module)]
     for script in scripts:
+        catalog_of(script)  # now, since a reload would put other modules in the place of its own
         registry.classes[script.__name__] = script
         registry.source_hashes[script.__name__] = hashlib.sha256(sources).hexdigest()
     return scripts

@@ -33,6 +33,13 @@ def _finger(event: PointerEvent) -> str:
     return f"{event.player}:{event.pointer}"
 
 
+def _pointing_at(world: World, finger: str) -> Point | None:
+    """Where a finger is now. It changes with no event when the view moves under it."""
+    seat, pointer = map(int, finger.split(":"))
+    player = world.players.get(seat)
+    return None if player is None else player.pointers.get(pointer)
+
+
 class _Hold(BaseModel):
     entity: int
     grip: Point  # in the entity's own space
@@ -61,7 +68,8 @@ class Grab(Script):
                 del self.holds[finger]
 
     def on_tick(self, world: World) -> None:
-        for hold in self.holds.values():
+        for finger, hold in self.holds.items():
+            hold.target = _pointing_at(world, finger) or hold.target
             self._pull(world, hold)
 
     def _pull(self, world: World, hold: _Hold, *, is_last: bool = False) -> None:
@@ -112,14 +120,16 @@ class Stir(Script):
             self.strokes[finger] = _Stroke(
                 start=point, end=point, since_tick=world.tick, color=color
             )
-            world.fluid(self.fluid).splat(point, self._radius(world), color=color)
+            if color is not None:
+                world.fluid(self.fluid).splat(point, self._radius(world), color=color)
         elif finger in self.strokes:
             self.strokes[finger].end = point
             if event.action in ("up", "cancel"):
                 self._paint(world, self.strokes.pop(finger))
 
     def on_tick(self, world: World) -> None:
-        for stroke in self.strokes.values():
+        for finger, stroke in self.strokes.items():
+            stroke.end = _pointing_at(world, finger) or stroke.end
             self._paint(world, stroke)
 
     def _paint(self, world: World, stroke: _Stroke) -> None:

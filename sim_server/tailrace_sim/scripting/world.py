@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Callable, Mapping, Sequence
+from numbers import Integral
 from typing import TYPE_CHECKING, get_args
 
 import numpy as np
@@ -11,7 +12,9 @@ from numpy.typing import ArrayLike
 from pydantic import JsonValue
 
 from tailrace.script import Entity, Hit
+from tailrace.script._handle import Color
 from tailrace.script._world import Ease
+from tailrace_scene.model.entity import Entity as EntityModel
 from tailrace_scene.outline import on_layers
 from tailrace_scene.problems import unknown
 from tailrace_scene.solids.figure import Figure, Geometry, moved
@@ -19,13 +22,21 @@ from tailrace_scene.view import Point
 from tailrace_sim.art.silhouettes import By
 from tailrace_sim.physics.queries import Query
 from tailrace_sim.scripting.camera import CameraHandle
-from tailrace_sim.scripting.checks import check_point, check_points, check_pose
-from tailrace_sim.scripting.entity import EntityHandle
+from tailrace_sim.scripting.checks import (
+    check_not_negative,
+    check_player,
+    check_point,
+    check_points,
+    check_pose,
+    check_str,
+    shown,
+)
+from tailrace_sim.scripting.entity import EntityHandle, living_id
 from tailrace_sim.scripting.field import FieldHandle, FluidHandle, ParamsHandle
 from tailrace_sim.scripting.game import GameHandle
 from tailrace_sim.scripting.group import GroupHandle
 from tailrace_sim.scripting.hud import HudHandle
-from tailrace_sim.scripting.keys import Keys
+from tailrace_sim.scripting.keys import Keys, Motion
 from tailrace_sim.scripting.player import PlayerHandle
 from tailrace_sim.scripting.reach import Reach
 from tailrace_sim.viewing.cameras import SHARED
@@ -89,6 +100,10 @@ class WorldHandle:
     def entity(self, key: str | int) -> EntityHandle:
         if isinstance(key, str):
             return EntityHandle(self._reach, self._entities.paths.find(key))
+        if type(key) is not int and (not isinstance(key, Integral) or isinstance(key, bool)):
+            raise ValueError(
+                f"an entity is found by its path, its name or its ID, not {shown(key)}"
+            )
         if self._entities.tree.row(key) is None:
             raise LookupError(f"no entity has the ID {key}")
         return EntityHandle(self._reach, int(key))
@@ -97,7 +112,9 @@ class WorldHandle:
         entities = self._entities
         placed, owners = entities.outlines(np.arange(len(entities.shapes)))
         gaps = np.maximum(distances_from(placed, *check_point("point", point)), 0)
-        near = np.flatnonzero(gaps <= within)
+        near = np.flatnonzero(
+            gaps <= (within if within == math.inf else check_not_negative("within", within))
+        )
         if not len(near):
             return None
         ids = owners[near]
@@ -135,12 +152,12 @@ class WorldHandle:
                     f"the scene has {len(flows)} fluids, so name the one that you mean"
                 )
             name = next(iter(flows))
-        if name not in flows:
+        if check_str("a fluid's name", name) not in flows:
             raise LookupError(unknown("fluid", name, flows))
         return FluidHandle(self._stages.fields, name, flows[name])
 
     def field(self, name: str) -> FieldHandle:
-        return FieldHandle(self._stages.fields, name)
+        return FieldHandle(self._stages.fields, check_str("a field's name", name))
 
     def graph(self, name: str) -> ParamsHandle:
         return ParamsHandle("graph", name, self._stages.graphs.variables)
@@ -156,28 +173,30 @@ class WorldHandle:
             tree.layer, self._reach.keys.layer_mask(None if layer is None else [layer])
         )
         if prefab is not None:
-            wanted &= tree.prefab == prefab
+            instances = tree.prefab == check_str("prefab", prefab)
+            known = self._reach.keys.prefab_names()
+            if prefab not in known and not (prefab and instances.any()):
+                raise LookupError(unknown("prefab", prefab, known))
+            wanted &= instances
         if under is not None:
-            rows = tree.rows(np.array([self.entity(under.id).id]))
+            rows = tree.rows(np.array([living_id("under", under)]))
             wanted &= self._entities.hierarchy.below(rows) & (tree.ids != under.id)
         return GroupHandle(self._reach, tree.ids[wanted])
 
     def spawn(
         self, prefab: str | None = None, /, *, parent: Entity | None = None, **keys: object
     ) -> EntityHandle:
-        (made,) = self._reach.editor.spawn(
-            [self._reach.keys.entity(prefab, keys)], self._home(parent)
-        )
+        (made,) = self._spawn([self._reach.keys.entity(prefab, keys)], parent, Motion.of(keys))
         return EntityHandle(self._reach, made)
 
     def spawn_many(
         self, prefab: str | Keys, positions: ArrayLike, *, parent: Entity | None = None
     ) -> GroupHandle:
-        keys = self._reach.keys
-        model = keys.entity(prefab, {}) if isinstance(prefab, str) else keys.entity(None, prefab)
+        name, keys = (prefab, {}) if isinstance(prefab, str) else (None, prefab)
+        model = self._reach.keys.entity(name, keys)
         places = check_points("positions", positions).reshape(-1, 2).tolist()
         roots = [model.model_copy(update={"position": (x, y)}) for x, y in places]
-        return GroupHandle(self._reach, self._reach.editor.spawn(roots, self._home(parent)))
+        return GroupHandle(self._reach, self._spawn(roots, parent, Motion.of(keys)))
 
     def raycast(
         self, start: Point, end: Point, *, layers: Layers = None, sensors: bool = False
@@ -211,10 +230,10 @@ class WorldHandle:
         model, pose = self._reach.keys.shape(shape), check_pose(position, rotation_deg)
         return GroupHandle(self._reach, self._query(layers, sensors).shape(model, pose))
 
-    def after(self, ticks: int, method: Callable[..., None], *arguments: JsonValue) -> int:
+    def after(self, ticks: int, method: Callable[..., object], *arguments: object) -> int:
         return self._stages.timers.call_later(ticks, method, arguments, repeats=False)
 
-    def every(self, ticks: int, method: Callable[..., None], *arguments: JsonValue) -> int:
+    def every(self, ticks: int, method: Callable[..., object], *arguments: object) -> int:
         return self._stages.timers.call_later(ticks, method, arguments, repeats=True)
 
     def tween(
@@ -225,13 +244,14 @@ class WorldHandle:
         position: Point | None = None,
         rotation_deg: float | None = None,
         scale: Point | None = None,
-        color: str | None = None,
+        color: Color | None = None,
         ease: Ease = "in_out",
     ) -> int:
         ends = {"position": position, "rotation_deg": rotation_deg, "scale": scale, "color": color}
-        return self._stages.timers.tween(self.entity(entity.id), ticks, ends, ease)
+        tweened = self.entity(living_id("what is tweened", entity))
+        return self._stages.timers.tween(tweened, ticks, ends, ease)
 
-    def cancel(self, timer_or_tween: int) -> None:
+    def cancel(self, timer_or_tween: int | None) -> None:
         self._stages.timers.cancel(timer_or_tween)
 
     def emit(self, name: str, data: JsonValue = None, *, player: int | None = None) -> None:
@@ -243,13 +263,20 @@ class WorldHandle:
         if by not in get_args(By):
             raise ValueError(unknown("kind of hit test", str(by), get_args(By)))
         players, centre = self._stages.players, self.camera.position
-        if player is not None and player in players.seated:
+        if player is not None and check_player(player, self._reach.scene.players) in players.seated:
             centre = players.sight(players.seated[player]).centre
         ids = self._reach.hits.within(probe, by, self._reach.keys.layer_mask(layers), centre)
         return [EntityHandle(self._reach, entity_id) for entity_id in ids]
 
-    def _home(self, parent: Entity | None) -> int:
-        return self._stages.game.root if parent is None else self.entity(parent.id).id
+    def _spawn(
+        self, roots: Sequence[EntityModel], parent: Entity | None, motion: Motion
+    ) -> list[int]:
+        home = self._stages.game.root if parent is None else living_id("parent", parent)
+        with self._reach.starting_scripts_afterwards():
+            made = self._reach.editor.spawn(roots, home)
+            for entity_id in made if motion != (None, None) else ():
+                EntityHandle(self._reach, entity_id)._move(motion)
+        return made
 
     def _query(self, layers: Layers, sensors: bool) -> Query:
         return Query(self._reach.physics.space, self._reach.keys.layer_mask(layers), sensors)

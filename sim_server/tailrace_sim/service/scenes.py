@@ -13,6 +13,7 @@ from tailrace_scene.bundle import Bundle, unpack_bundle
 from tailrace_scene.problems import SceneError
 from tailrace_scene.readers.json_data import read_json
 from tailrace_scene.readers.validate import validate_scene
+from tailrace_sim.scripting.registry import refuse_faulty_scripts
 from tailrace_sim.service.describe import describe_scene
 from tailrace_sim.service.permits import Permits
 from tailrace_sim.sessions.admission import weigh
@@ -40,6 +41,7 @@ class SceneService(scene_pb2_grpc.SceneServiceServicer):
             if request.name and isinstance(document, Mapping):
                 document = {**document, "name": request.name}
             scene = validate_scene(document, self._registry.classes, files=given.files)
+            refuse_faulty_scripts(scene, self._registry)
             weigh(scene, self._settings)
             return summarize(scene)
 

@@ -3,6 +3,7 @@
 from tailrace_scene.model.entity import Entity, walk
 from tailrace_sim.scripting.reach import Reach
 from tailrace_sim.scripting.world import WorldHandle
+from tailrace_sim.systems.game import Game
 from tailrace_sim.world.inputs import Edit
 from tailrace_sim.world.system import System, Tick
 
@@ -13,14 +14,20 @@ _CAUSE_LENGTH_MAX = 500
 class Edits(System):
     name = "edits"
 
-    def __init__(self, reach: Reach, world: WorldHandle) -> None:
+    def __init__(self, reach: Reach, world: WorldHandle, game: Game) -> None:
         self._keys, self._world = reach.keys, world
+        self._game, self._paths = game, reach.entities.paths
         self._library = reach.entities.library
 
     def check(self, edit: Edit, *, may_be_coming: bool) -> None:
         """Raises LookupError or ValueError, and changes nothing."""
         if edit.action == "spawn":
-            self._check_sprites(self._keys.entity(None, edit.keys))
+            root = self._keys.entity(None, edit.keys)
+            self._check_sprites(root)
+            if root.name and not may_be_coming:
+                self._check_name_free(edit.target, root.name)
+        elif edit.action == "set":
+            self._keys.check_names(edit.keys)
         if edit.target or edit.action != "spawn":
             try:
                 entity = self._world.entity(edit.target)
@@ -38,6 +45,11 @@ class Edits(System):
                     self._apply(edit)
                 except (LookupError, ValueError) as error:  # the world has changed since its check
                     self._world.emit(FAILED_EVENT, str(error)[:_CAUSE_LENGTH_MAX])
+
+    def _check_name_free(self, parent: str, name: str) -> None:
+        home = self._world.entity(parent).id if parent else self._game.root
+        if self._paths.child(home, name) is not None:
+            raise ValueError(f'an entity there is already named "{name}"; siblings need their own')
 
     def _check_sprites(self, root: Entity) -> None:
         for entity in walk((root,)):

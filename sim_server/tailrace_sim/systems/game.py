@@ -51,7 +51,7 @@ class Game(System):
 
     @worldspace.setter
     def worldspace(self, name: str | None) -> None:
-        if name not in self._scene.worldspaces:
+        if not isinstance(name, str) or name not in self._scene.worldspaces:
             raise LookupError(unknown("worldspace", str(name), self._scene.worldspaces))
         state = self._state
         state.worldspace, state.initialised = name, False
@@ -63,7 +63,7 @@ class Game(System):
 
     @room.setter
     def room(self, name: str | None) -> None:
-        if name not in self._rooms(self.worldspace):
+        if not isinstance(name, str) or name not in self._rooms(self.worldspace):
             raise LookupError(unknown("room", str(name), self._rooms(self.worldspace)))
         self._state.room, self._state.is_sent = name, True
 

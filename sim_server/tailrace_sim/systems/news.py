@@ -2,7 +2,6 @@
 
 from collections import deque
 from dataclasses import dataclass
-from functools import partial
 
 from pydantic import TypeAdapter
 
@@ -11,7 +10,7 @@ from tailrace_runtime.arrays import Arrays, bytes_array
 from tailrace_scene import limits
 from tailrace_scene.model.values import check_name
 from tailrace_sim.physics.contacts import Touch
-from tailrace_sim.scripting.checks import check_json
+from tailrace_sim.scripting.checks import check_json, check_player, check_str
 from tailrace_sim.scripting.entity import EntityHandle
 from tailrace_sim.scripting.reach import Reach
 from tailrace_sim.systems.game import Game
@@ -52,11 +51,9 @@ class News(System):
         text = check_json("an event's data", data)
         if len(text) > limits.EVENT_BYTES_MAX:
             raise ValueError(f"an event's data has at most {limits.EVENT_BYTES_MAX} bytes of JSON")
-        if player is not None and not 1 <= player <= self._reach.scene.players:
-            raise ValueError(f"there is no player {player}")
-        self.events.append(
-            Event(self.last_event + 1, tick, check_name(name), text, int(player or 0))
-        )
+        seat = 0 if player is None else check_player(player, self._reach.scene.players)
+        name = check_name(check_str("an event's name", name))
+        self.events.append(Event(self.last_event + 1, tick, name, text, seat))
 
     def step(self, tick: Tick) -> None:
         unheard = set()
@@ -68,7 +65,8 @@ class News(System):
             if touch.pair in unheard:
                 continue
             self.contacts.append(touch)
-            self._scripts.call_owners("on_contact", partial(self._contact_for, touch))
+            if self._scripts.is_heard("on_contact"):
+                self._scripts.call_owners("on_contact", self._contacts_by_owner(touch))
 
     def save(self) -> Arrays:
         return {"recent": bytes_array(_SAVED.dump_json((list(self.events), list(self.contacts))))}
@@ -80,17 +78,15 @@ class News(System):
             deque(contacts, limits.EVENTS_KEPT),
         )
 
-    def _contact_for(self, touch: Touch, owner: int) -> Contact | None:
-        first, second = (party.ancestry for party in touch.parties)
-        handles = [
+    def _contacts_by_owner(self, touch: Touch) -> dict[int, Contact]:
+        """The contact as the scripts of each entity that it concerns are to hear it."""
+        first, second = (
             EntityHandle(self._reach, *named)
             for named in zip(touch.pair, touch.parties, strict=True)
-        ]
+        )
         x, y = touch.normal
-        if owner in (NO_ENTITY, self._game.root, *first):
-            return Contact(touch.began, handles[0], handles[1], touch.point, (x, y), touch.impulse)
-        if owner in second:
-            return Contact(
-                touch.began, handles[1], handles[0], touch.point, (-x, -y), touch.impulse
-            )
-        return None
+        from_first = Contact(touch.began, first, second, touch.point, (x, y), touch.impulse)
+        from_second = Contact(touch.began, second, first, touch.point, (-x, -y), touch.impulse)
+        above_first = NO_ENTITY, self._game.root, *touch.parties[0].ancestry
+        above_second = touch.parties[1].ancestry
+        return dict.fromkeys(above_second, from_second) | dict.fromkeys(above_first, from_first)

@@ -28,6 +28,8 @@ class Cameras(System):
     def __init__(self, scene: Scene, entities: Entities, game: Game) -> None:
         self.rigs = {SHARED: Rig.of(scene.camera)}
         """By player."""
+        self.just_cut: set[int] = set()
+        """Whose position a script has set in this tick. It is empty between ticks."""
         self._spec, self._dt = scene.camera, 1 / scene.tick_hz
         self._entities, self._game = entities, game
         self._grid = scene.pixels_per_unit if scene.pixel_perfect else 0
@@ -85,7 +87,10 @@ class Cameras(System):
             if is_new and followed is not None:
                 there = rig.advanced(math.inf, followed, bounds).pose.position
                 rig = rig.moved(position=there)
+            elif player in self.just_cut and not rig.speeds.position:
+                followed = None  # or it would be back on its entity before a frame showed the cut
             self.rigs[player] = rig.advanced(dt, followed, bounds)
+        self.just_cut.clear()
 
     def _place(self, entity_id: int | None) -> Point | None:
         if entity_id is None:

@@ -18,6 +18,7 @@ from tailrace_scene.layout.sight import Sight
 from tailrace_scene.model.elements import Button, Key, Slider, Stick
 from tailrace_scene.view import GAMEPAD_STICKS, Point
 from tailrace_sim.viewing.hud import Hud
+from tailrace_sim.viewing.pointers import position_now, with_pixel
 from tailrace_sim.viewing.seat import Grip, Seat
 from tailrace_sim.world.inputs import Aimed
 
@@ -65,7 +66,7 @@ class Controls:
         for pointer in list(seat.grips):
             yield from self._let_go(pointer)
         for last in list(seat.pointers.values()):
-            yield from self._point(replace(last, action="cancel"))
+            yield from self._point(self._cancelled(last))
         for stick in list(seat.sticks):
             yield from self._tilt(stick, (0, 0))
         for code in list(seat.keys):
@@ -79,7 +80,7 @@ class Controls:
         if event.button != 0 and grip.role != "holder":
             grip = Grip(grip.element, "nothing")
         if grip.role != "holder" and (last := self._seat.pointers.get(event.pointer)):
-            yield from self._point(replace(last, action="cancel"))
+            yield from self._point(self._cancelled(last))
         self._seat.grips[event.pointer] = grip
         if grip.role == "key":
             yield from self._key(grip.code, down=True)
@@ -105,22 +106,30 @@ class Controls:
 
     def _let_go(self, pointer: int) -> Events:
         seat = self._seat
-        grip = seat.grips.pop(pointer, None)
-        if grip is None or (grip.role != "holder" and grip in seat.grips.values()):
+        if pointer not in seat.grips:
+            return
+        cancel = self._cancelled(seat.pointers[pointer]) if pointer in seat.pointers else None
+        grip = seat.grips.pop(pointer)
+        if grip.role != "holder" and grip in seat.grips.values():
             return
         if grip.role == "key":
             yield from self._key(grip.code, down=False)
         elif grip.role == "stick":
             yield from self._tilt(grip.element, (0, 0))
-        elif pointer in seat.pointers:
-            yield from self._point(replace(seat.pointers[pointer], action="cancel"))
+        elif cancel is not None:
+            yield from self._point(cancel)
+
+    def _cancelled(self, last: PointerEvent) -> PointerEvent:
+        position = position_now(last, self._seat, self._sight())
+        return replace(last, action="cancel", position=position)
 
     def _key(self, code: str, *, down: bool) -> Events:
         if self._seat.track_key(event := KeyEvent(self._seat.number, code, down)):
             yield event
 
     def _point(self, event: PointerEvent) -> Events:
-        if self._seat.track_pointer(event):
+        kept = event if any(event.screen) else with_pixel(event, self._seat, self._sight())
+        if self._seat.track_pointer(kept):
             yield event
 
     def _press(self, name: str) -> Events:

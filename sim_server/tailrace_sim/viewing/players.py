@@ -10,10 +10,12 @@ from pydantic import TypeAdapter
 from tailrace.script import ClientEvent, InputEvent
 from tailrace_runtime.arrays import Arrays, bytes_array
 from tailrace_scene.layout.sight import Sight
+from tailrace_scene.view import Point
 from tailrace_sim.viewing.cameras import Cameras
 from tailrace_sim.viewing.controls import Controls
 from tailrace_sim.viewing.held import HeldTrees
 from tailrace_sim.viewing.hud import Hud
+from tailrace_sim.viewing.pointers import position_now
 from tailrace_sim.viewing.seat import Seat
 from tailrace_sim.world.inputs import Edit, Left, PlayerInput, Released, Seated
 from tailrace_sim.world.system import System, Tick
@@ -52,6 +54,13 @@ class Players(System):
         if last is None or (last.arrangement, last.lens, last.roots, last.sticks) != parts:
             self._sights[number] = Sight(*parts)
         return self._sights[number]
+
+    def pointers(self, seat: Seat) -> dict[int, Point]:
+        """The world point under each pointer that is down, as of this moment in the tick."""
+        if not seat.pointers:
+            return {}
+        sight = self.sight(seat)
+        return {key: position_now(last, seat, sight) for key, last in seat.pointers.items()}
 
     def step(self, tick: Tick) -> None:
         played = [item for item in tick.inputs if not isinstance(item, Edit)]

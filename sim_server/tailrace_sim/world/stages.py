@@ -53,7 +53,8 @@ class Stages:
         )
         self._editor = Editor(entities, scene)
         keys = KeyReader(scene, registry.classes)
-        reach = Reach(scene, entities, self._editor, keys, self.physics, Hits(entities, craft))
+        hits, afterwards = Hits(entities, craft), lambda: self.scripts.starting_afterwards()
+        reach = Reach(scene, entities, self._editor, keys, self.physics, hits, afterwards)
         self.handle = WorldHandle(reach, self, seed)
         self.game = Game(reach, lambda hook, name: self.scripts.call_all(hook, name))
         self.hud = Hud(scene)
@@ -62,7 +63,7 @@ class Stages:
         self.players = Players(self.hud, self.cameras, held)
         self.scripts: Scripts = Scripts(registry, self.handle, self.players)
         self._editor.on_scripts = self.scripts.change
-        self.edits = Edits(reach, self.handle)
+        self.edits = Edits(reach, self.handle, self.game)
         self.timers = Timers(self.handle, self.scripts)
         self.news = News(reach, self.scripts, self.game)
         shapes = ShapeGroups(entities, craft)

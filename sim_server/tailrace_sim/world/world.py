@@ -111,7 +111,7 @@ class World:
         for system in self.stages.in_order:
             system.load(part(system.name, saved))
         self.tick = checkpoint.tick
-        self._digest = self.tick, checkpoint.digest  # saving again might order a set differently
+        self._digest = self.tick, checkpoint.digest  # which spares saving it again
 
     def _save(self) -> Checkpoint:
         saved: dict[str, Array] = {"tick": np.array(self.tick)}

@@ -20,6 +20,9 @@ end
 
 function operations.claim_format(format)
   even_when_full()
-  redis.call('SETNX', key('format'), format)
+  -- Older data is converted as it is read. Raising the number keeps older servers from starting.
+  if tonumber(redis.call('GET', key('format')) or '0') < tonumber(format) then
+    redis.call('SET', key('format'), format)
+  end
   return redis.call('GET', key('format'))
 end

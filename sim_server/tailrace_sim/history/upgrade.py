@@ -1,0 +1,59 @@
+"""The one place where a checkpoint of an older format becomes one of the current format.
+
+A step changes a checkpoint's named arrays from one format to the next, and writes the layout of
+that next format for ever after. It sees neither the scene nor the scripts. The arrays that it is
+given are read-only, so it replaces those that it changes.
+"""
+
+import base64
+import json
+from collections.abc import Callable
+
+from tailrace.script import Script
+from tailrace_runtime.arrays import Array, bytes_array, pack_arrays, unpack_arrays
+from tailrace_sim.scripting.state.catalog import catalog_of
+from tailrace_sim.scripting.state.encoder import encode
+
+Saved = dict[str, Array]
+
+
+def upgraded(state: bytes, stored_format: int) -> bytes:
+    """Raises ValueError if it is not a checkpoint of that format."""
+    steps = [step for since, own in _STEPS.items() if since >= stored_format for step in own]
+    if not steps:
+        return state
+    saved = unpack_arrays(state)
+    try:
+        for step in steps:
+            step(saved)
+    except (AttributeError, LookupError, RecursionError, TypeError) as error:
+        raise ValueError(f"{type(error).__name__}: {error}") from None
+    return pack_arrays(saved)
+
+
+def _scripts_from_1(saved: Saved) -> None:
+    """Only its class can read a script's JSON, so that is passed on as text for `Scripts.load`."""
+    count, states = json.loads(saved.pop("scripts/states").tobytes())
+    saved["scripts/roster"] = _json([count, [state[:3] for state in states]])
+    texts = [(catalog_of(Script), state[3]) for state in states]
+    saved["scripts/fields"] = bytes_array(encode(texts))
+
+
+def _timers_from_1(saved: Saved) -> None:
+    """Each called a script's method, and its arguments were JSON."""
+    count, timers, tweens = json.loads(saved["timers/state"].tobytes())
+    for timer in timers.values():
+        timer["callee"] = ["script", [timer.pop("script")], timer.pop("method")]
+        arguments = encode([(catalog_of(Script), tuple(json.loads(timer["arguments"])))])
+        timer["arguments"] = base64.urlsafe_b64encode(arguments).decode()
+    saved["timers/state"] = _json([count, timers, tweens])
+
+
+def _json(value: object) -> Array:
+    return bytes_array(json.dumps(value).encode())
+
+
+# By the format that they read, oldest first.
+_STEPS: dict[int, tuple[Callable[[Saved], None], ...]] = {
+    1: (_scripts_from_1, _timers_from_1),
+}
