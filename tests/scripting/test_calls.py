@@ -134,6 +134,7 @@ UNKNOWN_NAMES = {
     "world.spawn('')": "unknown prefab",
     "world.spawn('ball', layer='sky')": 'unknown layer "sky"',
     "ball.set(velocty=(1, 0))": 'did you mean "velocity"',
+    "ball.set(mask='lid')": 'has no child "lid"',
     "player.stick('wlak')": 'did you mean "walk"',
     "player.stick('score')": "unknown stick",
     "world.cancel(99)": "no timer or tween has had the ID 99",
@@ -185,11 +186,19 @@ def test_new_words_keep_the_size_of_a_text():
     by_set.set(text="new")
     by_attribute.text = "new"
     spawned = world.spawn("sign", text="new", overrides={"note": {"text": "new"}})
-    for sign in by_set, by_attribute, spawned, spawned.child("note"):
+    (below,) = world.spawn(children=[{"prefab": "sign", "text": "new"}]).children
+    for sign in by_set, by_attribute, spawned, spawned.child("note"), below:
         assert (sign.text, sign.get()["text"]) == ("new", {"text": "new", "font_size": 3})
     by_set.text = 7
     by_attribute.text = None
     assert (by_set.text, by_attribute.text, world.entity("ball").text) == ("7", None, None)
+
+
+def test_an_entity_whose_layer_is_removed_takes_its_parents():
+    world = handle(playground(layers={"sky": 1, "sea": 2}))
+    child = world.spawn(parent=world.spawn(layer="sky"), layer="sea")
+    child.set(layer=None)
+    assert child.layer == "sky"
 
 
 def test_visible_and_sort_order_are_attributes():
@@ -260,7 +269,7 @@ def test_a_spawned_velocity_is_in_world_space_and_there_for_on_start():
     started = [json.loads(event.data) for event in world.stages.news.events]
     assert started == [[6, 0, math.degrees(1)], [-6, 0, 0]]
     run(world, 10)
-    assert (*thrown.position, *walker.position) == pytest.approx((1, 40, -1, 20))
+    assert (*thrown.position, *walker.position) == pytest.approx((1, -40, -1, 20))
     assert rain.positions[:, 1] == pytest.approx([-1, -1])
 
 

@@ -69,6 +69,8 @@ def test_a_fault_is_named_with_its_remedy_and_stops_the_script_starting(tmp_path
         "a: typing.Sequence[object] = ()\nb: typing.Literal[1] = 1\nc: np.ndarray | None = None",
         "a: collections.Counter[str] | typing.Mapping[typing.Any, typing.Hashable] = {}",
         "def on_tick(self, *anything): pass",
+        "def on_jump(self): pass\nHANDLERS: typing.ClassVar = {'Space': on_jump}",
+        "import enum as _enum\n_MODE = _enum.Enum('Mode', 'A').A\ndel _enum",
     ],
 )
 def test_sound_classes_pass(tmp_path, body):

@@ -59,7 +59,7 @@ KEYS = st.recursive(
     lambda keys: st.one_of(
         st.lists(keys, max_size=3).map(tuple),
         st.frozensets(keys, max_size=7),
-        st.builds(Cell, keys),
+        keys.map(Cell),
         st.builds(Label, keys),
     ),
     max_leaves=6,
@@ -86,7 +86,7 @@ def containers(values):
         mappings,
         mappings.map(OrderedDict),
         st.builds(defaultdict, st.sampled_from([None, int, list, Crate]), mappings),
-        st.builds(Cell, values, values),
+        st.tuples(values, values).map(Cell._make),
         st.builds(Crate, values),
         values.map(lambda value: Ace.model_construct(rank=value, note=value)),
     )

@@ -105,7 +105,11 @@ class EntityHandle:
         return self._reach.editor.describe(self._living_id)
 
     def set(self, /, **keys: object) -> None:
+        if "layer" in keys and keys["layer"] is None and (parent := self.parent):
+            keys["layer"] = parent.layer
         wanted, motion = self._reach.keys.changed(self.get(), keys), Motion.of(keys)
+        if "mask" in keys and wanted.mask is not None:
+            self.child(wanted.mask.by)
         with self._reach.starting_scripts_afterwards():
             self._reach.editor.change(self._id, wanted, keys)
             self._move(motion)

@@ -123,7 +123,9 @@ def _private_faults(script: type[Script]) -> Iterator[str]:
 def _is_frozen(value: object) -> bool:
     if isinstance(value, tuple):
         return all(map(_is_frozen, value))
-    return value is None or (isinstance(value, Hashable) and type(value).__eq__ != object.__eq__)
+    if value is None or isinstance(value, enum.Enum):
+        return True
+    return isinstance(value, Hashable) and type(value).__eq__ != object.__eq__
 
 
 def _is_private(script: type[Script], name: str) -> bool:
@@ -143,7 +145,13 @@ def _hook_faults(script: type[Script]) -> Iterator[str]:
     own = [kind for kind in reversed(script.__mro__) if kind not in Script.__mro__]
     members = {name: member for kind in own for name, member in vars(kind).items()}
     methods = {name: item for name, item in members.items() if isinstance(item, FunctionType)}
-    used = catalog_of(script).names_used
+    tables = [item for item in members.values() if isinstance(item, dict | list | tuple)]
+    listed = (
+        item for table in tables for item in (table.values() if isinstance(table, dict) else table)
+    )
+    used = catalog_of(script).names_used | {
+        item.__name__ for item in listed if isinstance(item, FunctionType)
+    }
     # Methods that are looked up by a computed name are mentioned nowhere.
     looks_up = any(
         "getattr" in code.co_names for item in methods.values() for code in code_in(item.__code__)

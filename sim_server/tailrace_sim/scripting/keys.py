@@ -191,21 +191,23 @@ def _scene_keys(keys: Keys) -> dict[str, object]:
     """As a scene's file would have them, with each short form written out so that it merges."""
     if not isinstance(keys, Mapping):
         raise ValueError(f"an entity is a prefab's name or a mapping of keys, not {shown(keys)}")
-    plain = _written_out({key: keys[key] for key in keys if key not in Motion._fields})
-    if isinstance(overrides := plain.get("overrides"), dict):
-        plain["overrides"] = {
-            path: _written_out(own) if isinstance(own, dict) else own
-            for path, own in overrides.items()
-        }
-    return plain
+    own = {key: keys[key] for key in keys if key not in Motion._fields}
+    written: dict[str, object] = _written_out(_plain(own, has_colors=True))
+    return written
 
 
-def _written_out(keys: Keys) -> dict[str, object]:
-    plain: dict[str, object] = _plain(keys, has_colors=True)
+def _written_out(keys: Any) -> Any:
+    """What is malformed is left for validation to describe."""
+    if not isinstance(keys, dict):
+        return keys
     for key, inner in _SHORT_FOR.items():
-        if isinstance(plain.get(key), str | int | float):
-            plain[key] = {inner: plain[key]}
-    return plain
+        if isinstance(keys.get(key), str | int | float):
+            keys[key] = {inner: keys[key]}
+    if isinstance(overrides := keys.get("overrides"), dict):
+        keys["overrides"] = {path: _written_out(own) for path, own in overrides.items()}
+    if isinstance(children := keys.get("children"), list):
+        keys["children"] = list(map(_written_out, children))
+    return keys
 
 
 def _plain(value: object, *, has_colors: bool) -> Any:

@@ -154,7 +154,10 @@ class Scripts(System):
         self._world.random.setstate((3, tuple(saved["random"].tolist()), next_gauss))
         self._count, roster = _ROSTER.validate_json(saved["roster"].tobytes())
         kinds = [self._registry.classes[name] for _, _, name in roster]
-        states = decode(saved["fields"].tobytes(), list(map(catalog_of, kinds)))
+        try:
+            states = decode(saved["fields"].tobytes(), list(map(catalog_of, kinds)))
+        except ValueError as error:
+            raise WorldError(f"the scripts cannot be restored: {error}") from None
         self._running, self._by_owner, self._by_hook_and_owner = {}, {}, {}
         self._by_hook, self._started = {hook: {} for hook in HOOKS}, True
         for (number, owner, name), kind, state in zip(roster, kinds, states, strict=True):
@@ -168,8 +171,9 @@ class Scripts(System):
 
     def run_guarded(self, label: Callable[[], str], call: Callable[[], object]) -> None:
         """Whatever the call raises fails this world, and nothing else."""
-        was_in_hook, self.in_hook = self.in_hook, True
+        was_in_hook = self.in_hook
         try:
+            self.in_hook = True
             call()
             self.in_hook = was_in_hook
         except BaseException as error:  # a script's sys.exit() must not end the server

@@ -100,7 +100,7 @@ class _Search:
                 yield sys.modules.get(item.__module__)
                 yield from _enclosed(item)
                 self.names_used.update(*(code.co_names for code in code_in(item.__code__)))
-        elif isinstance(item, enum.Enum) or is_record(type(item)):
+        elif isinstance(item, enum.Enum) or self._is_authors(type(item).__module__):
             yield type(item)
         elif type(item).__name__ == "TypeAliasType":
             yield typing.cast(typing.Any, item).__value__

@@ -172,6 +172,8 @@ class _Encoder:
 
     def _other(self, value: object) -> Node:
         kind: Any = type(value)
+        if kind not in self._catalog.names and isinstance(value, BaseModel):
+            kind = kind.__pydantic_generic_metadata__["origin"]  # Box stands for Box[int]
         if kind not in self._catalog.names:
             if isinstance(value, np.generic) and not value.dtype.hasobject:
                 array = np.asarray(value)
