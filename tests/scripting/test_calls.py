@@ -194,6 +194,15 @@ def test_new_words_keep_the_size_of_a_text():
     assert (by_set.text, by_attribute.text, world.entity("ball").text) == ("7", None, None)
 
 
+def test_a_scenes_instance_merges_a_short_text_with_its_prefabs():
+    prefabs = {"big": SIGN, "short": {"text": "old"}}
+    instances = {"prefab": "big", "text": "new"}, {"prefab": "short", "text": {"font_size": 3}}
+    signs = handle(make_world(*instances, prefabs=prefabs)).find()
+    assert [sign.get()["text"] for sign in signs] == [
+        {"text": words, "font_size": 3} for words in ("new", "old")
+    ]
+
+
 def test_an_entity_whose_layer_is_removed_takes_its_parents():
     world = handle(playground(layers={"sky": 1, "sea": 2}))
     child = world.spawn(parent=world.spawn(layer="sky"), layer="sea")

@@ -12,6 +12,7 @@ from tailrace_scene.readers.source import Source
 Data = Mapping[str, object]
 
 _OWN_KEYS = ("prefab", "overrides", "children")  # an instance's keys that override nothing
+_SHORT_FOR = {"text": "text", "mask": "by"}  # `text: Hi` stands for `text: {text: Hi}`
 
 
 @dataclass(frozen=True)
@@ -30,16 +31,21 @@ class _Place:
         return error if self.source is None else self.source.locate(error)
 
 
-def merged(base: Data, changes: Data) -> dict[str, object]:
+def merged(base: Data, changes: Data, *, is_entity: bool = True) -> dict[str, object]:
     """Mappings merge key by key, unless their `kind` differs. Anything else is replaced."""
     result = dict(base)
     for key, new in changes.items():
         old = result.get(key)
+        if is_entity and key in _SHORT_FOR and isinstance(old, Mapping) != isinstance(new, Mapping):
+            old, new = (
+                {_SHORT_FOR[key]: it} if isinstance(it, str | int | float) else it
+                for it in (old, new)
+            )
         if isinstance(old, Mapping) and isinstance(new, Mapping):
             is_other_kind = key in ("shape", "light") and new.get(
                 "kind", old.get("kind")
             ) != old.get("kind")
-            result[key] = new if is_other_kind else merged(old, new)
+            result[key] = new if is_other_kind else merged(old, new, is_entity=False)
         else:
             result[key] = new
     return result

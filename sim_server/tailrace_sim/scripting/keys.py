@@ -47,7 +47,6 @@ _REPLACES = {
 
 
 _SHOWING = "shape", "merge", "sprite", "tiles", "text", "particles", "grass", "web", "light"
-_SHORT_FOR = {"text": "text", "mask": "by"}  # the key that a bare value stands for
 _AUTHORS_OWN = "properties", "params"  # what is under these keys means nothing to Tailrace
 _UNKNOWN_NAME = re.compile(r'unknown (?!value|kind)[\w ,-]+ "')
 
@@ -188,26 +187,11 @@ def _as_raised(error: SceneError) -> ValueError:
 
 
 def _scene_keys(keys: Keys) -> dict[str, object]:
-    """As a scene's file would have them, with each short form written out so that it merges."""
+    """As a scene's file would have them."""
     if not isinstance(keys, Mapping):
         raise ValueError(f"an entity is a prefab's name or a mapping of keys, not {shown(keys)}")
     own = {key: keys[key] for key in keys if key not in Motion._fields}
-    written: dict[str, object] = _written_out(_plain(own, has_colors=True))
-    return written
-
-
-def _written_out(keys: Any) -> Any:
-    """What is malformed is left for validation to describe."""
-    if not isinstance(keys, dict):
-        return keys
-    for key, inner in _SHORT_FOR.items():
-        if isinstance(keys.get(key), str | int | float):
-            keys[key] = {inner: keys[key]}
-    if isinstance(overrides := keys.get("overrides"), dict):
-        keys["overrides"] = {path: _written_out(own) for path, own in overrides.items()}
-    if isinstance(children := keys.get("children"), list):
-        keys["children"] = list(map(_written_out, children))
-    return keys
+    return dict(_plain(own, has_colors=True))
 
 
 def _plain(value: object, *, has_colors: bool) -> Any:
