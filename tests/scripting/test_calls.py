@@ -89,6 +89,7 @@ WRONG_VALUES = {
     "world.spawn('sign', velocity=(1, 0))": "needs a body or a character",
     "world.spawn('ball', velocity=3)": "velocity must be two numbers",
     "world.spawn('ball', parent='hero')": "parent must be an entity",
+    "world.spawn('ball', prefab='sign')": "give one prefab",
     "world.spawn({'body': {}})": "a prefab's name must be text",
     "world.spawn_many(ball, [(0, 0)])": "a prefab's name or a mapping",
     "world.entity(ball)": "by its path, its name or its ID",

@@ -64,7 +64,7 @@ def check_array(name: str, values: ArrayLike) -> Array:
         array = np.asarray(values)
         if array.dtype.kind in "biuf":
             return array
-        if array.dtype == object and all(isinstance(item, Real) for item in array.flat):
+        if array.dtype == object and all(map(_is_real, array.flat)):
             return array.astype(np.float64)
     except (ValueError, OverflowError):  # its rows differ in length, or a number is vast
         pass
@@ -83,7 +83,7 @@ def check_points(name: str, points: ArrayLike) -> Array:
 
 
 def check_ticks(ticks: int) -> int:
-    if not (isinstance(ticks, Real) and 1 <= float(ticks) < 2**53 and ticks == int(ticks)):
+    if not (_is_real(ticks) and 1 <= ticks < 2**53 and ticks == int(ticks)):
         raise ValueError(f"a number of ticks is whole and at least 1, not {shown(ticks)}")
     return int(ticks)
 
@@ -124,7 +124,7 @@ def is_channels(value: object) -> bool:
     items = value.tolist() if isinstance(value, np.ndarray) else value
     if not isinstance(items, tuple | list):
         return False
-    return len(items) in (3, 4) and all(isinstance(item, Real) for item in items)
+    return len(items) in (3, 4) and all(map(_is_real, items))
 
 
 def check_any_given(call: str, **arguments: object) -> None:
@@ -137,6 +137,10 @@ def check_json(name: str, value: object) -> str:
         return json.dumps(value, allow_nan=False, default=_listed)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be plain data: {error}") from None
+
+
+def _is_real(value: object) -> bool:
+    return isinstance(value, Real)
 
 
 def _listed(value: object) -> object:

@@ -87,7 +87,7 @@ class FieldHandle:
         )
         values, inside = stored.read(), np.hypot(xs[columns], ys[rows, None]) <= radius
         patch = values[:, rows, columns]
-        painted = numbers + patch[:, inside] * add
+        painted = numbers + patch[:, inside] * bool(add)
         patch[:, inside] = np.clip(painted, -limits.NUMBER_MAX, limits.NUMBER_MAX)
         stored.write(values)
 

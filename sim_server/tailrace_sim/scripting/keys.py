@@ -91,6 +91,8 @@ class KeyReader:
     def entity(self, prefab: str | None, keys: Keys) -> Entity:
         whole = _scene_keys(keys)
         if prefab is not None:
+            if whole.get("prefab", prefab) != prefab:
+                raise ValueError("give one prefab, first or as the key prefab, and not both")
             whole["prefab"] = check_str("a prefab's name", prefab)
         try:
             data = Resolver(self._prefabs, None, lambda _: None).entity(whole)
