@@ -8,6 +8,7 @@ import numpy as np
 
 from tailrace_runtime.arrays import Array, pack_arrays, unpack_arrays
 from tailrace_runtime.snapshot import Snapshot
+from tailrace_scene.collector import collector_paused
 from tailrace_scene.cost import cost_of
 from tailrace_scene.model.scene import Scene
 from tailrace_sim.scripting.registry import Registry
@@ -106,6 +107,7 @@ class World:
         extracts = (item for system in systems for item in system.extract())
         return Snapshot(self.tick, {(type(section), name): section for name, section in extracts})
 
+    @collector_paused()
     def _load(self, checkpoint: Checkpoint) -> None:
         saved = unpack_arrays(checkpoint.state)
         for system in self.stages.in_order:
