@@ -12,7 +12,7 @@ from tailrace_render.materials.programs import Look
 from tailrace_render.projection import Area, Projection, shared_area
 from tailrace_runtime.arrays import Array
 from tailrace_runtime.sections.art import GroupsSection, Role, RowsSection
-from tailrace_runtime.sections.shapes import ShapesSection
+from tailrace_runtime.sections.shapes import ShapesSection, StaleSection
 from tailrace_scene import limits
 from tailrace_scene.art.matrices import apply, bounds_of
 from tailrace_scene.layout.lens import Lens
@@ -79,6 +79,12 @@ class Stage:
     def state(self) -> tuple[object, ...]:
         """What the picture depends on besides its items."""
         return tuple(self.all_clips), None if self.groups is None else self.groups.masks.tobytes()
+
+    def picks(self, name: str, rows: ShapesSection | RowsSection) -> Array:
+        """Which rows of the section with some name are cast, and have not been superseded."""
+        picked = self.casting.picks(rows)
+        stale = self.canvas.snapshot.all(StaleSection).get(name)
+        return picked if stale is None else picked & np.isin(rows.ids, stale.ids, invert=True)
 
     def sees(self, bounds: Array, groups: Array, reach: float = 0) -> Array:
         """Which world rectangles come within reach of their groups' windows."""

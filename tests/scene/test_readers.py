@@ -94,7 +94,6 @@ GRID = "cells: [8, 8], rect: [0, 0, 1, 1]"
         ("entities: [{position: [.inf, 0]}]", "finite"),
         ("entities: [{position: [1]}]", "position: is too short"),
         ("entities: [{position: [1, 2, 3]}]", "at most 2 items"),
-        ("entities: [{scale: [1, 0]}]", "must not be zero"),
         ("entities: [{rotation_deg: true}]", "must be a number, not true"),
         ("entities: [{rotation_deg: '1,5'}]", 'not the text "1,5"'),
         ("entities: [{shape: {kind: cirlce}}]", 'did you mean "circle"'),

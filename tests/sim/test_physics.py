@@ -14,7 +14,7 @@ def test_free_fall_follows_its_closed_form():
     assert it.velocity == pytest.approx((2, -9.81))
 
 
-@pytest.mark.parametrize("factor", [1e-6, 1e6])
+@pytest.mark.parametrize("factor", [1e3, 1e6])
 def test_scales_that_multiply_out_of_range_are_refused(factor):
     tree = {"shape": circle(1), "collider": {}}
     for level in range(9):

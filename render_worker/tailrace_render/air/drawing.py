@@ -90,8 +90,6 @@ def owned(stage: Stage, medium: Medium, kind: type[S]) -> Iterator[tuple[Owner, 
     """The sections of a kind whose entities the stage casts."""
     sections = stage.canvas.snapshot.all(kind)
     for roll in rolls_of(stage, medium) if sections else ():
-        # Grass has colours of its own, and so shows on a shape that is transparent.
-        wanted = stage.casting.picks(roll.rows) if medium == "grass" else roll.wanted
         for row, name in enumerate(map(str, roll.rows.ids.tolist())):
-            if name in sections and wanted[row]:
+            if name in sections and roll.wanted[row]:
                 yield Owner(stage, roll, row), sections[name]

@@ -8,7 +8,7 @@ from tailrace_render.stage import Stage
 from tailrace_runtime.arrays import Array
 from tailrace_runtime.sections import Section
 from tailrace_runtime.sections.art import Medium, RowsSection, SpecsSection
-from tailrace_runtime.sections.shapes import PosesSection
+from tailrace_runtime.sections.shapes import PACES, PosesSection
 
 T = TypeVar("T")
 
@@ -23,13 +23,14 @@ class Roll(NamedTuple):
 
 def rolls_of(stage: Stage, medium: Medium) -> Iterator[Roll]:
     snapshot, casting = stage.canvas.snapshot, stage.casting
-    for name in f"still {medium}", f"moving {medium}":
+    for name in (f"{pace} {medium}" for pace in PACES):
         if (RowsSection, name) in snapshot.sections:
             rows = snapshot.one(RowsSection, name)
             shows = (rows.colors[:, 3] > 0) | (rows.materials > 0)
-            shows |= medium in ("figures", "lights") or isinstance(casting.looks, Look)
+            # Grass has colours of its own, and so shows on a shape that is transparent.
+            shows |= medium in ("figures", "lights", "grass") or isinstance(casting.looks, Look)
             specs, poses = snapshot.one(SpecsSection, name), snapshot.one(PosesSection, name)
-            yield Roll(rows, specs, poses, casting.picks(rows) & shows)
+            yield Roll(rows, specs, poses, stage.picks(name, rows) & shows)
 
 
 def kept_with(section: Section, key: object, make: Callable[[], T]) -> T:

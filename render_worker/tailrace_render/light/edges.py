@@ -91,7 +91,7 @@ def _parts(stage: Stage) -> Iterator[tuple[str, Hashable, Callable[[], Edges]]]:
     """For each: a name, what it depends on, and what gives its outlines."""
     snapshot = stage.canvas.snapshot
     for pace, shapes in snapshot.all(ShapesSection).items():
-        if len(shapes.ids) and (wanted := stage.casting.picks(shapes)).any():
+        if len(shapes.ids) and (wanted := stage.picks(pace, shapes)).any():
             matrices = snapshot.one(PosesSection, pace).matrices
             inputs = shapes.version, wanted.tobytes(), matrices[wanted].tobytes()
             outlines = shape_outlines(stage, shapes, matrices, wanted)

@@ -25,7 +25,7 @@ def shape_items(stage: Stage) -> Iterator[Items]:
     for name, shapes in canvas.snapshot.all(ShapesSection).items():
         if len(shapes.ids):
             shows = is_one | (shapes.colors[:, 3] > 0) | (shapes.materials > 0)
-            cast = np.flatnonzero(casting.picks(shapes) & shows & ~is_figure(shapes.boxes))
+            cast = np.flatnonzero(stage.picks(name, shapes) & shows & ~is_figure(shapes.boxes))
             matrices = canvas.snapshot.one(PosesSection, name).matrices
             places = shapes.sort_orders, shapes.ids, shapes.layers, shapes.materials, shapes.groups
             parts.append(

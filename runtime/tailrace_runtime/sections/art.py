@@ -36,7 +36,7 @@ def library_of(snapshot: Snapshot) -> Library:
 
 @dataclass(frozen=True, eq=False)
 class RowsSection(Section):
-    """Named "still MEDIUM" or "moving MEDIUM", as its specs and its poses are."""
+    """Named by its pace and its medium, such as "still sprites", as its specs and its poses are."""
 
     ids: Array
     sort_orders: Array

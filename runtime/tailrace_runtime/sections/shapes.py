@@ -2,11 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
 from tailrace_runtime.arrays import Array
 from tailrace_runtime.sections import Section
+
+Pace = Literal["still", "edited", "moving"]
+PACES: tuple[Pace, ...] = "still", "edited", "moving"
+"""The parts that shapes, and each medium of art, travel in. The second has still things that are
+newer than the first, so that a large first part need not travel again for each edit."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,3 +35,13 @@ class ShapesSection(Section):
 @dataclass(frozen=True, eq=False)
 class PosesSection(Section):
     matrices: Array  # (n, 6): from each shape's own space to the world
+
+
+@dataclass(frozen=True, eq=False)
+class StaleSection(Section):
+    """The entities whose rows in the still section of the same name are not to be drawn.
+
+    Each has gone, or has a newer row in another part.
+    """
+
+    ids: Array

@@ -1,8 +1,13 @@
 """Many affine maps at once. Each is a row of (a, b, c, d, e, f), as in `Affine`."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tailrace_scene.outline import Floats
+
+# A map has no area if it leaves a unit square thinner than this, or than this share of its length.
+# Rounding leaves up to 1e-15 of a scale of 0 that is turned, and no likely scale is near it.
+THINNEST = 2.0**-42
 
 
 def compose(outer: Floats, inner: Floats) -> Floats:
@@ -30,6 +35,14 @@ def bounds_of(matrices: Floats, rects: Floats) -> Floats:
     centre_x, centre_y = a * x + c * y + e, b * x + d * y + f
     wide, tall = np.abs(a) * half_x + np.abs(c) * half_y, np.abs(b) * half_x + np.abs(d) * half_y
     return np.array([centre_x - wide, centre_y - tall, centre_x + wide, centre_y + tall]).T
+
+
+def has_area(matrices: Floats) -> NDArray[np.bool_]:
+    """Whether each has an inverse, as one with a scale of 0 has not."""
+    a, b, c, d = linear = matrices.T[:4]
+    longest = np.abs(linear).max(axis=0)
+    found: NDArray[np.bool_] = np.abs(a * d - b * c) > THINNEST * longest * np.maximum(longest, 1)
+    return found
 
 
 def inverse(matrix: Floats) -> Floats:

@@ -4,7 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from tailrace_scene import limits
+from tailrace_scene.art.matrices import has_area
 from tailrace_scene.layout.arrangement import Arrangement
 from tailrace_scene.layout.lens import Lens, camera_area, fit_camera, fit_lens
 from tailrace_scene.layout.placed import Placed
@@ -86,6 +89,8 @@ class Sight:
         assert holds is not None and entity is not None
         _, _, width, height = area = holder.inner
         if entity not in self.roots or min(width, height) < 1e-6:
+            return None
+        if not has_area(np.array(self.roots[entity])):
             return None
         x0, y0, x1, y1 = holds.rect
         centre = (x0 + x1) / 2, (y0 + y1) / 2

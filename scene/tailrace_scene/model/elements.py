@@ -12,7 +12,6 @@ from tailrace_scene.model.files import FontFile, ImageFile
 from tailrace_scene.model.lengths import Length, Sides
 from tailrace_scene.model.values import (
     Color,
-    Factor,
     Name,
     NonNegative,
     Number,
@@ -88,7 +87,7 @@ class Box(Part):
     """The parent of a top-level element: the safe rectangle, the whole view or the game area."""
     rotation_deg: Number = 0
     """Counter-clockwise, about its centre."""
-    scale: tuple[Factor, Factor] = (1, 1)
+    scale: tuple[Number, Number] = (1, 1)
     """About its centre."""
     opacity: Share = 1
     """Multiplies that of each thing drawn for it and for its children."""

@@ -20,7 +20,7 @@ from tailrace_scene.model.scripts import ScriptUse
 from tailrace_scene.model.shapes import Rounded, Shape
 from tailrace_scene.model.sprites import Contour, Fill, Sprite, TextOrWords
 from tailrace_scene.model.tiles import Tiles
-from tailrace_scene.model.values import Color, Factor, Name, Number, Part, SortOrder, Vector
+from tailrace_scene.model.values import Color, Name, Number, Part, SortOrder, Vector
 from tailrace_scene.problems import unknown
 
 
@@ -47,8 +47,9 @@ class Entity(Part):
     """In the parent's space."""
     rotation_deg: Number = 0
     """Counter-clockwise."""
-    scale: tuple[Factor, Factor] = (1, 1)
-    """Along the entity's own axes. A negative factor mirrors."""
+    scale: Vector = (1, 1)
+    """Along the entity's own axes. A negative factor mirrors. With a factor of 0, it and its tree
+    draw nothing and meet nothing."""
     layer: LayerName | None = None
     """By default the parent's layer."""
     sort_order: SortOrder = 0

@@ -56,18 +56,11 @@ def _rect(rect: tuple[float, float, float, float]) -> tuple[float, float, float,
     return rect
 
 
-def _not_flat(factor: float) -> float:
-    if abs(factor) < limits.SIZE_MIN:
-        raise ValueError("must not be zero")
-    return factor
-
-
 Finite = Annotated[float, Strict(), AllowInfNan(False)]
 Number = Annotated[Finite, Field(ge=-limits.NUMBER_MAX, le=limits.NUMBER_MAX)]
 NonNegative = Annotated[Finite, Field(ge=0, le=limits.NUMBER_MAX)]
 Positive = Annotated[Finite, Field(ge=limits.SIZE_MIN, le=limits.NUMBER_MAX)]
 Share = Annotated[Finite, Field(ge=0, le=1)]
-Factor = Annotated[Number, AfterValidator(_not_flat)]
 SortOrder = Annotated[int, Field(ge=-1_000_000, le=1_000_000)]
 Vector = tuple[Number, Number]
 Size = tuple[Positive, Positive]

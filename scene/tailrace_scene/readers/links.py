@@ -1,5 +1,6 @@
 """Checks the keys that name entities, which needs the whole tree."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -7,32 +8,7 @@ from tailrace_scene.model.elements import Element
 from tailrace_scene.model.entity import Entity
 from tailrace_scene.model.scene import Scene
 from tailrace_scene.problems import Problem, join_key, unknown
-
-_Branch = tuple[str, ...]  # names from the root down
-
-
-def nearest(key: str, origin: _Branch, candidates: Sequence[_Branch]) -> _Branch:
-    """Of the paths that end in a name or path, the one that shares most ancestors with `origin`."""
-    ending = tuple(key.split("/"))
-
-    def shared(path: _Branch) -> int:
-        return next(
-            (n for n, (a, b) in enumerate(zip(path, origin, strict=False)) if a != b),
-            min(len(path), len(origin)),
-        )
-
-    ranked = sorted(
-        ((-shared(path), len(path)), path)
-        for path in candidates
-        if path[-len(ending) :] == ending and path != origin
-    )
-    if not ranked:
-        raise LookupError(key)
-    if len(ranked) > 1 and ranked[0][0] == ranked[1][0]:
-        raise ValueError(
-            f'"{key}" could be {"/".join(ranked[0][1])} or {"/".join(ranked[1][1])}; give its path'
-        )
-    return ranked[0][1]
+from tailrace_scene.readers.names import Branch, NameIndex
 
 
 def link_problems(scene: Scene) -> Iterator[Problem]:
@@ -72,10 +48,10 @@ def _holder_problems(scene: Scene) -> Iterator[Problem]:
                 yield Problem(key, unknown("entity", entity, sorted(names)))
 
 
-_Placed = tuple[str, _Branch, Entity]
+_Placed = tuple[str, Branch, Entity]
 
 
-def _placed(entities: Sequence[Entity], key: str, above: _Branch) -> Iterator[_Placed]:
+def _placed(entities: Sequence[Entity], key: str, above: Branch) -> Iterator[_Placed]:
     for index, entity in enumerate(entities):
         path = (*above, entity.name or f"#{index}")
         yield join_key(key, index), path, entity
@@ -83,11 +59,14 @@ def _placed(entities: Sequence[Entity], key: str, above: _Branch) -> Iterator[_P
 
 
 def _joint_problems(holders: Sequence[_Placed], in_reach: Sequence[_Placed]) -> Iterator[Problem]:
-    by_name: dict[str, dict[_Branch, bool]] = defaultdict(dict)
+    by_name: dict[str, dict[Branch, bool]] = defaultdict(dict)
     for _, path, entity in in_reach:
         by_name[path[-1]][path] = entity.body is not None or entity.character is not None
         for link in range(entity.chain.links if entity.chain else 0):
             by_name[f"link{link + 1}"][*path, f"link{link + 1}"] = True
+    has_body = NameIndex(lambda name: by_name.get(name, {}).items())
+    bodies = [name for name, paths in by_name.items() if any(paths.values()) and name[0] != "#"]
+    unknown_body = functools.cache(lambda target: unknown("body", target, bodies))
     for key, path, entity in holders:
         targets = {f"joints[{index}].to": joint.to for index, joint in enumerate(entity.joints)}
         if entity.chain:
@@ -98,19 +77,13 @@ def _joint_problems(holders: Sequence[_Placed], in_reach: Sequence[_Placed]) -> 
         for place, target in targets.items():
             if target is None:
                 continue
-            namesakes = by_name.get(target.rpartition("/")[2], {})
             try:
                 origin = (*path, "") if place.startswith("chain") else path
-                if not namesakes[nearest(target, origin, list(namesakes))]:
+                if not has_body.nearest(target, origin):
                     raise ValueError(
                         f'"{target}" has no body; to join to the world, leave this key out'
                     )
             except LookupError:
-                bodies = [
-                    name
-                    for name, paths in by_name.items()
-                    if any(paths.values()) and name[0] != "#"
-                ]
-                yield Problem(f"{key}.{place}", unknown("body", target, bodies))
+                yield Problem(f"{key}.{place}", unknown_body(target))
             except ValueError as error:
                 yield Problem(f"{key}.{place}", str(error))

@@ -20,10 +20,10 @@ X, Y, COS, SIN, HALF_X, HALF_Y, RADIUS, REACH, VELOCITY_X, VELOCITY_Y, BODY = ra
 class Passers:
     def __init__(self, entities: Entities, shapes: ShapeGroups) -> None:
         self._entities, self._shapes = entities, shapes
-        self._picked = Picked(entities, ALL_LAYERS, self._boxes)
+        self._picked = Picked(entities, self._boxes)
 
     def current(self) -> Array:
-        moving = self._shapes.current()[1]
+        moving = self._shapes.moving(ALL_LAYERS)
         which, carriers, boxes = self._picked.of(moving)
         passers = np.empty((len(which), BODY + 1))
         if len(which):

@@ -5,8 +5,6 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from tailrace_runtime.arrays import Array
-from tailrace_scene.outline import on_layers
 from tailrace_sim.systems.shapes import ShapeGroup
 from tailrace_sim.world.entities import Entities
 from tailrace_sim.world.table import Ids
@@ -15,29 +13,27 @@ T = TypeVar("T")
 
 
 class Picked(Generic[T]):
-    """What is worked out from the shapes of a group that are on some layers, and are no sensors.
+    """What is worked out from those shapes of a group that are no sensors.
 
     Which group has a shape with no body depends on what scripts have moved, which should not show.
     """
 
-    def __init__(
-        self, entities: Entities, layer_mask: int, make: Callable[[ShapeGroup, Ids, Ids], T]
-    ) -> None:
+    def __init__(self, entities: Entities, make: Callable[[ShapeGroup, Ids, Ids], T]) -> None:
         """`make` is given those shapes' rows in the group, and their bodies' rows or -1."""
-        self._entities, self._layer_mask, self._make = entities, layer_mask, make
+        self._entities, self._make = entities, make
         self._known: tuple[object, T] | None = None
+        self._parts: object = None
 
     def of(self, group: ShapeGroup) -> T:
-        """It is the same object until entities are edited."""
-        entities, colliders = self._entities, self._entities.colliders
-        key = group.shapes, entities.hierarchy, colliders.version
+        """It is the same object until the group's shapes or their bodies are edited."""
+        entities = self._entities
+        bodies = (entities.bodies.version, entities.tree.version) if group.moves else None
+        key = group.shapes, bodies
         if self._known is None or self._known[0] != key:
-            is_sensor: Array = np.append(colliders.sensor, False)[colliders.rows(group.shapes.ids)]
-            which = np.flatnonzero(on_layers(group.shapes.layers, self._layer_mask) & ~is_sensor)
+            which = np.flatnonzero(~group.shapes.are_sensors)
             carriers = entities.hierarchy.carriers[group.rows[which]]
-            parts = group.shapes, which.tobytes(), carriers.tobytes()
+            parts = group.shapes, carriers.tobytes(), group.moves and entities.bodies.version
             if self._known is None or parts != self._parts:
-                self._parts: object = parts
-                self._known = key, self._make(group, which, carriers)
+                self._parts, self._known = parts, (key, self._make(group, which, carriers))
             self._known = key, self._known[1]
         return self._known[1]

@@ -1,8 +1,9 @@
 """Polygons, fills, contours and what has been carved, as figures for workers to draw."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import shapely
@@ -14,13 +15,17 @@ from tailrace_scene.solids.figure import Figure, Geometry, boxes, moved
 from tailrace_scene.solids.quadtree import Square, leaf_rects
 from tailrace_sim.art.silhouettes import members, shape_figure, tree_forms
 from tailrace_sim.art.stagecraft import Stagecraft
+from tailrace_sim.art.watched_trees import WatchedTrees
+from tailrace_sim.world.changes import ChangeReader
 from tailrace_sim.world.editing.art_rows import Style
 from tailrace_sim.world.entities import Entities
 from tailrace_sim.world.system import WorldError
+from tailrace_sim.world.table import Ids, sorted_ids
 
 _TOUCHING_PX = 0.02  # things this near each other merge, whatever rounding has done to them
 _WHITE = 255, 255, 255, 255
 _UNSTYLED = Style()
+_STYLES_KEPT_MAX = 64  # for one figure, whose style a script may change in every tick
 
 
 class DrawnFigure(NamedTuple):
@@ -36,57 +41,109 @@ class DrawnFigure(NamedTuple):
 class DrawnFigures:
     def __init__(self, entities: Entities, craft: Stagecraft) -> None:
         self._entities, self._craft = entities, craft
-        self.follows_motion = False
-        """Whether what `current` gave depends on where moving things are."""
+        self.by_entity: dict[int, list[DrawnFigure]] = {}
+        """As of `update`, for each entity that has any."""
+        tables = entities.paints, entities.shapes, entities.polygons, entities.sprites
+        self._edits = ChangeReader(craft.changes, *tables, entities.tiles)
+        self._trees = WatchedTrees(entities.paths)
         self._merged: dict[int, tuple[object, Figure]] = {}
-        self._specs: dict[tuple[Figure, Style, bool], str] = {}
+        self._restless: set[int] = set()
+        """Those whose figures depend on where moving things are."""
+        self._placed_version = -1
+        self._carve_groups: dict[int, int] = {}
+        self._specs: WeakKeyDictionary[Figure, dict[tuple[Style, bool], str]] = WeakKeyDictionary()
 
-    def current(self) -> Iterator[DrawnFigure]:
+    def update(self) -> set[int] | None:
+        """Returns the entities whose figures may have changed, or None for any."""
+        entities, craft, changed = self._entities, self._craft, self._edits.take()
+        if changed is None:
+            self._trees.clear()
+            ids = np.union1d(entities.polygons.ids, entities.styles.ids)
+            merged, self._merged, self.by_entity, self._restless = self._merged, {}, {}, set()
+        else:
+            changed |= self._trees.take_reached(changed)
+            if self._placed_version != entities.transforms.version:
+                changed |= self._restless
+            if self._carve_groups is not craft.carve_groups:
+                changed.update(
+                    i for i, _ in self._carve_groups.items() ^ craft.carve_groups.items()
+                )
+            merged = {i: self._merged.pop(i) for i in changed if i in self._merged}
+            self._restless -= changed
+            for entity_id in changed:
+                self.by_entity.pop(entity_id, None)
+            ids = sorted_ids(changed)
+        self._placed_version, self._carve_groups = entities.transforms.version, craft.carve_groups
+        if len(ids):
+            try:
+                for figure in self._figures_of(ids, merged):
+                    self.by_entity.setdefault(figure.entity_id, []).append(figure)
+            except WorldError:
+                self._edits.restart()
+                raise
+        return changed
+
+    def _figures_of(
+        self, ids: Ids, merged: Mapping[int, tuple[object, Figure]]
+    ) -> Iterator[DrawnFigure]:
         entities, craft, paints = self._entities, self._craft, self._entities.paints
-        hierarchy, merged, specs = entities.hierarchy, self._merged, self._specs
-        self._merged, self._specs, self.follows_motion = {}, {}, False
-        ids = np.union1d(entities.polygons.ids, entities.styles.ids)
+        is_styled = entities.styles.rows(ids) >= 0
+        has_figure = is_styled | (entities.polygons.rows(ids) >= 0)
+        ids, is_styled = ids[has_figure], is_styled[has_figure]
         rows, painted = entities.tree.rows(ids), paints.rows(ids)
         is_seen = (paints.color[painted, 3] > 0) | (paints.material[painted] > 0)
-        is_seen = (is_seen | (entities.styles.rows(ids) >= 0)) & craft.visible[rows]
+        is_seen = (is_seen | is_styled) & craft.visible[rows]
         for entity_id, row in zip(ids[is_seen].tolist(), rows[is_seen].tolist(), strict=True):
-            given = entities.styles.values(entity_id)
-            style = read_spec(Style, given[0]) if given else _UNSTYLED
-            sort_order, tie, is_filled = int(hierarchy.sort_orders[row]), float(entity_id), True
-            figure = shape_figure(entities, entity_id)
-            if craft.merges[row]:
-                if (above := hierarchy.parents[row]) >= 0 and craft.covered[above]:
-                    continue
-                if entity_id not in entities.figures.regions:
-                    figure = self._union(entity_id, merged.get(entity_id))
-                if not (is_filled := style.fill is not None):  # so it lies over all its tree
-                    below = hierarchy.below(np.array([row]))
-                    sort_order = int(hierarchy.sort_orders[below].max())
-                    tie = entities.tree.ids[below].max() + 0.5
-            elif craft.covered[row] or entity_id in entities.figures.regions:
-                continue
-            elif entities.sprites.row(entity_id) is not None:
-                if style.contour is None:
-                    continue
-                is_filled, tie = False, tie + 0.5
-            assert figure is not None
-            key = figure, style, is_filled
-            self._specs[key] = specs.get(key) or self._specs.get(key) or _spec(*key)
-            color, material = paints.values(entity_id)
-            group = int(craft.groups[row])
-            yield DrawnFigure(entity_id, sort_order, tie, color, material, group, self._specs[key])
+            if (figure := self._figure_of(entity_id, row, merged.get(entity_id))) is not None:
+                yield figure
 
-        for entity_id, group in craft.carve_groups.items():
-            carved = entities.figures.regions[entity_id].carved
-            for leaf in carved.tree.leaves():
-                spec = _leaf_spec(leaf, tuple(carved.from_pixels.tolist()))
-                yield DrawnFigure(entity_id, 0, entity_id, _WHITE, 0, group, spec)
+        for entity_id in ids[~entities.hierarchy.flat[rows]].tolist() if craft.carve_groups else ():
+            if (group := craft.carve_groups.get(entity_id)) is not None:
+                carved = entities.figures.regions[entity_id].carved
+                for leaf in carved.tree.leaves():
+                    spec = _leaf_spec(leaf, tuple(carved.from_pixels.tolist()))
+                    yield DrawnFigure(entity_id, 0, entity_id, _WHITE, 0, group, spec)
+
+    def _figure_of(
+        self, entity_id: int, row: int, merged: tuple[object, Figure] | None
+    ) -> DrawnFigure | None:
+        entities, craft, hierarchy = self._entities, self._craft, self._entities.hierarchy
+        given = entities.styles.values(entity_id)
+        style = read_spec(Style, given[0]) if given else _UNSTYLED
+        sort_order, tie, is_filled = int(hierarchy.sort_orders[row]), float(entity_id), True
+        figure = shape_figure(entities, entity_id)
+        if craft.merges[row]:
+            above = entities.tree.row(entities.tree.parent[row])
+            if above is not None and craft.is_covered(above):
+                return None
+            self._trees.watch(entity_id)
+            if entity_id not in entities.figures.regions:
+                figure = self._union(entity_id, merged)
+            if not (is_filled := style.fill is not None):  # so it lies over all its tree
+                below = hierarchy.subtree(np.array([row]))
+                sort_order = int(hierarchy.sort_orders[below].max())
+                tie = entities.tree.ids[below].max() + 0.5
+        elif craft.is_covered(row) or entity_id in entities.figures.regions:
+            return None
+        elif entities.sprites.row(entity_id) is not None:
+            if style.contour is None:
+                return None
+            is_filled, tie = False, tie + 0.5
+        assert figure is not None
+        specs = self._specs.setdefault(figure, {})
+        if (style, is_filled) not in specs:
+            if len(specs) >= _STYLES_KEPT_MAX:
+                specs.clear()
+            specs[style, is_filled] = _spec(figure, style, is_filled)
+        color, material = entities.paints.values(entity_id)
+        group, spec = int(craft.groups[row]), specs[style, is_filled]
+        return DrawnFigure(entity_id, sort_order, tie, color, material, group, spec)
 
     def _union(self, entity_id: int, known: tuple[object, Figure] | None) -> Figure:
         entities = self._entities
         ids, matrices = members(entities, entity_id)
-        rows = entities.tree.rows(np.array(ids, np.int64))
-        self.follows_motion |= bool(entities.hierarchy.moving[rows].any())
+        if entities.hierarchy.moving[entities.tree.rows(np.array(ids, np.int64))].any():
+            self._restless.add(entity_id)
         shapes = [shape_figure(entities, member) for member in ids]
         pictures = [
             entities.sprites.values(member) + entities.tiles.values(member) for member in ids

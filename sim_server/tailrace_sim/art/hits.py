@@ -38,9 +38,10 @@ class Hits:
     def overlap(self, one: int, other: int) -> bool:
         """By their opaque pixels."""
         entities = self._entities
-        own, theirs = (entities.hierarchy.matrices[entities.tree.row(i)] for i in (one, other))
-        if (rect := self._index.bounds(other)) is None:
+        rows = entities.tree.rows(np.array([one, other]))
+        if entities.hierarchy.flat[rows].any() or (rect := self._index.bounds(other)) is None:
             return False
+        own, theirs = entities.hierarchy.matrices[rows]
         parts = _covered(entities, one, "pixels", own, shapely.box(*rect))
         return any(_covered(entities, other, "pixels", theirs, part) for part in parts)
 
@@ -69,18 +70,22 @@ class _Test:
         entities, craft, group = self._entities, self._craft, self._craft.all[index]
         if group.staging.scissor:
             corners = self._section.scissors[index].reshape(4, 2) + self.shifts[group.parent]
-            return probe & shapely.MultiPoint(corners).envelope
+            window = shapely.MultiPoint(corners).envelope
+            return probe & window if window.area else shapely.Polygon()
         strength, _, is_inverted = group.mask
         if strength < _STRENGTH_LEAST:
             return probe
         mask = next(
             n for n, it in enumerate(craft.all) if (it.parent, it.role) == (index, Role.MASK)
         )
-        if (row := craft.all[mask].row) == group.row:
-            carved = entities.figures.regions[int(entities.tree.ids[row])].carved
-            parts = _parts_in(entities, Form(carved, self._shifted(row, mask)[None]), probe)
+        rows = entities.tree.rows(np.array([craft.all[mask].entity_id]))
+        if craft.all[mask].entity_id == group.entity_id:
+            carved = entities.figures.regions[group.entity_id].carved
+            form = Form(carved, self._shifted(rows[0], mask)[None])
+            parts = [] if entities.hierarchy.flat[rows[0]] else _parts_in(entities, form, probe)
         else:
-            rows = np.flatnonzero(entities.hierarchy.below(np.array([row])) & craft.visible)
+            rows = entities.hierarchy.subtree(rows)
+            rows = rows[craft.visible[rows]]
             parts = [part for r in rows.tolist() for part in self.seen(r, "pixels", probe, mask)]
         return probe - shapely.union_all(parts) if is_inverted else shapely.union_all(parts)
 

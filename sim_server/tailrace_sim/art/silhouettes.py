@@ -10,7 +10,7 @@ import shapely
 from tailrace_runtime.arrays import Array
 from tailrace_scene import limits
 from tailrace_scene.art.library import SpriteKind, read_spec
-from tailrace_scene.art.matrices import compose, inverse
+from tailrace_scene.art.matrices import compose, has_area, inverse
 from tailrace_scene.art.patches import Patches
 from tailrace_scene.solids.figure import Figure, boundaries, rounded_geometry
 from tailrace_scene.solids.opaque import opaque_pixels
@@ -85,18 +85,25 @@ def members(entities: Entities, entity_id: int) -> tuple[list[int], Array]:
     """Those of a tree that show an area, and their matrices into its root's space."""
     tree, hierarchy, stagings = entities.tree, entities.hierarchy, entities.stagings
     root = tree.rows(np.array([entity_id]))
-    inside = hierarchy.below(root)
-    left_out = []
-    for row in np.flatnonzero(inside[tree.rows(stagings.ids)]).tolist():
+    rows = hierarchy.subtree(root)
+    left_out, own = [], stagings.rows(tree.ids[rows])
+    for row in own[own >= 0].tolist():
         staged, staging = int(stagings.ids[row]), read_spec(Staging, stagings.spec[row])
         if staging.mask and (by := entities.paths.child(staged, staging.mask.by)):
             left_out.append(by)
         if not staging.visible and staged != entity_id:
             left_out.append(staged)
-    inside &= ~hierarchy.below(tree.rows(np.array(left_out, np.int64)))
-    rows = np.flatnonzero(inside & (entities.paints.rows(tree.ids) >= 0))
-    to_root = inverse(hierarchy.matrices[root[0]])
-    return tree.ids[rows].tolist(), compose(to_root, hierarchy.matrices[rows])
+    if left_out:
+        rows = np.setdiff1d(rows, hierarchy.subtree(tree.rows(np.array(left_out))))
+    rows = rows[entities.paints.rows(tree.ids[rows]) >= 0]
+    if hierarchy.flat[root[0]]:  # it will have this form when it grows
+        rows = rows[hierarchy.carriers[rows] == hierarchy.carriers[root[0]]]
+        matrices = hierarchy.matrices_in(root[0], rows)
+    else:
+        rows = rows[~hierarchy.flat[rows]]
+        matrices = compose(inverse(hierarchy.matrices[root[0]]), hierarchy.matrices[rows])
+    shows = has_area(matrices)
+    return tree.ids[rows[shows]].tolist(), matrices[shows]
 
 
 def tree_forms(entities: Entities, entity_id: int, *, with_own_shape: bool) -> Iterator[Form]:

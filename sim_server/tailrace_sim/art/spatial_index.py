@@ -4,12 +4,15 @@ import numpy as np
 import shapely
 
 from tailrace_runtime.arrays import Array
+from tailrace_runtime.sections.shapes import Pace
 from tailrace_scene.art.matrices import bounds_of
 from tailrace_scene.solids.figure import boxes
 from tailrace_scene.solids.pieces import is_figure
+from tailrace_sim.art.partition import Partition
 from tailrace_sim.art.stagecraft import Stagecraft
+from tailrace_sim.world.changes import ChangeReader
 from tailrace_sim.world.entities import Entities
-from tailrace_sim.world.table import Ids
+from tailrace_sim.world.table import Ids, places_in
 
 
 class SpatialIndex:
@@ -17,60 +20,81 @@ class SpatialIndex:
 
     def __init__(self, entities: Entities, craft: Stagecraft) -> None:
         self._entities, self._craft = entities, craft
-        self._key: object = None
+        tables = entities.shapes, entities.polygons, entities.sprites, entities.tiles
+        self._edits = ChangeReader(craft.changes, *tables)
+        self._partition = Partition(self._select)
+        self._rects: dict[Pace, Array] = {}
         self._still_bounds: Array = np.empty((0, 4))
         self._tree = shapely.STRtree([])
 
     def near(self, rect: Array, shifts: Array) -> Ids:
         """Rows of the tree. `shifts` are the groups' parallax."""
         self._update()
-        rows = self._loose
-        bounds = bounds_of(self._entities.hierarchy.matrices[rows], self._rects[rows])
+        tree, ids = self._entities.tree, self._partition.ids
+        rows = tree.rows(np.concatenate([ids["edited"], ids["moving"]]))
+        rects = np.concatenate([self._rects["edited"], self._rects["moving"]])
+        bounds = bounds_of(self._entities.hierarchy.matrices[rows], rects)
         bounds += np.tile(shifts[self._craft.groups[rows]], 2)
         meets = (bounds[:, :2] <= rect[2:]).all(axis=1) & (bounds[:, 2:] >= rect[:2]).all(axis=1)
-        return np.concatenate([self._still[self._tree.query(shapely.box(*rect))], rows[meets]])
+        still = ids["still"][self._tree.query(shapely.box(*rect))]
+        still = still[places_in(self._partition.stale.ids, still) < 0]
+        return np.concatenate([tree.rows(still), rows[meets]])
 
     def bounds(self, entity_id: int) -> Array | None:
-        self._update()
-        row = self._entities.tree.row(entity_id)
-        rect = self._rects[row]
+        row, [rect] = (
+            self._entities.tree.row(entity_id),
+            _own_rects(self._entities, np.array([entity_id])),
+        )
         return (
             bounds_of(self._entities.hierarchy.matrices[row], rect) if rect[0] <= rect[2] else None
         )
 
     def _update(self) -> None:
+        entities = self._entities
+        self._craft.update()
+        for pace in self._partition.update(self._edits.take()):
+            ids = self._partition.ids[pace]
+            self._rects[pace] = rects = _own_rects(entities, ids)
+            if pace == "still":
+                bounds = bounds_of(entities.hierarchy.matrices[entities.tree.rows(ids)], rects)
+                if not np.array_equal(bounds, self._still_bounds):
+                    self._still_bounds, self._tree = bounds, shapely.STRtree(boxes(bounds))
+
+    def _select(self, ids: Ids | None) -> tuple[Ids, Array]:
+        """What has parallax counts as moving."""
         entities, craft = self._entities, self._craft
-        tables = entities.shapes, entities.sprites, entities.tiles
-        if self._key == (key := (craft.update(), [table.version for table in tables])):
-            return
-        self._key, self._rects = key, _own_rects(entities)
+        ids = entities.paints.ids if ids is None else ids[entities.paints.rows(ids) >= 0]
+        rects = _own_rects(entities, ids)
+        ids = ids[rects[:, 0] <= rects[:, 2]]
         drifts: list[bool] = []
         for group in craft.all:
             drifts.append(
                 group.staging.parallax is not None or (bool(drifts) and drifts[group.parent])
             )
-        has_area = self._rects[:, 0] <= self._rects[:, 2]
-        is_loose = entities.hierarchy.moving | np.array(drifts)[craft.groups]
-        self._loose, self._still = (np.flatnonzero(has_area & it) for it in (is_loose, ~is_loose))
-        bounds = bounds_of(entities.hierarchy.matrices[self._still], self._rects[self._still])
-        if not np.array_equal(bounds, self._still_bounds):
-            self._still_bounds, self._tree = bounds, shapely.STRtree(boxes(bounds))
+        rows = entities.tree.rows(ids)
+        return ids, entities.hierarchy.moving[rows] | np.array(drifts)[craft.groups[rows]]
 
 
-def _own_rects(entities: Entities) -> Array:
-    """For each row of the tree, round all that it could show, in its own space."""
-    rects = np.tile([np.inf, np.inf, -np.inf, -np.inf], (len(entities.tree), 1))
+def _own_rects(entities: Entities, ids: Ids) -> Array:
+    """For each entity, round all that it could show, in its own space."""
+    rects = np.tile([np.inf, np.inf, -np.inf, -np.inf], (len(ids), 1))
 
-    def grow(ids: Ids, more: Array) -> None:
-        rows, more = entities.tree.rows(ids), more.reshape(-1, 4)
-        rects[rows, :2] = np.minimum(rects[rows, :2], more[:, :2])
-        rects[rows, 2:] = np.maximum(rects[rows, 2:], more[:, 2:])
+    def grow(which: Ids, more: Array) -> None:
+        rects[which, :2] = np.minimum(rects[which, :2], more[:, :2])
+        rects[which, 2:] = np.maximum(rects[which, 2:], more[:, 2:])
 
-    shapes, library = entities.shapes, entities.library
-    rounded = ~is_figure(shapes.box)
-    grow(shapes.ids[rounded], np.hstack([-shapes.box[rounded, :2], shapes.box[rounded, :2]]))
-    grow(entities.polygons.ids, np.array([figure.rect for figure in entities.figures.values()]))
-    grow(entities.tiles.ids, np.array([library.layer(text).rect for text in entities.tiles.spec]))
-    known = {text: library.sprite(text).rect for text in set(entities.sprites.spec)}
-    grow(entities.sprites.ids, np.array([known[text] for text in entities.sprites.spec]))
+    own = entities.shapes.rows(ids)
+    if len(which := np.flatnonzero(own >= 0)):
+        shapes = entities.shapes.box[own[which]]
+        more = np.hstack([-shapes[:, :2], shapes[:, :2]])
+        for n in np.flatnonzero(is_figure(shapes)).tolist():
+            more[n] = entities.figures[int(ids[which[n]])].rect
+        grow(which, more)
+    library = entities.library
+    for table, read in (entities.tiles, library.layer), (entities.sprites, library.sprite):
+        own = table.rows(ids)
+        if len(which := np.flatnonzero(own >= 0)):
+            texts = table.spec[own[which]]
+            known = {text: read(text).rect for text in set(texts)}
+            grow(which, np.array([known[text] for text in texts]))
     return rects

@@ -1,150 +1,178 @@
 """Which entities show, and under which scissors, parallax and masks."""
 
-import math
-from typing import NamedTuple
+from collections.abc import Iterable
 
 import numpy as np
 
 from tailrace_runtime.arrays import Array
-from tailrace_runtime.sections.art import GroupsSection, Role
+from tailrace_runtime.sections.art import GroupsSection
 from tailrace_scene.art.library import read_spec
-from tailrace_scene.art.matrices import apply
+from tailrace_sim.art.groups import Group, Grouping, groups_section
+from tailrace_sim.world.changes import ChangeReader, Versioned
+from tailrace_sim.world.components import Specs
 from tailrace_sim.world.editing.art_rows import Staging, Style
 from tailrace_sim.world.entities import Entities
-from tailrace_sim.world.table import Ids
+from tailrace_sim.world.placing import fill_from_above
+from tailrace_sim.world.table import Ids, Table, column, sorted_ids
 
-_PLAIN = Staging()
-_NO_ROWS = np.empty(0, np.int64)
-_CARVED = 1.0, False, True
+_AS_PARENT = -1
 
 
-class Group(NamedTuple):
-    parent: int
-    role: Role
-    row: int
-    """Its entity's, in the tree."""
-    staging: Staging = _PLAIN
-    mask: tuple[float, bool, bool] = (0, False, False)
+class _Marks(Table):
+    """The same rows as Tree. The first three pass down it."""
+
+    hidden: Array = column(np.int64)
+    covered: Array = column(np.int64)
+    group: Array = column(np.int64)
+    merges: Array = column(np.bool_)
+    visible: Array = column(np.bool_)
 
 
 class Stagecraft:
     """Derived from the tables. Its arrays have the tree's rows, once `update` has been called."""
 
     def __init__(self, entities: Entities) -> None:
-        self._entities = entities
-        self._key: object = None
+        self.changes = Versioned()
+        """As of `update`: the entities of which anything here or in the hierarchy changed."""
+        self._entities, self._marks = entities, _Marks()
+        self._edits = ChangeReader(
+            entities.hierarchy.changes,
+            entities.stagings,
+            entities.styles,
+            entities.figures.region_changes,
+        )
+        self._stagings: dict[int, Staging] = {}
+        """Those with a scissor, parallax or a mask."""
+        self._masks: dict[int, int] = {}
+        self._carved: set[int] = set()
+        self._grouping = Grouping(entities.paths, {}, {}, ())
         self._section: tuple[object, GroupsSection] | None = None
-        self.all: list[Group] = []
-        self.carve_groups: dict[int, int] = {}
-        """For each region that has been carved, the group that holds what is hidden."""
 
-    def update(self) -> object:
-        """Returns something that is equal for as long as all this holds."""
-        entities = self._entities
-        tables = entities.stagings, entities.styles, entities.figures
-        key = entities.hierarchy, [table.version for table in tables]
-        if key != self._key:
-            self._key = key
-            self._derive()
-        return key
+    @property
+    def all(self) -> list[Group]:
+        return self._grouping.all
+
+    @property
+    def carve_groups(self) -> dict[int, int]:
+        return self._grouping.carve_groups
+
+    @property
+    def groups(self) -> Array:
+        return self._marks.group
+
+    @property
+    def visible(self) -> Array:
+        """It is neither hidden nor scaled to nothing."""
+        return self._marks.visible
+
+    @property
+    def merges(self) -> Array:
+        """Its fill and contour are its whole tree's."""
+        return self._marks.merges
+
+    def is_covered(self, row: int) -> bool:
+        """Whether a merged fill is drawn in place of its shape, sprite or tiles."""
+        return bool(self._marks.covered[row])
+
+    def shown(self, rows: Ids) -> Array:
+        """Which of them are visible, and not covered."""
+        found: Array = self._marks.visible[rows] & (self._marks.covered[rows] == 0)
+        return found
+
+    def update(self) -> None:
+        self._entities.hierarchy.update()
+        changed = self._edits.take()
+        if changed is None or changed:
+            self._derive(changed)
 
     def section(self) -> GroupsSection | None:
         """None if there are no groups but the world."""
-        key = self.update(), self._entities.transforms.version
+        self.update()
         if len(self.all) == 1:
             return None
+        key = self._grouping, self._entities.transforms.version
         if self._section is None or self._section[0] != key:
             old = self._section[1] if self._section else None
-            self._section = key, self._place().unless_like(old)
+            self._section = key, groups_section(self._entities, self.all).unless_like(old)
         return self._section[1]
 
-    def _derive(self) -> None:
-        entities, tree, hierarchy = self._entities, self._entities.tree, self._entities.hierarchy
-        rows = tree.rows(entities.stagings.ids).tolist()
-        stagings = dict(
-            zip(rows, (read_spec(Staging, t) for t in entities.stagings.spec), strict=True)
-        )
-        masks = {}  # the row of each mask's child, by its owner's
-        for row, staging in stagings.items():
-            if staging.mask and (by := entities.paths.child(int(tree.ids[row]), staging.mask.by)):
-                masks[row] = int(tree.ids.searchsorted(by))
-        mask_rows = np.array(list(masks.values()), np.int64)
+    def _derive(self, changed: set[int] | None) -> None:
+        entities, marks = self._entities, self._marks
+        marks.match(entities.tree, None if changed is None else sorted_ids(changed))
+        if changed is not None:
+            changed.update(entities.paths.top_down(changed))
+        regrouped = self._regroup(changed)
+        if changed is None:
+            self.changes.version += 1
+        else:
+            changed.update(entities.paths.top_down(regrouped))
+            self.changes.touch(changed)
 
-        styles = [read_spec(Style, text) for text in entities.styles.spec]
-        merging = [
-            (int(tree.ids.searchsorted(entity_id)), style.fill is not None)
-            for entity_id, style in zip(entities.styles.ids.tolist(), styles, strict=True)
-            if style.merge or entity_id in entities.figures.regions
-        ]
-        self.merges = np.zeros(len(tree), np.bool_)
-        self.merges[[row for row, _ in merging]] = True
-        """Its fill and contour are its whole tree's."""
-        self.visible = ~self._under([row for row, item in stagings.items() if not item.visible])
-        self.covered = self._under([row for row, has_fill in merging if has_fill], mask_rows)
-        """A merged fill is drawn in place of its shape, sprite or tiles."""
-        self.shown = self.visible & ~self.covered
+        rows = entities.hierarchy.top_down(changed)
+        marks.hidden[rows] = marks.covered[rows] = marks.group[rows] = _AS_PARENT
+        marks.merges[rows] = False
+        self._mark_own(rows, changed)
+        parents = entities.hierarchy.parents_of(rows)
+        for values in marks.hidden, marks.covered, marks.group:
+            fill_from_above(rows, parents, values)
+        marks.visible[rows] = (marks.hidden[rows] | entities.hierarchy.flat[rows]) == 0
 
-        carved = [
-            int(tree.ids.searchsorted(i))
-            for i, item in entities.figures.regions.items()
-            if item.carved.tree.root
-        ]
-        staged = {row for row, item in stagings.items() if item.scissor or item.parallax}
-        order = sorted(
-            {*staged, *masks, *masks.values(), *carved}, key=lambda r: (hierarchy.depths[r], r)
-        )
-        self.all, self.carve_groups = [Group(0, Role.PLAIN, -1)], {}
-        self.groups = np.zeros(len(tree), np.int64)
-        if not order:
-            return
-        nearest, innermost = hierarchy.nearest(np.array(order)), [0] * (len(order) + 1)
-        for index, row in enumerate(order):
-            above, staging = hierarchy.parents[row], stagings.get(row, _PLAIN)
-            group = innermost[nearest[above]] if above >= 0 else 0
-            if masks.get(above) == row:
-                group = self._add(Group(group, Role.MASK, row))
-            if row in staged:
-                group = self._add(Group(group, Role.PLAIN, row, staging))
-            if row in carved:
-                group = self._add(Group(group, Role.MASKED, row, mask=_CARVED))
-                self.carve_groups[int(tree.ids[row])] = self._add(Group(group, Role.MASK, row))
-            if row in masks and (mask := staging.mask):
-                numbers = mask.strength, mask.channels == "all", mask.invert
-                group = self._add(Group(group, Role.MASKED, row, mask=numbers))
-            innermost[index] = group
-        self.groups = np.array(innermost)[nearest]
+    def _regroup(self, changed: set[int] | None) -> list[int]:
+        """Returns the entities whose own groups have other numbers or roles now."""
+        entities, old = self._entities, self._grouping
+        regions, table = entities.figures.regions, entities.stagings
+        if changed is None:
+            self._stagings, self._carved = {}, set()
+        elif not (len(table) or regions or self._stagings or self._carved):
+            return []
+        for entity_id in [*table.ids.tolist(), *regions] if changed is None else changed:
+            self._stagings.pop(entity_id, None)
+            if (row := table.row(entity_id)) is not None:
+                staging = read_spec(Staging, table.spec[row])
+                if staging.scissor or staging.parallax or staging.mask:
+                    self._stagings[entity_id] = staging
+            self._carved.discard(entity_id)
+            if entity_id in regions and regions[entity_id].carved.tree.root:
+                self._carved.add(entity_id)
+        masks = {
+            entity_id: child
+            for entity_id, staging in self._stagings.items()
+            if staging.mask and (child := entities.paths.child(entity_id, staging.mask.by))
+        }
+        makers = old.innermost.keys(), self._stagings.keys(), self._carved
+        if (
+            changed is not None
+            and masks == self._masks
+            and all(m.isdisjoint(changed) for m in makers)
+        ):
+            return []
+        self._masks = masks
+        self._grouping = Grouping(entities.paths, self._stagings, masks, self._carved)
+        return [i for i, _ in old.innermost.items() ^ self._grouping.innermost.items()]
 
-    def _under(self, rows: list[int], but_not: Ids = _NO_ROWS) -> Array:
-        """Which entities are at or below some rows, with none of the others nearer."""
-        if not rows:
-            return np.zeros(len(self._entities.tree), np.bool_)
-        nearest = self._entities.hierarchy.nearest(np.concatenate([but_not, rows]))
-        return nearest >= len(but_not)
+    def _mark_own(self, rows: Ids, changed: set[int] | None) -> None:
+        """What the rows of the entities that changed do not take from their parents."""
+        entities, marks = self._entities, self._marks
+        for row, text in _specs_at(entities.stagings, entities.tree.ids, rows):
+            if not read_spec(Staging, text).visible:
+                marks.hidden[row] = 1
+        for entity_id in self._masks.values():
+            if changed is None or entity_id in changed:
+                marks.covered[entities.tree.row(entity_id)] = 0
+        for row, text in _specs_at(entities.styles, entities.tree.ids, rows):
+            style = read_spec(Style, text)
+            if style.merge or entities.tree.ids[row] in entities.figures.regions:
+                marks.merges[row] = True
+                if style.fill is not None:
+                    marks.covered[row] = 1
+        for entity_id, group in self._grouping.innermost.items():
+            if changed is None or entity_id in changed:
+                marks.group[entities.tree.row(entity_id)] = group
 
-    def _add(self, group: Group) -> int:
-        self.all.append(group)
-        return len(self.all) - 1
 
-    def _place(self) -> GroupsSection:
-        entities, groups = self._entities, self.all
-        hierarchy = entities.hierarchy
-        scissors, origins = np.full((len(groups), 8), math.nan), np.zeros((len(groups), 2))
-        for index, (_, _, row, staging, _) in enumerate(groups):
-            if staging.scissor:
-                corners = np.take(staging.scissor, [0, 1, 2, 1, 2, 3, 0, 3])
-                scissors[index] = apply(hierarchy.matrices[row], corners)
-            if staging.parallax:
-                origins[index] = staging.parallax_origin
-                if (above := hierarchy.parents[row]) >= 0:
-                    origins[index] = apply(hierarchy.matrices[above], origins[index])
-        rows = [group.row for group in groups]
-        return GroupsSection(
-            np.array([group.parent for group in groups]),
-            np.array([group.role for group in groups]),
-            entities.tree.ids[rows],
-            hierarchy.sort_orders[rows],
-            scissors,
-            np.array([group.staging.parallax or (1, 1) for group in groups], float),
-            origins,
-            np.array([group.mask for group in groups], float),
-        )
+def _specs_at(table: Specs, tree_ids: Ids, rows: Ids) -> Iterable[tuple[int, str]]:
+    """Those of some rows of the tree that a table has, each with its spec."""
+    if not len(table):
+        return ()
+    own = table.rows(tree_ids[rows])
+    return zip(rows[own >= 0].tolist(), table.spec[own[own >= 0]], strict=True)

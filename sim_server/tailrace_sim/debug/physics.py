@@ -28,14 +28,16 @@ def physics_section(entities: Entities, space: Space) -> PhysicsSection:
     )
     is_motor = joints.kind == JOINT_KINDS.index("motor")
     kinds, is_figure = _kinds(entities, space), entities.polygons.rows(colliders.ids) >= 0
+    has_area = ~entities.hierarchy.flat[entities.tree.rows(colliders.ids)]
+    is_figure, is_rounded = is_figure & has_area, ~is_figure & has_area
     edges = [
         apply(entities.hierarchy.matrices[entities.tree.row(i)], entities.figures[i].segments)
         for i in colliders.ids[is_figure].tolist()
     ]
     return PhysicsSection(
-        outlines=entities.outlines(entities.shapes.rows(colliders.ids[~is_figure]))[0],
-        kinds=kinds[~is_figure],
-        one_way=colliders.one_way[~is_figure],
+        outlines=entities.outlines(entities.shapes.rows(colliders.ids[is_rounded]))[0],
+        kinds=kinds[is_rounded],
+        one_way=colliders.one_way[is_rounded],
         edges=np.concatenate([np.empty((0, 4)), *edges]),
         edge_kinds=np.repeat(kinds[is_figure], list(map(len, edges))),
         joints=np.concatenate(ends, axis=1)[~is_motor],

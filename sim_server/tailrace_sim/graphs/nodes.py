@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from tailrace_runtime.arrays import Array
+from tailrace_scene.art.matrices import has_area
 from tailrace_scene.graphs.nodes import Step
 from tailrace_scene.model import nodes
 from tailrace_scene.model.fields import Grid
@@ -120,6 +121,9 @@ class NodeRunner:
             return
         value = self._value(step, "value").astype(np.float64)
         if node.entity is not None and isinstance(field, StoredFlow) and value.any():
+            if not has_area(np.array(placing)):  # it still faces some way
+                angle = self._entities.hierarchy.rotations[self._row(node.entity)]
+                placing = Affine(np.cos(angle), np.sin(angle), -np.sin(angle), np.cos(angle), 0, 0)
             turned = np.array(placing._replace(e=0, f=0)(*value))
             value = turned * np.linalg.norm(value) / np.linalg.norm(turned)
         strength = min(self._amount(step, "strength"), 1)

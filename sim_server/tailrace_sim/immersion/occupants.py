@@ -3,7 +3,6 @@
 import numpy as np
 
 from tailrace_runtime.arrays import Array
-from tailrace_scene.outline import on_layers
 from tailrace_sim.immersion.roster import Roster, roster_key
 from tailrace_sim.systems.shapes import ShapeGroups
 from tailrace_sim.world.entities import Entities
@@ -21,22 +20,21 @@ class Occupants:
         self._still: tuple[object, Array] = None, np.empty(0)
 
     def roster(self) -> Roster:
-        _, moving = self._shapes.current()
+        moving = self._shapes.moving(self._layer_mask)
         if self._roster is None or self._roster.key != roster_key(self._entities, moving):
-            self._roster = Roster(self._entities, moving, self._layer_mask, self._flow)
+            self._roster = Roster(self._entities, moving, self._flow)
         return self._roster
 
     def moving_outlines(self, roster: Roster) -> Array:
-        poses = self._shapes.current()[1].poses
+        poses = self._shapes.moving(self._layer_mask).poses
         if self._moving[0] != (roster, poses):
             self._moving = (roster, poses), roster.pieces.placed(poses.matrices[roster.shapes])
         return self._moving[1]
 
     def still_outlines(self) -> Array:
-        still, _ = self._shapes.current()
+        still = self._shapes.still(self._layer_mask)
         shapes, poses = still.shapes, still.poses
         if self._still[0] != (shapes, poses):
-            which = np.flatnonzero(on_layers(shapes.layers, self._layer_mask))
-            pieces = still.pieces(which)
-            self._still = (shapes, poses), pieces.placed(poses.matrices[which[pieces.owners]])
+            pieces = still.pieces(np.arange(len(shapes.ids)))
+            self._still = (shapes, poses), pieces.placed(poses.matrices[pieces.owners])
         return self._still[1]

@@ -3,14 +3,13 @@
 import numpy as np
 
 from tailrace_runtime.arrays import Array
-from tailrace_scene.outline import on_layers
 from tailrace_sim.systems.shapes import ShapeGroup
 from tailrace_sim.world.components import JOINT_KINDS, NO_ENTITY
 from tailrace_sim.world.entities import Entities
 
 
 class Roster:
-    def __init__(self, entities: Entities, moving: ShapeGroup, layer_mask: int, flow: int) -> None:
+    def __init__(self, entities: Entities, moving: ShapeGroup, flow: int) -> None:
         """`flow` is its index, as `carried_by` has it."""
         bodies, joints = entities.bodies, entities.joints
         self.key = roster_key(entities, moving)
@@ -18,7 +17,7 @@ class Roster:
         """The rows of the bodies that only drift."""
 
         carriers = entities.hierarchy.carriers[moving.rows]
-        counts = on_layers(moving.shapes.layers, layer_mask) & ~np.isin(carriers, self.carried)
+        counts = ~np.isin(carriers, self.carried)
         # Shapes with no body come first, to win an overlap as still ones do. Which group has them
         # depends on what scripts have moved, which should not show.
         shapes = np.flatnonzero(counts)[np.argsort(carriers[counts] >= 0, kind="stable")]
@@ -46,4 +45,5 @@ class Roster:
 
 
 def roster_key(entities: Entities, moving: ShapeGroup) -> tuple[object, ...]:
-    return entities.hierarchy, moving.shapes, entities.colliders.version, entities.joints.version
+    tables = entities.tree, entities.bodies, entities.colliders, entities.joints
+    return moving.shapes, *(table.version for table in tables)

@@ -10,12 +10,13 @@ import pymunk
 from pydantic import JsonValue
 
 from tailrace.script import Entity
+from tailrace_scene.art.matrices import THINNEST
 from tailrace_scene.color import rgba_bytes
 from tailrace_scene.problems import unknown
 from tailrace_scene.view import Affine, Point
 from tailrace_sim.art.silhouettes import sprite_now
 from tailrace_sim.physics.contacts import Party
-from tailrace_sim.scripting.checks import check_number, check_point, check_size
+from tailrace_sim.scripting.checks import check_number, check_point
 from tailrace_sim.scripting.reach import Reach
 from tailrace_sim.scripting.region import RegionHandle
 from tailrace_sim.world.components import NO_ENTITY
@@ -80,8 +81,7 @@ class EntityHandle:
 
     @property
     def children(self) -> list["EntityHandle"]:
-        tree = self._entities.tree
-        return [EntityHandle(self._reach, i) for i in tree.ids[tree.parent == self._id].tolist()]
+        return [EntityHandle(self._reach, i) for i in self._entities.paths.children(self._id)]
 
     def child(self, path: str) -> "EntityHandle":
         found = self._entities.paths.child(self._id, path)
@@ -132,7 +132,6 @@ class EntityHandle:
     @scale.setter
     def scale(self, scale: Point) -> None:
         x, y = check_point("scale", scale)
-        check_size("the size of a scale", min(abs(x), abs(y)))
         self._entities.transforms.stretch[self._row] = x, 0, 0, y
         self._entities.moved(self._id, rescaled=True)
 
@@ -252,7 +251,13 @@ class EntityHandle:
         return self._matrix()(*point)
 
     def to_local(self, point: Point) -> Point:
-        return self._matrix().inverse()(*point)
+        matrix = self._matrix()
+        if not self._entities.hierarchy.flat[self._row]:
+            return matrix.inverse()(*point)
+        # Of the points that land nearest, the one nearest its origin: an axis scaled to 0 reads 0.
+        linear = np.reshape(matrix[:4], (2, 2)).T
+        x, y = (np.linalg.pinv(linear, THINNEST) @ np.subtract(point, matrix[4:])).tolist()
+        return x, y
 
     @property
     def _row(self) -> int:

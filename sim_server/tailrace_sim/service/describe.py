@@ -121,10 +121,11 @@ def _picked(paths: Paths, wanted: state_pb2.StateFilter, must_exist: bool) -> di
     ids = []
     for key in wanted.entities:
         try:
-            ids.append(paths.find(key))
+            found = paths.find(key) if must_exist else paths.find_if_any(key)
         except LookupError as error:
-            if must_exist:
-                raise NotFound(str(error)) from None
+            raise NotFound(str(error)) from None
+        if found is not None:
+            ids.append(found)
     return {i: paths.path(i) for i in ids} if wanted.entities else paths.named
 
 
@@ -134,10 +135,12 @@ def _add_entities(state: state_pb2.State, entities: Entities, paths: dict[int, s
     ids = np.fromiter(paths, np.int64)
     rows = entities.tree.ids.searchsorted(ids)
     motion = entities.motion
+    own = motion.rows(ids)
+    own = own[own >= 0]
     bodies = dict(
         zip(
-            motion.ids.tolist(),
-            zip(motion.velocity.tolist(), motion.spin.tolist(), strict=True),
+            motion.ids[own].tolist(),
+            zip(motion.velocity[own].tolist(), motion.spin[own].tolist(), strict=True),
             strict=True,
         )
     )

@@ -10,7 +10,7 @@ from tailrace_runtime.sections.fields import DistanceSection, FigureDistanceSect
 from tailrace_scene.graphs.checked import checked
 from tailrace_scene.model.fields import Distance, FieldSpec
 from tailrace_scene.model.scene import Scene
-from tailrace_scene.outline import on_layers, outlines
+from tailrace_scene.outline import outlines
 from tailrace_scene.solids.pieces import is_figure
 from tailrace_sim.systems.figure_distances import FigureDistances
 from tailrace_sim.systems.shapes import ShapeGroup, ShapeGroups
@@ -29,18 +29,19 @@ class DrawnField:
         self._far = distance.far
         self._reach = min(distance.reach or self._far, self._far)
         self._still_values = self.values.copy()
-        self._still_versions = (0, 0)
+        self._still_drawn: object = None
         self._moving_outlines: Array | None = None
         self._figures_drawn: list[Array] = []
         self.figures = [FigureDistances((rows, columns), self.rect, self._reach) for _ in range(2)]
         """The still ones, and the moving."""
+        self._figures_placed: list[object] = [None, None]
         self._figure_section: tuple[list[Array], FigureDistanceSection] | None = None
         numbers = spec.cells, layer_mask, float(self._far), float(self._reach)
         self.section = DistanceSection(self.rect, *map(np.array, numbers))
 
     def redraw(self, still: ShapeGroup, moving: ShapeGroup) -> None:
-        if self._still_versions != (still.shapes.version, still.poses.version):
-            self._still_versions = still.shapes.version, still.poses.version
+        if self._still_drawn != (still.shapes, still.poses):
+            self._still_drawn = still.shapes, still.poses
             self._still_values.fill(self._far)
             draw_distances(self._still_values, self.rect, self._outlines(still), self._reach)
             self._moving_outlines = None
@@ -65,12 +66,14 @@ class DrawnField:
         return self._figure_section[1]
 
     def _figure_values(self, *groups: ShapeGroup) -> list[Array]:
-        for distances, group in zip(self.figures, groups, strict=True):
-            distances.update(group.placed_figures(self.layer_mask))
+        for index, group in enumerate(groups):
+            if self._figures_placed[index] != (group.shapes, group.poses):
+                self._figures_placed[index] = group.shapes, group.poses
+                self.figures[index].update(group.placed_figures())
         return [item.values for item in self.figures if item.values is not None]
 
     def _outlines(self, group: ShapeGroup) -> Array:
-        counts = on_layers(group.shapes.layers, self.layer_mask) & ~is_figure(group.shapes.boxes)
+        counts = ~is_figure(group.shapes.boxes)
         return outlines(group.poses.matrices[counts], group.shapes.boxes[counts])
 
 
@@ -94,11 +97,13 @@ class DistanceFields(System):
 
     def values(self, name: str) -> Array:
         """(rows, columns), with row 0 at the bottom. It is redrawn now, if anything has moved."""
-        self.drawn[name].redraw(*self._shapes.current())
-        return self.drawn[name].values
+        field = self.drawn[name]
+        field.redraw(*self._shapes.current(field.layer_mask))
+        return field.values
 
     def extract(self) -> Iterator[tuple[str, Section]]:
         yield from ((name, field.section) for name, field in self.drawn.items())
         for name in self._shown:
-            if section := self.drawn[name].figure_section(*self._shapes.current()):
+            field = self.drawn[name]
+            if section := field.figure_section(*self._shapes.current(field.layer_mask)):
                 yield name, section

@@ -1,100 +1,171 @@
-"""Shapes, split into those that stand still and those that move."""
+"""Shapes as other systems meet them, split into those that stand still and those that move."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
+from tailrace_runtime.arrays import Array
 from tailrace_runtime.sections import Section
-from tailrace_runtime.sections.shapes import PosesSection, ShapesSection
+from tailrace_runtime.sections.shapes import PosesSection
+from tailrace_scene.outline import on_layers
 from tailrace_scene.solids.figure import Figure
 from tailrace_scene.solids.pieces import Pieces, is_figure
+from tailrace_sim.art.shape_sections import ShapeSections
 from tailrace_sim.art.stagecraft import Stagecraft
 from tailrace_sim.systems.figure_distances import Placed
+from tailrace_sim.world.changes import ChangeReader
 from tailrace_sim.world.entities import Entities
-from tailrace_sim.world.hierarchy import Hierarchy
 from tailrace_sim.world.system import System
-from tailrace_sim.world.table import Ids
+from tailrace_sim.world.table import Ids, places_in, sorted_ids
+
+
+@dataclass(frozen=True, eq=False)
+class Solids:
+    """Some shapes in order of ID, but for how they look and where they are."""
+
+    ids: Ids
+    layers: Array
+    boxes: Array
+    are_sensors: Array
+    figures: dict[int, Figure]
+
+    @classmethod
+    def of(cls, entities: Entities, ids: Ids) -> "Solids":
+        boxes, collider_rows = (
+            entities.shapes.box.take(entities.shapes.rows(ids), axis=0),
+            entities.colliders.rows(ids),
+        )
+        are_sensors = collider_rows >= 0
+        are_sensors[are_sensors] = entities.colliders.sensor[collider_rows[are_sensors]]
+        figures = {i: entities.figures[i] for i in ids[is_figure(boxes)].tolist()}
+        return cls(ids, entities.tree.layer[entities.tree.rows(ids)], boxes, are_sensors, figures)
+
+    def holds(self, some: "Solids", places: Ids) -> bool:
+        """Whether it has just those at some places."""
+        return (
+            np.array_equal(self.ids[places], some.ids)
+            and np.array_equal(self.layers[places], some.layers)
+            and np.array_equal(self.boxes[places], some.boxes)
+            and np.array_equal(self.are_sensors[places], some.are_sensors)
+            and all(self.figures[i] == figure for i, figure in some.figures.items())
+        )
 
 
 class ShapeGroup:
-    """Some rows of the shapes table, as the sections that describe them.
+    """The still shapes on some layers, or the moving ones, less those scaled to nothing.
 
-    A section stays the same object while its content does, so that it need not travel again.
+    `shapes` and `poses` each stay the same object while their content does.
     """
 
-    def __init__(self) -> None:
-        self.rows: Ids = np.empty(0, np.int64)
-        """In the tree."""
-        self.shapes = ShapesSection(*[self.rows] * 7)
-        self.poses = PosesSection(self.rows)
-        self._figures: dict[int, Figure] = {}
+    def __init__(self, entities: Entities, layer_mask: int, *, moves: bool) -> None:
+        self.moves = moves
+        self._entities, self._layer_mask = entities, layer_mask
+        self.shapes = Solids.of(entities, np.empty(0, np.int64))
+        self.poses = PosesSection(np.empty((0, 6)))
+        self._rows: tuple[object, Ids] = None, self.shapes.ids
 
-    def select(self, entities: Entities, craft: Stagecraft, shape_rows: Ids) -> None:
-        table, paints = entities.shapes, entities.paints
-        ids = table.ids[shape_rows]
-        self.rows, painted = entities.tree.rows(ids), paints.rows(ids)
-        is_plain = craft.shown[self.rows] & (entities.sprites.rows(ids) < 0)
-        is_plain &= (entities.styles.rows(ids) < 0) | craft.merges[self.rows]
-        figures = {i: entities.figures[i] for i in ids[is_figure(table.box[shape_rows])].tolist()}
-        shapes = ShapesSection(
-            ids,
-            entities.hierarchy.sort_orders[self.rows],
-            entities.tree.layer[self.rows],
-            table.box[shape_rows],
-            paints.color[painted] * is_plain[:, None],
-            paints.material[painted] * is_plain,
-            craft.groups[self.rows],
-        )
-        if figures != self._figures or not shapes.is_like(self.shapes):
-            self.shapes, self._figures = shapes, figures
-        self.place(entities.hierarchy)
+    @property
+    def rows(self) -> Ids:
+        """In the tree."""
+        if self._rows[0] != (key := (self.shapes, self._entities.tree.version)):
+            self._rows = key, self._entities.tree.rows(self.shapes.ids)
+        return self._rows[1]
+
+    def follow(self, edits: Ids | None) -> None:
+        """Take in the changes to some entities, or to any."""
+        entities, old = self._entities, self.shapes
+        if edits is None:
+            ids = self._members(entities.shapes.ids)
+        else:
+            places = places_in(old.ids, edits)
+            places, added = places[places >= 0], self._members(edits)
+            if not (len(places) or len(added)):
+                return
+            if len(places) == len(added) and old.holds(Solids.of(entities, added), places):
+                matrices = entities.hierarchy.matrices[entities.tree.rows(added)]
+                if not np.array_equal(matrices, self.poses.matrices[places]):
+                    self.place()
+                return
+            ids = np.sort(np.concatenate([np.delete(old.ids, places), added]), kind="stable")
+        new = Solids.of(entities, ids)
+        if not old.holds(new, np.arange(len(old.ids))):
+            self.shapes = new
+        self.place()
 
     def pieces(self, which: Ids) -> Pieces:
         """Of some of its shapes."""
-        return Pieces.of(self.shapes.boxes[which], self.shapes.ids[which], self._figures)
+        return Pieces.of(self.shapes.boxes[which], self.shapes.ids[which], self.shapes.figures)
 
-    def placed_figures(self, layer_mask: int) -> list[Placed]:
-        indices = (
-            self.shapes.ids.searchsorted(list(self._figures)).tolist() if self._figures else ()
-        )
+    def placed_figures(self) -> list[Placed]:
+        figures = self.shapes.figures
+        indices = self.shapes.ids.searchsorted(list(figures)).tolist() if figures else ()
         return [
             (entity_id, figure, tuple(self.poses.matrices[index].tolist()))
-            for index, (entity_id, figure) in zip(indices, self._figures.items(), strict=True)
-            if layer_mask >> int(self.shapes.layers[index]) & 1
+            for index, (entity_id, figure) in zip(indices, figures.items(), strict=True)
         ]
 
-    def place(self, hierarchy: Hierarchy) -> None:
-        matrices = hierarchy.matrices.take(self.rows, axis=0)
+    def place(self) -> None:
+        matrices = self._entities.hierarchy.matrices.take(self.rows, axis=0)
         if not np.array_equal(matrices, self.poses.matrices):
             self.poses = PosesSection(matrices)
 
+    def _members(self, ids: Ids) -> Ids:
+        entities, hierarchy = self._entities, self._entities.hierarchy
+        ids = ids[entities.shapes.rows(ids) >= 0]
+        rows = entities.tree.rows(ids)
+        belongs = (hierarchy.moving[rows] == self.moves) & ~hierarchy.flat[rows]
+        found: Ids = ids[belongs & on_layers(entities.tree.layer[rows], self._layer_mask)]
+        return found
+
+
+class _Followed:
+    """A group, and how far it has followed the world."""
+
+    def __init__(self, entities: Entities, group: ShapeGroup) -> None:
+        self._entities, self._group, self._placed_version = entities, group, -1
+        self._edits = ChangeReader(
+            entities.hierarchy.changes,
+            entities.shapes,
+            entities.polygons,
+            entities.figures.region_changes,
+            entities.colliders,
+        )
+
+    def current(self) -> ShapeGroup:
+        self._entities.hierarchy.update()
+        changed, version = self._edits.take(), self._entities.transforms.version
+        if changed is None or changed:
+            self._group.follow(None if changed is None else sorted_ids(changed))
+        if self._group.moves and self._placed_version != version:
+            self._placed_version = version
+            self._group.place()
+        return self._group
+
 
 class ShapeGroups(System):
+    """A group is worked out only if some system asks for it."""
+
     name = "shapes"
 
     def __init__(self, entities: Entities, craft: Stagecraft) -> None:
-        self._entities, self._craft = entities, craft
-        self._still, self._moving = ShapeGroup(), ShapeGroup()
-        self._selected: object = None
-        self._placed_version = -1
+        self._entities, self._sections = entities, ShapeSections(entities, craft)
+        self._groups: dict[tuple[int, bool], _Followed] = {}
 
-    def current(self) -> tuple[ShapeGroup, ShapeGroup]:
-        """The still group and the moving one."""
-        entities = self._entities
-        hierarchy = entities.hierarchy
-        tables = entities.shapes, entities.paints, entities.sprites, entities.figures
-        key = self._craft.update(), [table.version for table in tables]
-        if self._selected != key:
-            self._selected = key
-            moves = hierarchy.moving[entities.tree.rows(entities.shapes.ids)]
-            self._still.select(entities, self._craft, np.flatnonzero(~moves))
-            self._moving.select(entities, self._craft, np.flatnonzero(moves))
-        elif self._placed_version != entities.transforms.version:
-            self._moving.place(hierarchy)
-        self._placed_version = entities.transforms.version
-        return self._still, self._moving
+    def still(self, layer_mask: int) -> ShapeGroup:
+        return self._current(layer_mask, moves=False)
+
+    def moving(self, layer_mask: int) -> ShapeGroup:
+        return self._current(layer_mask, moves=True)
+
+    def current(self, layer_mask: int) -> tuple[ShapeGroup, ShapeGroup]:
+        return self.still(layer_mask), self.moving(layer_mask)
 
     def extract(self) -> Iterator[tuple[str, Section]]:
-        for name, group in zip(("still", "moving"), self.current(), strict=True):
-            yield name, group.shapes
-            yield name, group.poses
+        return self._sections.extract()
+
+    def _current(self, layer_mask: int, *, moves: bool) -> ShapeGroup:
+        if (layer_mask, moves) not in self._groups:
+            group = ShapeGroup(self._entities, layer_mask, moves=moves)
+            self._groups[layer_mask, moves] = _Followed(self._entities, group)
+        return self._groups[layer_mask, moves].current()

@@ -146,8 +146,6 @@ class Timers(System):
                 continue
             elif key == "color" and "color" in entity.get():
                 entity.color = f"#{now.round().astype(np.uint8).tobytes().hex()}"
-            elif key == "scale":  # which may shrink to nothing, or pass through it
-                entity.scale = tuple(np.copysign(np.maximum(np.abs(now), limits.SIZE_MIN), now))
             elif key != "color":
                 setattr(entity, key, now.squeeze().tolist())
         return not is_over and bool(tween.spans)

@@ -25,6 +25,8 @@ from tailrace_sim.world.paths import Paths
 from tailrace_sim.world.system import System, Tick, part, prefixed
 from tailrace_sim.world.table import Ids, Table
 
+_FEW_BODIES = 8  # comparing with each of so many is quicker than `isin`
+
 
 class Entities(System):
     name = "entities"
@@ -72,26 +74,20 @@ class Entities(System):
         self.teleported: set[int] = set()
         """Bodies whose position or rotation was set."""
 
-        self._restless: set[int] = set()
-        """What scripts have moved. It is saved, since systems treat still things differently."""
         self._saved: dict[str, tuple[int, dict[str, Array]]] = {}
         """Each table's live columns, named for a checkpoint, as of a version."""
-        self._hierarchy: tuple[tuple[int, ...], Hierarchy] | None = None
-        self.paths = Paths(self.tree)
-
-    @property
-    def hierarchy(self) -> Hierarchy:
-        key = self.tree.version, self.bodies.version, len(self._restless)
-        if self._hierarchy is None or self._hierarchy[0] != key:
-            restless = np.fromiter(self._restless, np.int64)
-            self._hierarchy = key, Hierarchy(self.tree, self.transforms, self.bodies, restless)
-        return self._hierarchy[1]
+        self.paths = Paths()
+        self.hierarchy = Hierarchy(self.tree, self.transforms, self.bodies, self.paths)
 
     def pieces(self, shape_rows: Ids) -> Pieces:
         return Pieces.of(self.shapes.box[shape_rows], self.shapes.ids[shape_rows], self.figures)
 
     def outlines(self, shape_rows: Ids) -> tuple[Array, Ids]:
-        """Where some shapes stand in the world, and the entity of each outline."""
+        """Where some shapes stand in the world, and the entity of each outline.
+
+        A shape that is scaled to nothing has none.
+        """
+        shape_rows = shape_rows[~self.hierarchy.flat[self.tree.rows(self.shapes.ids[shape_rows])]]
         pieces = self.pieces(shape_rows)
         ids = self.shapes.ids[shape_rows][pieces.owners]
         return pieces.placed(self.hierarchy.matrices[self.tree.rows(ids)]), ids
@@ -101,36 +97,45 @@ class Entities(System):
 
     def moved(self, entity_id: int, *, rescaled: bool = False) -> None:
         """Call after writing to its row of the transforms."""
-        self.transforms.version += 1
+        self.transforms.touch([entity_id])
         if self.bodies.row(entity_id) is not None and not rescaled:
             self.teleported.add(entity_id)
             return
-        self._restless.add(entity_id)
+        self.hierarchy.mark_restless(entity_id)
         self.reshaped.add(entity_id)
 
     def forget_edits(self) -> None:
         for edits in self.reshaped, self.pushed, self.teleported:
             edits.clear()
 
-    def remove(self, ids: Ids) -> None:
-        """These, all that is below them, and their joints."""
-        rows = self.tree.rows(ids)
-        ids = self.tree.ids[self.hierarchy.below(rows[rows >= 0])]
-        self.cut_joints(ids)
-        self.paths.remove(gone := ids.tolist())
+    def remove(self, ids: Ids) -> list[int]:
+        """These, all that is below them, and their joints. Returns the entities' IDs, in order."""
+        gone = sorted(self.paths.top_down(ids.tolist()))
+        ids = np.array(gone, np.int64)
+        self.cut_joints(ids[self.bodies.rows(ids) >= 0])
+        self.paths.remove(gone)
         for table in self.tables.values():
             table.remove(ids)
         self.figures.forget(gone)
         self.reshaped.update(gone)
-        self._restless.difference_update(gone)
+        self.hierarchy.restless.difference_update(gone)
+        return gone
 
     def cut_joints(self, body_ids: Ids) -> None:
         joints = self.joints
-        joints.remove(joints.ids[np.isin(joints.body, body_ids) | np.isin(joints.other, body_ids)])
+        if not (len(joints) and len(body_ids)):
+            return
+        if len(body_ids) > _FEW_BODIES:
+            is_cut = np.isin(joints.body, body_ids) | np.isin(joints.other, body_ids)
+        else:
+            is_cut = np.zeros(len(joints), np.bool_)
+            for body_id in body_ids.tolist():
+                is_cut |= (joints.body == body_id) | (joints.other == body_id)
+        joints.remove(joints.ids[is_cut])
 
     def save(self) -> Arrays:
         saved = {"counts": np.array([self.next_id, self.tick])}
-        saved["restless"] = np.array(sorted(self._restless), np.int64)
+        saved["restless"] = np.array(sorted(self.hierarchy.restless), np.int64)
         saved |= prefixed("regions", self.figures.save())
         for name, table in self.tables.items():
             if not len(table):
@@ -142,12 +147,17 @@ class Entities(System):
 
     def load(self, saved: Arrays) -> None:
         self.next_id, self.tick = saved["counts"].tolist()
-        self._restless = set(saved["restless"].astype(np.int64, casting="equiv").tolist())
+        restless = saved["restless"].astype(np.int64, casting="equiv")
+        self.hierarchy.restless = set(restless.tolist())
+        places = self.tree.ids, self.tree.parent, self.tree.name
+        self._saved.clear()
         for name, table in self.tables.items():
             table.load(part(name, saved) or type(table)().save())
         self.figures.load(part("regions", saved))
         twins = (self.tree, self.transforms), (self.bodies, self.motion)
-        self.paths = Paths(self.tree)
+        tree = self.tree
+        if not all(map(np.array_equal, places, (tree.ids, tree.parent, tree.name))):
+            self.paths.reset(zip(tree.ids.tolist(), tree.parent.tolist(), tree.name, strict=True))
         parts = (
             *(
                 (table, self.paints)
@@ -164,3 +174,4 @@ class Entities(System):
             (whole.rows(some.ids) < 0).any() for some, whole in parts
         ):
             raise ValueError("the tables disagree about which entities exist")
+        self.hierarchy.update()

@@ -11,6 +11,7 @@ from tailrace_scene.model.shapes import Polygon
 from tailrace_scene.solids.figure import Figure
 from tailrace_scene.solids.quadtree import Quadtree
 from tailrace_scene.solids.region import Region
+from tailrace_sim.world.changes import Versioned
 from tailrace_sim.world.components import Specs
 
 
@@ -27,11 +28,12 @@ class Figures(Mapping[int, Figure]):
         self.regions: dict[int, Carving] = {}
         self._specs, self._pixel = specs, pixel
         self._polygons: dict[str, Figure] = {}
-        self._changes = 0
+        self.region_changes = Versioned()
+        """Polygons' changes are those of their table."""
 
     @property
     def version(self) -> int:
-        return self._specs.version + self._changes
+        return self._specs.version + self.region_changes.version
 
     def __len__(self) -> int:
         return len(self._specs)
@@ -50,12 +52,12 @@ class Figures(Mapping[int, Figure]):
 
     def put_region(self, entity_id: int, carving: Carving) -> None:
         self.regions[entity_id] = carving
-        self._changes += 1
+        self.region_changes.touch([entity_id])
 
     def forget(self, ids: Iterable[int]) -> None:
         for entity_id in self.regions.keys() & ids if self.regions else ():
             del self.regions[entity_id]
-            self._changes += 1
+            self.region_changes.touch([entity_id])
 
     def save(self) -> Arrays:
         if not self.regions:
@@ -77,7 +79,7 @@ class Figures(Mapping[int, Figure]):
             (r.origin, r.tree.side, r.tree.packed): r for c in self.regions.values() for r in c
         }
         self.regions, start = {}, 0
-        self._changes += 1
+        self.region_changes.version += 1
         heads = (
             zip(saved["heads"].tolist(), saved["origins"].tolist(), strict=True) if saved else ()
         )

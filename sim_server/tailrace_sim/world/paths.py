@@ -1,44 +1,63 @@
-"""Finding entities by path or by name."""
+"""Finding entities by path or by name, and walking the tree."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from tailrace_scene.problems import unknown
-from tailrace_scene.readers.links import nearest
-from tailrace_sim.world.components import NO_ENTITY, Tree
+from tailrace_scene.readers.names import Branch, NameIndex
+from tailrace_sim.world.components import NO_ENTITY
+
+_CHOICES_SHOWN = 8
 
 
 class Paths:
     """An index of the tree. Whoever changes a name or a parent there does so here too."""
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self) -> None:
+        self.reset(())
+
+    def reset(self, entities: Iterable[tuple[int, int, str]]) -> None:
         self._places: dict[int, tuple[int, str]] = {}
-        self._by_place: dict[tuple[int, str], int] = {}
+        self._children: dict[int, dict[str, int]] = {}
         self._by_name: dict[str, dict[int, None]] = {}
         self._named: dict[int, str] | None = None
-        self.add(zip(tree.ids.tolist(), tree.parent.tolist(), tree.name, strict=True))
+        self._index = NameIndex(self._namesakes)
+        self.add(entities)
 
     def add(self, entities: Iterable[tuple[int, int, str]]) -> None:
-        """Each is an ID, its parent's ID and its name."""
-        self._named = None
+        """Each is an ID, its parent's ID and its name. The IDs are the highest, and in order."""
         for entity_id, parent, name in entities:
-            self._places[entity_id] = parent, name
-            self._by_place[parent, name] = entity_id
-            if not name.startswith("#"):
-                self._by_name.setdefault(name, {})[entity_id] = None
+            self._link(entity_id, parent, name)
+            if self._index.covers(name):
+                self._index.add(self._branch(entity_id), entity_id)
+            if self._named is not None and not name.startswith("#"):
+                self._named[entity_id] = self.path(entity_id)
 
-    def remove(self, ids: Iterable[int]) -> None:
-        self._named = None
+    def remove(self, ids: list[int]) -> None:
+        """Whole trees."""
+        for entity_id in self._indexed(ids):
+            self._index.remove(self._branch(entity_id))
         for entity_id in ids:
-            _, name = place = self._places.pop(entity_id)
-            del self._by_place[place]
-            if name in self._by_name:
-                del self._by_name[name][entity_id]
-                if not self._by_name[name]:
-                    del self._by_name[name]
+            self._unlink(entity_id)
+            if self._named is not None:
+                self._named.pop(entity_id, None)
+
+    def move(self, entity_id: int, parent: int, name: str) -> None:
+        """Gives it another parent or name, and so gives its tree other paths."""
+        tree = self.top_down([entity_id])
+        for member in self._indexed(tree):
+            self._index.remove(self._branch(member))
+        if self.has_name(entity_id) == name.startswith("#"):
+            self._named = None
+        self._unlink(entity_id)
+        self._link(entity_id, parent, name)
+        for member in self._indexed(tree):
+            self._index.add(self._branch(member), member)
+        if self._named is not None:
+            self._named |= {member: self.path(member) for member in tree if member in self._named}
 
     @property
     def named(self) -> dict[int, str]:
-        """The path of each entity that has a name, in order of ID."""
+        """The path of each entity that has a name, in order of ID. Edits change it."""
         if self._named is None:
             ids = sorted(entity_id for ids in self._by_name.values() for entity_id in ids)
             self._named = {entity_id: self.path(entity_id) for entity_id in ids}
@@ -59,19 +78,40 @@ class Paths:
             entity_id = self._places[entity_id][0]
         return chain
 
+    def children(self, entity_id: int) -> list[int]:
+        """In order of ID."""
+        return sorted(self._children.get(entity_id, {}).values())
+
+    def top_down(self, ids: Iterable[int], most: int | None = None) -> list[int]:
+        """Those of them that exist and all below them, once each, with parents before children.
+
+        With `most`, it gives up as soon as there are more than that, and gives none.
+        """
+        places, children = self._places, self._children
+        given = {entity_id for entity_id in ids if entity_id in places}
+        found = [i for i in given if given.isdisjoint(self.ancestry(places[i][0]))]
+        for entity_id in found:
+            if entity_id in children:
+                if most is not None and len(found) + len(children[entity_id]) > most:
+                    return []
+                found += children[entity_id].values()
+        return found
+
     def child(self, parent: int, path: str) -> int | None:
-        found: int | None = parent
+        found = parent
         for name in path.split("/"):
-            found = None if found is None else self._by_place.get((found, name))
+            if found not in self._children or name not in self._children[found]:
+                return None
+            found = self._children[found][name]
         return found
 
     def find(self, key: str) -> int:
         """By a whole path, or by the end of only one. Raises LookupError."""
         if (found := self.find_if_any(key)) is not None:
             return found
-        if matches := self._ending_in(key):
+        if matches := sorted(map("/".join, self._index.ending_in(key))):
             raise LookupError(
-                f'"{key}" could be any of {", ".join(sorted(matches)[:8])}; give its path'
+                f'"{key}" could be any of {", ".join(matches[:_CHOICES_SHOWN])}; give its path'
             )
         raise LookupError(
             unknown("entity", key, self.named.values() if "/" in key else sorted(self._by_name))
@@ -80,24 +120,39 @@ class Paths:
     def find_if_any(self, key: str) -> int | None:
         if (found := self.child(NO_ENTITY, key)) is not None:
             return found
-        matches = self._ending_in(key)
-        return matches.popitem()[1] if len(matches) == 1 else None
+        return self._index.only(key)
 
     def find_near(self, key: str, origin: int) -> int:
         """As a joint's `to` does."""
         for scope in origin, self._places[origin][0]:  # the usual cases, without a search
             if (found := self.child(scope, key)) is not None and found != origin:
                 return found
-        candidates = {tuple(path.split("/")): i for path, i in self._namesakes(key).items()}
         try:
-            return candidates[nearest(key, tuple(self.path(origin).split("/")), list(candidates))]
+            return self._index.nearest(key, self._branch(origin))
         except LookupError:
             raise LookupError(unknown("body", key, sorted(self._by_name))) from None
 
-    def _ending_in(self, key: str) -> dict[str, int]:
-        return {
-            path: i for path, i in self._namesakes(key).items() if f"/{path}".endswith(f"/{key}")
-        }
+    def _link(self, entity_id: int, parent: int, name: str) -> None:
+        self._places[entity_id] = parent, name
+        self._children.setdefault(parent, {})[name] = entity_id
+        if not name.startswith("#"):
+            self._by_name.setdefault(name, {})[entity_id] = None
 
-    def _namesakes(self, key: str) -> dict[str, int]:
-        return {self.path(i): i for i in self._by_name.get(key.rpartition("/")[2], ())}
+    def _unlink(self, entity_id: int) -> None:
+        parent, name = self._places.pop(entity_id)
+        del self._children[parent][name]
+        if not self._children[parent]:
+            del self._children[parent]
+        if name in self._by_name:
+            del self._by_name[name][entity_id]
+            if not self._by_name[name]:
+                del self._by_name[name]
+
+    def _indexed(self, ids: list[int]) -> list[int]:
+        return [entity_id for entity_id in ids if self._index.covers(self._places[entity_id][1])]
+
+    def _branch(self, entity_id: int) -> Branch:
+        return tuple(self._places[above][1] for above in reversed(self.ancestry(entity_id)))
+
+    def _namesakes(self, name: str) -> Iterator[tuple[Branch, int]]:
+        return ((self._branch(entity_id), entity_id) for entity_id in self._by_name.get(name, ()))

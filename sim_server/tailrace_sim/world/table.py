@@ -1,12 +1,14 @@
 """A component as columns of NumPy arrays, keyed by entity ID."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from tailrace_runtime.arrays import Array, Arrays, bytes_array
+from tailrace_sim.world.changes import Versioned
+from tailrace_sim.world.columns import Columns
 
 Ids = NDArray[np.int64]
 
@@ -16,8 +18,26 @@ def column(dtype: DTypeLike, *shape: int) -> Any:
     return np.empty((0, *shape), dtype)
 
 
-class Table:
-    """Rows are in order of ID. Whoever writes to a column raises `version`."""
+def sorted_ids(entity_ids: Collection[int]) -> Ids:
+    ids = np.fromiter(entity_ids, np.int64, len(entity_ids))
+    ids.sort()
+    return ids
+
+
+def places_in(ids: Ids, wanted: Ids) -> Ids:
+    """The index of each wanted ID among some that are in order, or -1."""
+    if not len(ids):
+        return np.full(len(wanted), -1)
+    places = ids.searchsorted(wanted)
+    places[ids.take(places, mode="clip") != wanted] = -1
+    return places
+
+
+class Table(Versioned):
+    """Rows are in order of ID. Whoever writes to a column calls `touch`, or raises `version`.
+
+    Adding or removing rows makes each column a new array, and moves no row of the old one.
+    """
 
     _columns: ClassVar[dict[str, Array]]
 
@@ -28,8 +48,9 @@ class Table:
         cls._columns = {"ids": column(np.int64), **declared}
 
     def __init__(self) -> None:
+        super().__init__()
         self.ids: Ids = column(np.int64)
-        self.version = 0
+        self._storage = Columns(self._columns, vars(self))
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -42,10 +63,7 @@ class Table:
 
     def rows(self, entity_ids: Ids) -> Ids:
         """The row of each ID, or -1 where it has none."""
-        if not len(self.ids):
-            return np.full(len(entity_ids), -1)
-        rows = np.minimum(self.ids.searchsorted(entity_ids), len(self.ids) - 1)
-        return np.where(self.ids[rows] == entity_ids, rows, -1)
+        return places_in(self.ids, entity_ids)
 
     def values(self, entity_id: int) -> list[Any]:
         """An entity's columns as Python values, or an empty list if it has no row."""
@@ -57,17 +75,25 @@ class Table:
         """Add rows of (ID, then each column as declared), in order of ID."""
         if not records:
             return
-        places = self.ids.searchsorted([record[0] for record in records])
-        is_last = places[0] == len(self.ids)  # the usual case, and several times as quick
-        for (name, empty), values in zip(
-            self._columns.items(), zip(*records, strict=True), strict=True
-        ):
-            column, added = self._column(name), np.array(values, empty.dtype)
-            joined = (
-                np.concatenate([column, added]) if is_last else np.insert(column, places, added, 0)
+        ids, count = [record[0] for record in records], len(self.ids)
+        added = {
+            name: np.array(values, empty.dtype)
+            for (name, empty), values in zip(
+                self._columns.items(), zip(*records, strict=True), strict=True
             )
-            setattr(self, name, joined)
-        self.version += 1
+        }
+        if not count or ids[0] > self.ids[-1]:
+            self._storage.append(count, len(ids))
+            self._fill(count, added)
+        elif len(ids) == 1:
+            self._storage.open_row(count, row := int(self.ids.searchsorted(ids[0])))
+            self._fill(row, added)
+        else:
+            places = self.ids.searchsorted(ids)
+            self._storage.replace(
+                {name: np.insert(self._column(name), places, added[name], 0) for name in added}
+            )
+        self.touch(ids)
 
     def put(self, entity_id: int, values: Sequence[Any] | None) -> None:
         """Add, replace or, for None, remove one row."""
@@ -78,17 +104,32 @@ class Table:
         else:
             for name, value in zip(list(self._columns)[1:], values, strict=True):
                 self._column(name)[row] = value
-            self.version += 1
+            self.touch([entity_id])
 
     def remove(self, entity_ids: Ids) -> None:
         if not len(self.ids):
             return
-        rows = self.rows(entity_ids)
-        rows = rows[rows >= 0]
-        if len(rows):
-            for name in self._columns:
-                setattr(self, name, np.delete(self._column(name), rows, axis=0))
-            self.version += 1
+        if len(entity_ids) == 1:  # the usual case, and several times as quick
+            rows = [] if (row := self.row(entity_ids[0])) is None else [row]
+        else:
+            rows = sorted(set(self.rows(entity_ids).tolist()) - {-1})
+        if rows:
+            self.touch(self.ids.take(rows).tolist())
+            self._storage.delete(len(self.ids), rows)
+
+    def match(self, other: "Table", changed: Ids | None) -> None:
+        """For a derived table: take another's IDs, where new ones are always the highest.
+
+        `changed` has all that may have gone, or is None. The caller fills in the new rows, which
+        for None are all of them.
+        """
+        if changed is None:
+            self._storage.replace(self._columns)
+        elif len(gone := changed[other.rows(changed) < 0]):
+            self.remove(gone)
+        if (count := len(self.ids)) < len(other.ids):
+            self._storage.append(count, len(other.ids) - count)
+            self.ids[count:] = other.ids[count:]
 
     def save(self) -> dict[str, Array]:
         saved = {name: self._column(name) for name in self._columns}
@@ -99,7 +140,7 @@ class Table:
 
     def load(self, saved: Arrays) -> None:
         """Raises ValueError unless the arrays make a table, since a recording may be forged."""
-        count = len(saved["ids"])
+        count, loaded = len(saved["ids"]), {}
         for name, empty in self._columns.items():
             if empty.dtype == object:
                 values = np.array(saved[name].tobytes().decode().split("\n")[:-1], object)
@@ -109,10 +150,15 @@ class Table:
                 raise ValueError(f"the column {name} has the wrong type or size")
             if values.dtype.kind == "f" and not np.isfinite(values).all():
                 raise ValueError(f"the column {name} is not finite")
-            setattr(self, name, values)
-        if (np.diff(self.ids) <= 0).any():
+            loaded[name] = values
+        if (np.diff(loaded["ids"]) <= 0).any():
             raise ValueError("the rows are out of order")
+        self._storage.replace(loaded)
         self.version += 1
+
+    def _fill(self, first: int, columns: Arrays) -> None:
+        for name, values in columns.items():
+            self._column(name)[first : first + len(values)] = values
 
     def _column(self, name: str) -> Array:
         values: Array = getattr(self, name)

@@ -16,6 +16,7 @@ from tailrace_sim.air.grass.roots import find_roots
 from tailrace_sim.art.silhouettes import forms_of, members
 from tailrace_sim.world.editing.art_rows import Style
 from tailrace_sim.world.entities import Entities
+from tailrace_sim.world.table import places_in
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,9 @@ class Ground:
         hierarchy, row = entities.hierarchy, entities.tree.row(entity_id)
         ids, matrices = _members(entities, entity_id)
         is_borne = bool(hierarchy.carriers[row] >= 0)
-        if not is_borne:
+        if not is_borne and hierarchy.flat[row]:
+            ids, matrices = [], matrices[:0]
+        elif not is_borne:
             matrices = compose(hierarchy.matrices[row] * (1, 1, 1, 1, 0, 0), matrices)
         tables = entities.shapes, entities.polygons, entities.sprites, entities.tiles
         regions = entities.figures.regions
@@ -88,6 +91,6 @@ def _members(entities: Entities, entity_id: int) -> tuple[list[int], Array]:
     ids = np.array(found, np.int64)
     rows = tree.rows(ids)
     within = tree.rows(np.array([member for member in found if member in regions], np.int64))
-    counts = ~np.append(hierarchy.below(within), False)[hierarchy.parents[rows]]
+    counts = places_in(hierarchy.subtree(within), hierarchy.parents_of(rows)) < 0
     counts &= hierarchy.carriers[rows] == hierarchy.carriers[tree.row(entity_id)]
     return ids[counts].tolist(), matrices[counts]

@@ -16,6 +16,8 @@ from tailrace_sim.air.grass.roots import chance
 from tailrace_sim.air.passers import Passers
 from tailrace_sim.air.saving import joined, parted
 from tailrace_sim.air.wind.system import Wind
+from tailrace_sim.art.watched_trees import WatchedTrees
+from tailrace_sim.world.changes import ChangeReader
 from tailrace_sim.world.entities import Entities
 from tailrace_sim.world.system import System, Tick, WorldError
 
@@ -54,9 +56,15 @@ class Lawns(System):
         """By their entities' IDs, in order."""
         self._entities, self._wind, self._passers = entities, wind, passers
         self._dt_s = 1 / entities.library.art.tick_hz
-        self._edits: object = None
+        tables = entities.grasses, entities.shapes, entities.polygons, entities.sprites
+        self._edits = ChangeReader(
+            entities.hierarchy.changes,
+            entities.figures.region_changes,
+            *(*tables, entities.tiles, entities.styles, entities.stagings),
+        )
+        self._trees = WatchedTrees(entities.paths)
         self._restless: dict[int, tuple[Array, bytes]] = {}
-        """For each lawn with parts that may move: their rows in the tree, and how they stood."""
+        """For each lawn with parts that may move: their IDs, and how they stood."""
 
     def start(self) -> None:
         self._advance(_SETTLING_S)
@@ -68,7 +76,8 @@ class Lawns(System):
         return joined({entity_id: lawn.blades for entity_id, lawn in self.lawns.items()})
 
     def load(self, saved: Arrays) -> None:
-        self.lawns, self._edits = {}, None
+        self.lawns = {}
+        self._edits.restart()
         for entity_id, blades in parted(saved, sway.COLUMNS, self._entities.grasses):
             lawn = self.lawns[entity_id] = Lawn(Ground.of(self._entities, entity_id), blades)
             self._place(entity_id, lawn)
@@ -87,6 +96,8 @@ class Lawns(System):
         near = np.empty(len(bodies), np.int64)
         for entity_id, lawn in self.lawns.items():
             own_body = self._place(entity_id, lawn)
+            if self._entities.hierarchy.flat[self._entities.tree.row(entity_id)]:
+                continue
             sway.sway(
                 lawn.blades, lawn.traits, lawn.matrix, lawn.ground.spec.stiffness, time_s, dt_s,
                 *self._wind.current, bodies, own_body, near,
@@ -102,34 +113,42 @@ class Lawns(System):
 
     def _follow_edits(self) -> None:
         """Finding a ground is slow, so it is done only where one may have changed."""
-        own = self._entities
-        tables = own.grasses, own.shapes, own.figures, own.sprites, own.tiles, own.styles
-        edits = own.hierarchy, [table.version for table in (*tables, own.stagings)]
-        if edits != self._edits:
-            known, self._edits, self._restless = self.lawns, edits, {}
-            self.lawns, count = {}, 0
-            for entity_id in own.grasses.ids.tolist():
-                lawn = self.lawns[entity_id] = self._regrown(entity_id, known.get(entity_id))
-                _check_blades(count := count + len(lawn.blades))
-        moved = [i for i, (rows, stance) in self._restless.items() if self._stance(rows) != stance]
-        for entity_id in moved:
-            self.lawns[entity_id] = self._regrown(entity_id, self.lawns[entity_id])
-        if moved:
-            _check_blades(sum(len(lawn.blades) for lawn in self.lawns.values()))
+        grasses = self._entities.grasses
+        self._entities.hierarchy.update()
+        if (changed := self._edits.take()) is None:
+            self._trees.clear()
+            due = {*self.lawns, *grasses.ids.tolist()}
+        else:
+            due = self._trees.take_reached(changed)
+            due.update(entity_id for entity_id in changed if grasses.row(entity_id) is not None)
+        due.update(
+            entity_id
+            for entity_id, (ids, stance) in self._restless.items()
+            if entity_id not in due and self._stance(ids) != stance
+        )
+        if not due:
+            return
+        known, self.lawns, count = self.lawns, {}, 0
+        self._restless = {i: item for i, item in self._restless.items() if i not in due}
+        for i in grasses.ids.tolist():
+            lawn = self.lawns[i] = self._regrown(i, known.get(i)) if i in due else known[i]
+            _check_blades(count := count + len(lawn.blades))
 
-    def _stance(self, rows: Array) -> bytes:
+    def _stance(self, ids: Array) -> bytes:
         local = self._entities.transforms
+        rows = local.rows(ids)
         return b"".join(a[rows].tobytes() for a in (local.position, local.rotation, local.stretch))
 
     def _regrown(self, entity_id: int, old: Lawn | None) -> Lawn:
         entities, hierarchy = self._entities, self._entities.hierarchy
         ground, root = Ground.of(entities, entity_id), entities.tree.rows(np.array([entity_id]))
-        may_move = hierarchy.below(root) & (hierarchy.carriers == hierarchy.carriers[root])
-        may_move[root] = False
+        self._trees.watch(entity_id)
+        rows = hierarchy.subtree(root)
+        rows = rows[(hierarchy.carriers[rows] == hierarchy.carriers[root]) & (rows != root)]
         if not ground.is_borne:
-            may_move[entities.tree.rows(np.array(entities.paths.ancestry(entity_id)))] = True
-        if len(rows := np.flatnonzero(may_move & hierarchy.moving)):
-            self._restless[entity_id] = rows, self._stance(rows)
+            rows = np.append(rows, entities.tree.rows(np.array(entities.paths.ancestry(entity_id))))
+        if len(ids := entities.tree.ids[rows[hierarchy.moving[rows]]]):
+            self._restless[entity_id] = ids, self._stance(ids)
         if old is not None and old.ground == ground:
             return old
         try:

@@ -128,9 +128,10 @@ class Swarms(System):
 
     def _walls(self, layers: tuple[str, ...]) -> list[Walls]:
         if layers not in self._finders:
-            parts = self._entities, self._physics, self._scene.layer_mask(layers), self._dt_s
+            parts = self._entities, self._physics, self._dt_s
             self._finders[layers] = [WallFinder(*parts), WallFinder(*parts)]
-        finders, groups = self._finders[layers], self._shapes.current()
+        finders = self._finders[layers]
+        groups = self._shapes.current(self._scene.layer_mask(layers))
         if (count := sum(map(WallFinder.edge_count, finders, groups))) > limits.PARTICLE_EDGES_MAX:
             raise WorldError(
                 f"particles collide with {count:,} edges on {', '.join(layers)}, "

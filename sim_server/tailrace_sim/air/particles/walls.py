@@ -46,11 +46,11 @@ class _Outlines(NamedTuple):
 
 
 class WallFinder:
-    """For one group of shapes, and some layers."""
+    """For one group of shapes."""
 
-    def __init__(self, entities: Entities, physics: Physics, layer_mask: int, dt_s: float) -> None:
+    def __init__(self, entities: Entities, physics: Physics, dt_s: float) -> None:
         self._entities, self._physics, self._dt_s = entities, physics, dt_s
-        self._picked = Picked(entities, layer_mask, self._outlines)
+        self._picked = Picked(entities, self._outlines)
         self._made_from: _Outlines | None = None
         self._key: object = None
         self._walls = NO_WALLS

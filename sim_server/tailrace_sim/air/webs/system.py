@@ -64,6 +64,9 @@ class Webs(System):
         for entity_id, web in self.webs.items():
             row = self._entities.tree.row(entity_id)
             web.matrix, own_body = hierarchy.matrices[row].copy(), int(hierarchy.carriers[row])
+            if hierarchy.flat[row]:
+                web.knots.fill(0)
+                continue
             _billow(
                 web.knots, *web.weave, web.matrix, tick.number * self._dt_s, self._dt_s,
                 *self._wind.current, bodies, own_body, near, np.empty_like(web.knots),

@@ -47,7 +47,7 @@ class Breeze:
         self._state, self._carried = np.zeros((3, *size)), np.zeros((2, *size))
         self._air, self._stack = np.ones(size, np.bool_), np.empty(math.prod(size), np.int64)
         self._cells, self._layer_mask = SolidCells(grid), scene.layer_mask(node.obstacles)
-        self._picked = [Picked(entities, self._layer_mask, self._blockers) for _ in range(2)]
+        self._picked = [Picked(entities, self._blockers) for _ in range(2)]
         self._drawn: list[object] = [None, None]
 
     def settle(self, velocity: Point, gusts: float) -> None:
@@ -110,7 +110,7 @@ class Breeze:
     def _find_air(self) -> None:
         if not self._layer_mask:
             return
-        still, moving = self._shapes.current()
+        still, moving = self._shapes.current(self._layer_mask)
         (still_rows, still_pieces), (rows, pieces) = (
             picked.of(group) for picked, group in zip(self._picked, (still, moving), strict=True)
         )

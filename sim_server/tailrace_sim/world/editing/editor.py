@@ -1,14 +1,12 @@
 """Adding, changing and removing entities. Loading, scripts and tests all come through here."""
 
-import contextlib
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from tailrace_runtime.arrays import Array
 from tailrace_scene import limits
 from tailrace_scene.model.entity import Entity
 from tailrace_scene.model.joints import Joint
@@ -20,13 +18,12 @@ from tailrace_sim.world.components import NO_ENTITY
 from tailrace_sim.world.editing.art_rows import ART_KEYS, Staging, Style, continued
 from tailrace_sim.world.editing.chains import chain_links
 from tailrace_sim.world.editing.joining import add_joints, find_other
+from tailrace_sim.world.editing.places import keeping_places
 from tailrace_sim.world.editing.rows import component_keys, component_rows, layer_name
 from tailrace_sim.world.entities import Entities
 from tailrace_sim.world.table import Ids, Table
 
 Uses = Sequence[tuple[int, ScriptUse]]
-
-_IDENTITY = 1, 0, 0, 1, 0, 0
 
 
 class Editor:
@@ -92,8 +89,8 @@ class Editor:
             table.insert(rows)
         body_ids = np.array([record[0] for record in bodies], np.int64)
         entities.reshaped.update(body_ids.tolist())
-        with self._keeping_places(
-            body_ids[entities.tree.parent[entities.tree.rows(body_ids)] != NO_ENTITY]
+        with keeping_places(
+            entities, body_ids[entities.tree.parent[entities.tree.rows(body_ids)] != NO_ENTITY]
         ):
             entities.bodies.insert(bodies)
         try:
@@ -107,11 +104,7 @@ class Editor:
         return ids
 
     def destroy(self, ids: Ids) -> None:
-        before = self._entities.tree.ids
-        self._entities.remove(ids)
-        self.on_scripts(
-            (), np.setdiff1d(before, self._entities.tree.ids, assume_unique=True).tolist()
-        )
+        self.on_scripts((), self._entities.remove(ids))
 
     def reparent(self, entity_id: int, parent: int) -> None:
         entities, tree = self._entities, self._entities.tree
@@ -119,14 +112,11 @@ class Editor:
         assert row is not None
         if entity_id in above:
             raise ValueError(f"{entities.paths.path(entity_id)} cannot go under itself")
-        depths = entities.hierarchy.depths
-        if (
-            len(above) + depths[entities.hierarchy.below(np.array([row]))].max() - depths[row]
-            > limits.DEPTH_MAX
-        ):
+        depths = entities.hierarchy.depths[entities.hierarchy.subtree(np.array([row]))]
+        if len(above) + depths.max() - depths.min() > limits.DEPTH_MAX:
             raise ValueError(f"entities nest at most {limits.DEPTH_MAX} deep")
         if tree.parent[row] != parent:
-            with self._keeping_places(np.array([entity_id])):
+            with keeping_places(entities, np.array([entity_id])):
                 self._place_in_tree(
                     entity_id,
                     parent,
@@ -163,7 +153,7 @@ class Editor:
         if keys.keys() & {"layer", "sort_order"}:
             tree.layer[row] = self._scene.layer_number(wanted.layer) if wanted.layer else 0
             tree.sort_order[row] = wanted.sort_order
-            tree.version += 1
+            tree.touch([entity_id])
         if keys.keys() & {"position", "rotation_deg", "scale"}:
             entities.transforms.position[row] = wanted.position
             if "rotation_deg" in keys:
@@ -179,7 +169,7 @@ class Editor:
             rows[entities.motion] = tuple(entities.motion.values(entity_id))
         changes_space = (entities.bodies in rows) != (entities.bodies.row(entity_id) is not None)
         moving_parts = entities.bodies, entities.motion, entities.characters, entities.drags
-        with self._keeping_places(ids if changes_space else ids[:0]):
+        with keeping_places(entities, ids if changes_space else ids[:0]):
             for names, tables in (
                 ({"shape"}, (entities.shapes, entities.polygons)),
                 ({"shape", "color", "material", *ART_KEYS}, (entities.paints,)),
@@ -192,7 +182,7 @@ class Editor:
             ):
                 for table in tables if keys.keys() & names else ():
                     table.put(entity_id, rows.get(table))
-        if entities.bodies not in rows:
+        if changes_space and entities.bodies not in rows:
             entities.cut_joints(ids)
         if "joints" in keys:
             entities.joints.remove(entities.joints.ids[entities.joints.body == entity_id])
@@ -213,37 +203,5 @@ class Editor:
         entities, row = self._entities, self._entities.tree.row(entity_id)
         self._check_names_free(parent, [name] if name else [])
         entities.tree.parent[row], entities.tree.name[row] = parent, name or f"#e{entity_id}"
-        entities.tree.version += 1
-        entities.paths.remove([entity_id])
-        entities.paths.add([(entity_id, parent, str(entities.tree.name[row]))])
-
-    @contextlib.contextmanager
-    def _keeping_places(self, ids: Ids) -> Iterator[None]:
-        """Leave entities where they are in the world, while their parents or bodies change."""
-        if not len(ids):
-            yield
-            return
-        entities, transforms = self._entities, self._entities.transforms
-        rows, before = entities.tree.rows(ids), entities.hierarchy
-        matrices, rotations = before.matrices[rows], before.rotations[rows]
-        yield
-        anchors = np.where(
-            entities.bodies.rows(ids) >= 0, -1, entities.tree.rows(entities.tree.parent[rows])
-        )
-        above = np.where(anchors[:, None] >= 0, before.matrices[anchors], _IDENTITY)
-        inverse = np.linalg.inv(_linear(above))
-        rotations = rotations - np.where(anchors >= 0, before.rotations[anchors], 0)
-        rotations *= np.sign(np.linalg.det(inverse))
-        cos, sin = np.cos(rotations), np.sin(rotations)
-        unturn = _linear(np.stack([cos, -sin, sin, cos], axis=1))
-        transforms.position[rows] = (inverse @ (matrices[:, 4:] - above[:, 4:])[..., None])[..., 0]
-        transforms.rotation[rows] = rotations
-        transforms.stretch[rows] = (
-            (unturn @ inverse @ _linear(matrices)).transpose(0, 2, 1).reshape(-1, 4)
-        )
-        transforms.version += 1
-        entities.tree.version += 1  # so that still entities are placed again
-
-
-def _linear(matrices: Array) -> Array:
-    return matrices[:, :4].reshape(-1, 2, 2).transpose(0, 2, 1)
+        entities.tree.touch([entity_id])
+        entities.paths.move(entity_id, parent, str(entities.tree.name[row]))
