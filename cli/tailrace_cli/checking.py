@@ -48,7 +48,7 @@ def check_scene(name: str, root: Path | None, registry: Registry, *, graphs: boo
         file = open_scene(name, root)
         scene = file.scene(registry.classes)
         if too_large := list(silhouette_problems(scene)):
-            return Findings(name, file.locate(SceneError(too_large)))
+            return Findings(name, file.trace(SceneError(too_large)))
         expansion = fluids_written_out(scene) if graphs else None
         warnings = [file.locate(SceneError(faults))] if (faults := layout_faults(scene)) else []
     except SceneError as error:
@@ -61,5 +61,7 @@ def check_scene(name: str, root: Path | None, registry: Registry, *, graphs: boo
 
 def _listed(found: SceneError) -> list[dict[str, object]]:
     return [
-        {"line": item.line, "key": item.key, "message": item.message} for item in found.problems
+        {"line": item.line, "key": item.key, "message": item.message}
+        | ({"file": file} if (file := item.source or found.source) else {})
+        for item in found.problems
     ]

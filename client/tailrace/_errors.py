@@ -2,16 +2,12 @@
 
 import math
 import re
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
 
 import grpc
 from google.rpc import error_details_pb2, status_pb2
 
 from tailrace_scene.problems import Problem, SceneError
-
-if TYPE_CHECKING:
-    from tailrace_scene.readers.scene_file import SceneFile
 
 _DETAILS_KEY = "grpc-status-details-bin"
 # A status travels in headers, which gRPC clients start to refuse at 8 KiB. Percent-encoding may
@@ -25,6 +21,8 @@ _STATUS_LOST = grpc.StatusCode.INTERNAL, "Internal error from Core"
 _STREAM_RESET = re.compile(r"(Stream removed \(|Received )RST_STREAM")
 
 Metadata = tuple[tuple[str, str | bytes], ...]
+Trace = Callable[[SceneError], SceneError]
+"""Moves the problems of a resolved scene to where their causes were written."""
 
 
 class Error(Exception):
@@ -124,11 +122,11 @@ def wrong_scene(error: SceneError) -> InvalidArgument:
     return InvalidArgument(str(error), error.problems)
 
 
-def located(error: InvalidArgument, file: "SceneFile") -> InvalidArgument:
-    """A server's refusal of a scene, with the lines of the file that it was read from."""
+def located(error: InvalidArgument, trace: Trace) -> InvalidArgument:
+    """A server's refusal of a scene, with the files and lines that it was read from."""
     if not error._problems:
         return error
-    found = file.locate(SceneError(error._problems))
+    found = trace(SceneError(error._problems))
     ending = f"\n{_MORE_PROBLEMS}" if str(error).endswith(_MORE_PROBLEMS) else ""
     return InvalidArgument(f"{found}{ending}", found.problems)
 

@@ -16,6 +16,7 @@ class Problem:
     message: str
     line: int | None = None
     unknown_key: str | None = None  # the misspelt key under `key`, whose line is the one to show
+    source: str = ""  # the prefab file that it is in, unless that is the error's own file
 
 
 class SceneError(ValueError):
@@ -24,7 +25,7 @@ class SceneError(ValueError):
     def __init__(self, problems: Sequence[Problem], source: str = "") -> None:
         self.problems = tuple(problems[:PROBLEMS_SHOWN_MAX])
         self.source = source
-        self._all = problems
+        self.all_problems = problems
         lines = [_sentence(problem, source) for problem in self.problems]
         if len(problems) > len(self.problems):
             lines.append(f"... and {len(problems) - len(self.problems)} more")
@@ -33,13 +34,16 @@ class SceneError(ValueError):
     def located(self, source: str, line_of: Callable[[str], int | None]) -> "SceneError":
         """The same problems with their file and lines, in the file's order."""
         problems = [
-            replace(problem, line=line_of(join_key(problem.key, problem.unknown_key)))
-            for problem in self._all
+            problem
+            if problem.source
+            else replace(problem, line=line_of(join_key(problem.key, problem.unknown_key)))
+            for problem in self.all_problems
         ]
-        return SceneError(sorted(problems, key=lambda problem: problem.line or 0), source)
+        return SceneError(sorted(problems, key=lambda item: (item.source, item.line or 0)), source)
 
 
 def _sentence(problem: Problem, source: str) -> str:
+    source = problem.source or source
     place = f"{source}:{problem.line}" if source and problem.line else source
     return ": ".join(part for part in (place, problem.key, problem.message) if part)
 

@@ -90,14 +90,14 @@ class Client:
 
         A dict names no files unless it has a `root`, which its paths are relative to.
         """
-        bundle, file = await asyncio.to_thread(read_scene, scene, root)
+        bundle, trace = await asyncio.to_thread(read_scene, scene, root)
         asset_id = await put_asset(self._connection, await asyncio.to_thread(bundle.packed))
         request = scene_pb2.PutSceneRequest(name=name or "", bundle_asset_id=asset_id)
         try:
             response = await self._connection.call(lambda server: server.scenes.PutScene(request))
         except InvalidArgument as error:
             # Only the server knows its scripts, and only this end has the file's lines.
-            raise (error if file is None else located(error, file)) from None
+            raise located(error, trace) from None
         return Scene._from_wire(response.scene)
 
     async def scene(self, name: str) -> Scene:

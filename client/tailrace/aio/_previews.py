@@ -16,6 +16,7 @@ from tailrace._errors import (
     Error,
     InvalidArgument,
     ResourceExhausted,
+    Trace,
     Unavailable,
     located,
 )
@@ -27,7 +28,6 @@ from tailrace.aio._uploads import put_asset, read_scene
 from tailrace.v1 import preview_pb2
 from tailrace_scene import limits
 from tailrace_scene.bundle import SCENE_SUFFIXES, Bundle
-from tailrace_scene.readers.scene_file import SceneFile
 
 _SENT_FILES_KEPT_S = 1800  # half the time that a server keeps one which nothing names
 _BATCH, _BATCH_BYTES = 64, 3 * limits.MIB
@@ -52,7 +52,7 @@ class Previews:
         async def read(server: Server) -> list[preview_pb2.PreviewResponse]:
             return [chunk async for chunk in server.previews.Preview(message)]
 
-        message, file = await self._message(request)
+        message, trace = await self._message(request)
         try:
             async with asyncio.timeout(request.timeout_s):
                 return Preview._of(await self._connection.call(read), request.format)
@@ -61,7 +61,7 @@ class Previews:
                 f"the preview took longer than {request.timeout_s:g} s"
             ) from None
         except InvalidArgument as error:
-            raise (error if file is None else located(error, file)) from None
+            raise (error if trace is None else located(error, trace)) from None
 
     async def many(self, requests: Iterable[PreviewRequest]) -> AsyncGenerator[PreviewResult, None]:
         results: asyncio.Queue[PreviewResult | None] = asyncio.Queue(_BATCH)
@@ -170,8 +170,8 @@ class Previews:
 
     async def _message(
         self, request: PreviewRequest
-    ) -> tuple[preview_pb2.PreviewRequest, SceneFile | None]:
-        message, scene, file = shot_to_wire(request._shot()), request.scene, None
+    ) -> tuple[preview_pb2.PreviewRequest, Trace | None]:
+        message, scene, trace = shot_to_wire(request._shot()), request.scene, None
         if request.timeout_s is not None and not request.timeout_s > 0:
             raise InvalidArgument(f"timeout_s must be above 0, not {request.timeout_s}")
         message.timeout_s = request.timeout_s or 0
@@ -182,13 +182,13 @@ class Previews:
         elif isinstance(scene, Bundle):
             await self._send(scene, message)
         elif isinstance(scene, str | os.PathLike | Mapping):
-            bundle, file = await asyncio.to_thread(read_scene, scene, request.root)
+            bundle, trace = await asyncio.to_thread(read_scene, scene, request.root)
             await self._send(bundle, message)
         elif hasattr(scene, "id"):
             message.session_id = scene.id
         else:
             raise InvalidArgument("a preview is of a scene, its name, a file, a dict or a session")
-        return message, file
+        return message, trace
 
     async def _send(self, bundle: Bundle, message: preview_pb2.PreviewRequest) -> None:
         """Levels often share their art, so each file is sent once and the document each time."""

@@ -5,13 +5,14 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from tailrace._errors import InvalidArgument, ResourceExhausted, wrong_scene
+from tailrace._errors import InvalidArgument, ResourceExhausted, Trace, wrong_scene
 from tailrace._wire import chunks
 from tailrace.aio._connection import Connection
 from tailrace.v1 import scene_pb2
 from tailrace_scene import limits
 from tailrace_scene.bundle import Bundle
 from tailrace_scene.problems import SceneError
+from tailrace_scene.readers.origins import Origins
 from tailrace_scene.readers.scene_file import SceneFile
 from tailrace_scene.readers.validate import validate_scene
 
@@ -29,20 +30,22 @@ async def put_asset(connection: Connection, content: bytes) -> str:
 
 def read_scene(
     scene: FilePath | Mapping[str, object], root: FilePath | None
-) -> tuple[Bundle, SceneFile | None]:
+) -> tuple[Bundle, Trace]:
+    trace: Trace
     folder = None if root is None else Path(root)
     try:
         if isinstance(scene, Mapping):
             source = None if folder is None else SceneFile(folder / "(dict)", b"", folder)
-            model, file = validate_scene(scene, source=source), None
+            origins = Origins()
+            model, trace = validate_scene(scene, source=source, origins=origins), origins.traced
         else:
-            source = file = SceneFile.open(Path(scene), folder)
-            model = file.scene()
+            source = SceneFile.open(Path(scene), folder)
+            model, trace = source.scene(), source.trace
     except SceneError as error:
         raise wrong_scene(error) from None
     for warning in source.warnings if source else ():
         logging.getLogger("tailrace").warning(warning)
-    return Bundle.of(model), file
+    return Bundle.of(model), trace
 
 
 def read_recording_file(path: Path) -> bytes:

@@ -1,33 +1,17 @@
 """Replaces each prefab instance in a document by the entity that it stands for."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 
 from tailrace_scene import limits
-from tailrace_scene.problems import Problem, SceneError, join_key, unknown
+from tailrace_scene.problems import SceneError, unknown
+from tailrace_scene.readers.origins import Origin, Place, Traced, origins_of, with_keys
 from tailrace_scene.readers.paths import art_paths_changed
 from tailrace_scene.readers.source import Source
 
 Data = Mapping[str, object]
 
 _OWN_KEYS = ("prefab", "overrides", "children")  # an instance's keys that override nothing
-
-
-@dataclass(frozen=True)
-class _Place:
-    source: Source | None
-    key: str
-
-    def at(self, *parts: str | int) -> "_Place":
-        key = self.key
-        for part in parts:
-            key = join_key(key, part)
-        return _Place(self.source, key)
-
-    def error(self, message: str) -> SceneError:
-        error = SceneError([Problem(self.key, message)])
-        return error if self.source is None else self.source.locate(error)
 
 
 def merged(base: Data, changes: Data) -> dict[str, object]:
@@ -54,10 +38,12 @@ class Resolver:
         """`check` raises SceneError for a wrong prefab file, so that it gets its own lines."""
         declared = document.get("prefabs")
         self._declared: Data = declared if isinstance(declared, Mapping) else {}
-        self._document, self._top, self._check = document, _Place(source, ""), check
+        self._document, self._top, self._check = document, Place(source, ""), check
         self._done: dict[str, Data] = {}
         self._open: dict[str, str] = {}
-        self._visits = 0
+        self._visits = self._instances_open = 0
+        self._is_written = True
+        """Whether the keys being read are where their places say."""
 
     def scene(self) -> Data:
         resolved = self._with_entities(self._document, "entities", self._top, 0)
@@ -77,9 +63,14 @@ class Resolver:
         return resolved
 
     def entity(self, data: object) -> object:
-        return self._entity(data, self._top, 0)
+        """One that is no part of the document."""
+        was_written, self._is_written = self._is_written, False
+        try:
+            return self._entity(data, self._top, 0)
+        finally:
+            self._is_written = was_written
 
-    def _with_entities(self, data: Data, key: str, place: _Place, depth: int) -> dict[str, object]:
+    def _with_entities(self, data: Data, key: str, place: Place, depth: int) -> dict[str, object]:
         items = data.get(key)
         if not isinstance(items, list | tuple):
             return dict(data)
@@ -93,34 +84,44 @@ class Resolver:
             key: [self._entity(item, place.at(key, n), depth + 1) for n, item in enumerate(items)],
         }
 
-    def _entity(self, data: object, place: _Place, depth: int) -> object:
+    def _entity(self, data: object, place: Place, depth: int) -> object:
         if isinstance(data, Mapping) and place.source is not self._top.source:
             data = self._seen_from_scene(data, place)
-        if not isinstance(data, Mapping) or not ("children" in data or "prefab" in data):
+        if not isinstance(data, Mapping):
             return data
+        name = data.get("prefab")
+        if not (isinstance(name, str) or self._open or self._instances_open):
+            return (
+                self._with_entities(data, "children", place, depth) if "children" in data else data
+            )
+        origin = Origin(place if self._is_written else None, data)
+        self._instances_open += 1
         own = self._with_entities(data, "children", place, depth)
-        name = own.get("prefab")
+        self._instances_open -= 1
         if not isinstance(name, str):
-            return own
+            return Traced.of(own, (origin,))
         prefab = self._prefab(name, place.at("prefab"), depth)
         entity = merged(prefab, {key: own[key] for key in own if key not in _OWN_KEYS})
         overrides, added = own.get("overrides") or {}, own.get("children") or []
         if not isinstance(overrides, Mapping) or not isinstance(added, list):
             raise place.error("overrides map a child's path to its keys, and children is a list")
         for path, changes in overrides.items():
-            entity = _overridden(
-                entity, str(path).split("/"), changes, place.at("overrides", str(path))
-            )
-        return {**entity, "children": [*_children(entity), *added]}
+            at = place.at("overrides", str(path))
+            if not isinstance(changes, Mapping) or any(key in changes for key in _OWN_KEYS):
+                raise at.error("an override is a mapping of the child's own keys")
+            override = Origin(at if self._is_written else None, changes)
+            entity = _overridden(entity, str(path).split("/"), override, at)
+        entity["children"] = [*_children(entity), *added]
+        return Traced.of(entity, (origin, *origins_of(prefab)))
 
-    def _seen_from_scene(self, entity: Data, place: _Place) -> Data:
+    def _seen_from_scene(self, entity: Data, place: Place) -> Data:
         """A prefab file's paths start at its own folder, and must now start at the scene's."""
         assert place.source is not None and self._top.source is not None
         folder, top = place.source.path.parent.absolute(), self._top.source.path.parent.absolute()
         way = folder.relative_to(top) if folder.is_relative_to(top) else folder
         return {**entity, **art_paths_changed(entity, lambda path: str(way / path))}
 
-    def _prefab(self, name: str, place: _Place, depth: int) -> Data:
+    def _prefab(self, name: str, place: Place, depth: int) -> Data:
         declared = self._declared.get(name, name)
         if isinstance(declared, Mapping):
             identity, source = f"prefabs.{name}", None
@@ -133,18 +134,20 @@ class Resolver:
         if len(self._open) > limits.DEPTH_MAX:
             raise place.error(f"prefabs are nested deeper than the limit of {limits.DEPTH_MAX}")
         if identity not in self._done:
-            self._open[identity] = name
+            self._open[identity], was_written, self._is_written = name, self._is_written, True
             inline = self._top.at("prefabs", name)
             entity = (
                 self._from_file(source, depth) if source else self._entity(declared, inline, depth)
             )
             assert isinstance(entity, Mapping)
-            self._done[identity] = {key: entity[key] for key in entity if key != "name"}
+            keys = {key: entity[key] for key in entity if key != "name"}
+            self._done[identity] = Traced.of(keys, origins_of(entity))
             del self._open[identity]
+            self._is_written = was_written
         # Scripts know a prefab by the scene's name for it, however an instance spells its path.
         is_declared = name in self._declared
         known_as = name if is_declared else self._declared_files.get(identity, name)
-        return {**self._done[identity], "instance_of": known_as}
+        return with_keys(self._done[identity], {"instance_of": known_as})
 
     @cached_property
     def _declared_files(self) -> dict[str, str]:
@@ -155,7 +158,7 @@ class Resolver:
             if not isinstance(file, Mapping)
         }
 
-    def _open_file(self, name: object, beside: Source | None, place: _Place) -> Source:
+    def _open_file(self, name: object, beside: Source | None, place: Place) -> Source:
         if not isinstance(name, str):
             raise place.error("a prefab is a file's path, or an entity's keys")
         if "." not in name:
@@ -170,7 +173,7 @@ class Resolver:
             raise place.error(str(error)) from None
 
     def _from_file(self, source: Source, depth: int) -> object:
-        document, place = source.document(), _Place(source, "")
+        document, place = source.document(), Place(source, "")
         if not isinstance(document, Mapping) or document.get("format") != 1:
             raise place.error('a prefab file is "format: 1", and then the keys of one entity')
         entity = self._entity(
@@ -189,11 +192,9 @@ def _children(entity: Data) -> list[object]:
     return list(children) if isinstance(children, list | tuple) else []
 
 
-def _overridden(entity: Data, path: list[str], changes: object, place: _Place) -> dict[str, object]:
+def _overridden(entity: Data, path: list[str], override: Origin, place: Place) -> dict[str, object]:
     if not path:
-        if not isinstance(changes, Mapping) or any(key in changes for key in _OWN_KEYS):
-            raise place.error("an override is a mapping of the child's own keys")
-        return merged(entity, changes)
+        return Traced.of(merged(entity, override.keys), (override, *origins_of(entity)))
     children = _children(entity)
     named = {
         str(child.get("name") or f"#{index}"): (index, child)
@@ -203,5 +204,5 @@ def _overridden(entity: Data, path: list[str], changes: object, place: _Place) -
     if path[0] not in named:
         raise place.error(f"overrides nothing: {unknown('child', path[0], named)}")
     index, child = named[path[0]]
-    children[index] = _overridden(child, path[1:], changes, place)
-    return {**entity, "children": children}
+    children[index] = _overridden(child, path[1:], override, place)
+    return with_keys(entity, {"children": children})

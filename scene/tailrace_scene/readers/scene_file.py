@@ -16,6 +16,7 @@ from tailrace_scene.model.scene import Scene
 from tailrace_scene.problems import Problem, SceneError
 from tailrace_scene.readers.foreign import is_xml, json_object
 from tailrace_scene.readers.json_data import read_json
+from tailrace_scene.readers.origins import Origins
 from tailrace_scene.readers.paths import as_on_disk
 from tailrace_scene.readers.tiled.level import MAP_SUFFIXES, Level, is_map
 from tailrace_scene.readers.validate import validate_scene
@@ -43,6 +44,7 @@ class SceneFile:
     """The other files that reading it has tried to open."""
     warnings: list[str] = field(default_factory=list, compare=False)
     """What the art that it names has, and Tailrace shows otherwise or not at all."""
+    _origins: Origins = field(default_factory=Origins, compare=False, init=False, repr=False)
 
     @classmethod
     def open(cls, path: Path, root: Path | None = None) -> "SceneFile":
@@ -70,9 +72,13 @@ class SceneFile:
             document = {**document, "name": self.path.stem.lstrip("#")[: limits.NAME_LENGTH_MAX]}
         files = unpack_bundle(self.content).files if self._is_bundle else {}
         try:
-            return validate_scene(document, scripts, self, files)
+            return validate_scene(document, scripts, self, files, self._origins)
         except SceneError as error:
             raise self.locate(error) from None
+
+    def trace(self, error: SceneError) -> SceneError:
+        """As `locate`, for problems found in what `scene` gave, which may be a prefab's."""
+        return self.locate(self._origins.traced(error))
 
     def locate(self, error: SceneError) -> SceneError:
         """Add this file's name and lines to problems that have only keys."""

@@ -12,6 +12,7 @@ from tailrace_scene.problems import Problem, SceneError
 from tailrace_scene.readers.art_checks import art_problems
 from tailrace_scene.readers.atlases.section import read_atlases
 from tailrace_scene.readers.links import link_problems
+from tailrace_scene.readers.origins import Origins, origins_of
 from tailrace_scene.readers.parts import validate_part
 from tailrace_scene.readers.prefabs import Resolver
 from tailrace_scene.readers.source import Source
@@ -24,10 +25,12 @@ def validate_scene(
     scripts: ScriptClasses | None = None,
     source: Source | None = None,
     files: Contents | None = None,
+    origins: Origins | None = None,
 ) -> Scene:
     """With `scripts`, check their names and parameters too. Only with a `source` are paths read.
 
-    `files` has those that the document may name by hash.
+    `files` has those that the document may name by hash. `origins` is left ready to trace the
+    problems that are found later.
     """
     if not isinstance(document, Mapping):
         message = 'a scene is a mapping of keys that starts with "format: 1"'
@@ -37,14 +40,23 @@ def validate_scene(
     atlases = read_atlases(document.get("atlases", {}), source, declared)
 
     def check_prefab(entity: Mapping[str, object]) -> None:
-        validate_part(Entity, maps.entity(entity), declared)
+        place = origins_of(entity)[0].place
+        own = Origins(place and place.source)
+        with own.tracing(entity):
+            entity = maps.entity(entity)
+        with own.tracing(entity, all_checked=True):
+            validate_part(Entity, entity, declared)
 
+    origins = origins or Origins()
+    origins.source = source
     prefabs = Resolver(document, source, check_prefab)
     maps = Maps(document, source, declared, prefabs.entity)
-    resolved = maps.scene(prefabs.scene())
-    scene = validate_part(Scene, {**resolved, "atlases": atlases | maps.atlases}, declared)
+    with origins.tracing(resolved := prefabs.scene()):
+        resolved = maps.scene(resolved)
+    with origins.tracing(resolved, all_checked=True):
+        scene = validate_part(Scene, {**resolved, "atlases": atlases | maps.atlases}, declared)
     scene._files = named.named
     if problems := [*link_problems(scene), *art_problems(scene)]:
-        raise SceneError(problems)
+        raise origins.traced(SceneError(problems))
     checked(scene)
     return scene

@@ -122,7 +122,8 @@ class DrawnFigures:
             if not (is_filled := style.fill is not None):  # so it lies over all its tree
                 below = hierarchy.subtree(np.array([row]))
                 sort_order = int(hierarchy.sort_orders[below].max())
-                tie = entities.tree.ids[below].max() + 0.5
+                # Even over the contours within it, which may travel in another section.
+                tie = entities.tree.ids[below].max() + 0.5 + 0.25 / (1 + hierarchy.depths[row])
         elif craft.is_covered(row) or entity_id in entities.figures.regions:
             return None
         elif entities.sprites.row(entity_id) is not None:

@@ -8,6 +8,7 @@ from tailrace_scene.model.references import AtlasNames, Declared
 from tailrace_scene.model.scene import Scene
 from tailrace_scene.problems import Problem, SceneError, join_key
 from tailrace_scene.readers.foreign import unused
+from tailrace_scene.readers.origins import with_keys
 from tailrace_scene.readers.parts import check_tree_size, validate_part
 from tailrace_scene.readers.source import NO_FOLDER, Source, within
 from tailrace_scene.readers.tiled.build import Build, Inherited
@@ -70,7 +71,7 @@ class Maps:
             else item
             for index, item in enumerate(items)
         ]
-        return {**holder, name: below}
+        return with_keys(holder, {name: below})
 
     def _entity(self, data: Data, key: str) -> Data:
         entity, given = self._below(data, "children", key), data.get("map")
@@ -87,7 +88,8 @@ class Maps:
         assert isinstance(layers, list) and isinstance(own, dict)
         if isinstance(properties, Mapping):
             properties = {**own, **properties} or None
-        return {**entity, "map": None, "children": layers + children, "properties": properties}
+        keys = {"map": None, "children": layers + children, "properties": properties}
+        return with_keys(entity, keys)
 
     def _read(self, given: str | Level) -> Data:
         if isinstance(given, Level):
