@@ -24,7 +24,7 @@ ART = {
     "sprite": {"sprite": {"image": PICTURE}},
     "endless": {"sprite": {"image": PICTURE, "endless": "both"}},
     "tiles": {"tiles": {"atlas": "sheet", "cell": [8, 8], "rows": [["0", "0"]]}},
-    "text": {"text": {"text": "Hp", "size": 20}},
+    "text": {"text": {"text": "Hp", "font_size": 20}},
     "merged": {"merge": True, "contour": {"width": 1}, "children": [BLOCK, {"shape": circle(9)}]},
     "region": {"shape": {"kind": "pixels"}, "children": [{"sprite": {"image": PICTURE}}]},
     "scissor": BLOCK | {"scissor": [-5, -5, 5, 5]},
@@ -144,6 +144,22 @@ def test_fields_and_fluids_have_no_obstacle_in_a_flat_shape(shape, zero):
     assert fields(nested({"shape": shape}, zero)) == pytest.approx(empty)
     assert fields(nested({"shape": shape}, (1, 1)), scale=zero) == pytest.approx(empty)
     assert fields(nested({"shape": shape}, zero), scale=(1, 1)) == pytest.approx(solid, abs=1e-4)
+
+
+def test_a_flat_nozzle_still_emits_the_way_that_it_faces():
+    grid = {"rect": [-8, -8, 8, 8], "cells": [16, 16]}
+    jet = {"kind": "emit", "field": "air.velocity", "entity": "it", "radius": 3, "value": [2, 0]}
+    whole, flattened = (
+        make_world(
+            {"name": "it", "rotation_deg": 90, "scale": scale},
+            fluids={"air": grid},
+            graphs={"jet": [jet]},
+        )
+        for scale in ((1, 1), (0, 0))
+    )
+    expected = run(whole, 2).field("air.velocity")
+    assert expected[8, 8, 1] > 1
+    assert run(flattened, 2).field("air.velocity") == pytest.approx(expected)
 
 
 def test_a_tween_ends_on_0_and_passes_through_it():

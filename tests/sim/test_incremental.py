@@ -238,6 +238,21 @@ def test_a_write_that_names_no_entity_may_have_changed_any():
     assert table.changed_since(table.version - 1000) == list(range(19_000, 20_000))
 
 
+@pytest.mark.parametrize(
+    "shape", [box(2, 2), {"kind": "polygon", "points": [[-1, -1], [1, 0], [-1, 1]]}]
+)
+def test_a_field_heeds_a_shape_beside_it_and_ignores_an_edit_beyond_its_reach(shape):
+    near = {"rect": [0, -0.5, 8, 0.5], "cells": [8, 1]}
+    near["distance"] = {"layers": ["default"], "far": 9}
+    world = make_world({"position": [-8, 0], "shape": shape}, fields={"near": near})
+    assert world.field("near").ravel()[:2] == pytest.approx([7.5, 8.5])
+    field = world.stages.distances.drawn["near"]
+    still = world.stages.distances._shapes.still(field.layer_mask, field.area).shapes
+    handle(world).spawn(position=(-20, 0), shape=shape)
+    handle(world).entity(1).set(color="red", sort_order=3)
+    assert world.stages.distances._shapes.still(field.layer_mask, field.area).shapes is still
+
+
 def test_a_subtree_is_the_rows_at_and_below_some_in_order():
     world = make_world({"name": "a", "children": [{"name": "b"}]}, {"name": "c"}, {"name": "d"})
     scripts, hierarchy = handle(world), world.stages.entities.hierarchy

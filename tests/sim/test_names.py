@@ -33,14 +33,14 @@ def test_names_are_found_as_a_search_finds_them_while_the_tree_changes(seed):
     for _ in range(150):
         ids = entities.tree.ids.tolist()
         one, other = (chance.choice([None, *map(scripts.entity, ids)]) for _ in range(2))
-        name, kind = chance.choice(["a", "b", "c", None]), chance.randrange(7)
+        name, kind = chance.choice(["a", "b", "c", None]), chance.randrange(12)
         try:
-            if one is None or kind < 4:
+            if one is None or kind < 9:
                 scripts.spawn(parent=one, name=name)
-            elif kind == 4:
+            elif kind == 9:
                 one.set(name=name)
             else:
-                one.reparent(other) if kind == 5 else one.destroy()
+                one.reparent(other) if kind == 10 else one.destroy()
         except ValueError:
             continue
         paths = {tuple(entities.paths.path(i).split("/")): i for i in entities.tree.ids.tolist()}

@@ -3,9 +3,11 @@
 import json
 
 from tailrace_scene import limits
+from tailrace_scene.collector import collector_paused
 from tailrace_scene.problems import Problem, SceneError
 
 
+@collector_paused()
 def read_json(text: bytes) -> object:
     """The document as lists, dicts and scalars. Raises SceneError."""
     # Each value but the first follows a comma or an opening bracket.

@@ -41,7 +41,7 @@ def validate_scene(
 
     def check_prefab(entity: Mapping[str, object]) -> None:
         place = origins_of(entity)[0].place
-        own = Origins(place and place.source)
+        own = Origins(place.source if place else None)
         with own.tracing(entity):
             entity = maps.entity(entity)
         with own.tracing(entity, all_checked=True):

@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from tailrace_runtime.arrays import Array
-from tailrace_scene.art.matrices import has_area
 from tailrace_scene.graphs.nodes import Step
 from tailrace_scene.model import nodes
 from tailrace_scene.model.fields import Grid
@@ -113,6 +112,10 @@ class NodeRunner:
                 return
             placing = Affine(*self._entities.hierarchy.matrices[row].tolist())
             centre = placing(x, y)
+            if self._entities.hierarchy.flat[row]:  # it still faces some way
+                angle = self._entities.hierarchy.rotations[row]
+                cos, sin = math.cos(angle), math.sin(angle)
+                placing = Affine(cos, sin, -sin, cos, 0, 0)
         field, radius = self._fields.stored(step.grid), self._amount(step, "radius")
         if isinstance(node, nodes.Drain):
             self._fields.flows[step.grid].flow.drain(
@@ -121,9 +124,6 @@ class NodeRunner:
             return
         value = self._value(step, "value").astype(np.float64)
         if node.entity is not None and isinstance(field, StoredFlow) and value.any():
-            if not has_area(np.array(placing)):  # it still faces some way
-                angle = self._entities.hierarchy.rotations[self._row(node.entity)]
-                placing = Affine(np.cos(angle), np.sin(angle), -np.sin(angle), np.cos(angle), 0, 0)
             turned = np.array(placing._replace(e=0, f=0)(*value))
             value = turned * np.linalg.norm(value) / np.linalg.norm(turned)
         strength = min(self._amount(step, "strength"), 1)

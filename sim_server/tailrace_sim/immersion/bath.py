@@ -35,7 +35,7 @@ class Bath:
         layer_mask = scene.layer_mask(solid.layers) if solid else 0
         index = list(scene.flows().values()).index(name)
         self._spec, self._fields, self._gravity = spec.flow, fields, np.array(scene.physics.gravity)
-        self._occupants = Occupants(entities, shapes, layer_mask, index)
+        self._occupants = Occupants(entities, shapes, spec, layer_mask, index)
         self._drawing = Drawing(spec, self._occupants, physics) if solid else None
         self._forces = Forces(name, fields, entities, physics, self._occupants)
         self._immersed: Immersed | None = None

@@ -3,18 +3,21 @@
 import numpy as np
 
 from tailrace_runtime.arrays import Array
+from tailrace_scene.model.fields import Grid
 from tailrace_sim.immersion.roster import Roster, roster_key
-from tailrace_sim.systems.shapes import ShapeGroups
+from tailrace_sim.systems.shapes import ShapeGroups, area_round
 from tailrace_sim.world.entities import Entities
 
 
 class Occupants:
     """Each answer stays the same object while it holds."""
 
-    def __init__(self, entities: Entities, shapes: ShapeGroups, layer_mask: int, flow: int) -> None:
+    def __init__(
+        self, entities: Entities, shapes: ShapeGroups, grid: Grid, layer_mask: int, flow: int
+    ) -> None:
         """`flow` is its index, as `carried_by` has it."""
         self._entities, self._shapes = entities, shapes
-        self._layer_mask, self._flow = layer_mask, flow
+        self._area, self._layer_mask, self._flow = area_round(grid), layer_mask, flow
         self._roster: Roster | None = None
         self._moving: tuple[object, Array] = None, np.empty(0)
         self._still: tuple[object, Array] = None, np.empty(0)
@@ -32,7 +35,7 @@ class Occupants:
         return self._moving[1]
 
     def still_outlines(self) -> Array:
-        still = self._shapes.still(self._layer_mask)
+        still = self._shapes.still(self._layer_mask, self._area)
         shapes, poses = still.shapes, still.poses
         if self._still[0] != (shapes, poses):
             pieces = still.pieces(np.arange(len(shapes.ids)))

@@ -13,7 +13,7 @@ from tailrace_scene.model.scene import Scene
 from tailrace_scene.outline import outlines
 from tailrace_scene.solids.pieces import is_figure
 from tailrace_sim.systems.figure_distances import FigureDistances
-from tailrace_sim.systems.shapes import ShapeGroup, ShapeGroups
+from tailrace_sim.systems.shapes import ShapeGroup, ShapeGroups, area_round
 from tailrace_sim.world.distance import draw_distances
 from tailrace_sim.world.system import System
 
@@ -28,6 +28,7 @@ class DrawnField:
         self.values = np.full((rows, columns), distance.far, np.float32)
         self._far = distance.far
         self._reach = min(distance.reach or self._far, self._far)
+        self.area = area_round(spec, self._reach)
         self._still_values = self.values.copy()
         self._still_drawn: object = None
         self._moving_outlines: Array | None = None
@@ -98,12 +99,12 @@ class DistanceFields(System):
     def values(self, name: str) -> Array:
         """(rows, columns), with row 0 at the bottom. It is redrawn now, if anything has moved."""
         field = self.drawn[name]
-        field.redraw(*self._shapes.current(field.layer_mask))
+        field.redraw(*self._shapes.current(field.layer_mask, field.area))
         return field.values
 
     def extract(self) -> Iterator[tuple[str, Section]]:
         yield from ((name, field.section) for name, field in self.drawn.items())
         for name in self._shown:
             field = self.drawn[name]
-            if section := field.figure_section(*self._shapes.current(field.layer_mask)):
+            if section := field.figure_section(*self._shapes.current(field.layer_mask, field.area)):
                 yield name, section

@@ -8,6 +8,8 @@ import numpy as np
 from tailrace_runtime.arrays import Array
 from tailrace_runtime.sections import Section
 from tailrace_runtime.sections.shapes import PosesSection
+from tailrace_scene.art.matrices import bounds_of
+from tailrace_scene.model.fields import Grid
 from tailrace_scene.outline import on_layers
 from tailrace_scene.solids.figure import Figure
 from tailrace_scene.solids.pieces import Pieces, is_figure
@@ -18,6 +20,17 @@ from tailrace_sim.world.changes import ChangeReader
 from tailrace_sim.world.entities import Entities
 from tailrace_sim.world.system import System
 from tailrace_sim.world.table import Ids, places_in, sorted_ids
+
+Area = tuple[float, float, float, float]
+"""(x0, y0, x1, y1) in the world."""
+
+_MARGIN_CELLS = 2  # a thin shape is drawn a cell thick, and a shape's cells are rounded outward
+
+
+def area_round(grid: Grid, reach: float = 0) -> Area:
+    """Where a shape must be to change any of a grid's cells, if it is felt from some distance."""
+    (x0, y0, x1, y1), margin = grid.rect, reach + _MARGIN_CELLS * max(grid.cell_size)
+    return x0 - margin, y0 - margin, x1 + margin, y1 + margin
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +71,11 @@ class ShapeGroup:
     `shapes` and `poses` each stay the same object while their content does.
     """
 
-    def __init__(self, entities: Entities, layer_mask: int, *, moves: bool) -> None:
-        self.moves = moves
+    def __init__(
+        self, entities: Entities, layer_mask: int, area: Area | None, *, moves: bool
+    ) -> None:
+        """With an area, it has only the shapes whose bounds meet that."""
+        self.moves, self._area = moves, area
         self._entities, self._layer_mask = entities, layer_mask
         self.shapes = Solids.of(entities, np.empty(0, np.int64))
         self.poses = PosesSection(np.empty((0, 6)))
@@ -115,7 +131,18 @@ class ShapeGroup:
         ids = ids[entities.shapes.rows(ids) >= 0]
         rows = entities.tree.rows(ids)
         belongs = (hierarchy.moving[rows] == self.moves) & ~hierarchy.flat[rows]
-        found: Ids = ids[belongs & on_layers(entities.tree.layer[rows], self._layer_mask)]
+        belongs &= on_layers(entities.tree.layer[rows], self._layer_mask)
+        found: Ids = ids[belongs]
+        if self._area is None or not len(found):
+            return found
+        ids, rows = found, rows[belongs]
+        boxes = entities.shapes.box[entities.shapes.rows(ids)]
+        rects = np.hstack([-boxes[:, :2], boxes[:, :2]])
+        for index in np.flatnonzero(is_figure(boxes)).tolist():
+            rects[index] = entities.figures[int(ids[index])].rect
+        bounds = bounds_of(hierarchy.matrices[rows], rects)
+        is_apart = (bounds[:, :2] > self._area[2:]) | (bounds[:, 2:] < self._area[:2])
+        found = ids[~is_apart.any(axis=1)]
         return found
 
 
@@ -150,22 +177,23 @@ class ShapeGroups(System):
 
     def __init__(self, entities: Entities, craft: Stagecraft) -> None:
         self._entities, self._sections = entities, ShapeSections(entities, craft)
-        self._groups: dict[tuple[int, bool], _Followed] = {}
+        self._groups: dict[tuple[int, Area | None, bool], _Followed] = {}
 
-    def still(self, layer_mask: int) -> ShapeGroup:
-        return self._current(layer_mask, moves=False)
+    def still(self, layer_mask: int, area: Area | None = None) -> ShapeGroup:
+        """With an area, edits outside it leave the group as it is."""
+        return self._current(layer_mask, area, moves=False)
 
     def moving(self, layer_mask: int) -> ShapeGroup:
-        return self._current(layer_mask, moves=True)
+        return self._current(layer_mask, None, moves=True)
 
-    def current(self, layer_mask: int) -> tuple[ShapeGroup, ShapeGroup]:
-        return self.still(layer_mask), self.moving(layer_mask)
+    def current(self, layer_mask: int, area: Area | None = None) -> tuple[ShapeGroup, ShapeGroup]:
+        return self.still(layer_mask, area), self.moving(layer_mask)
 
     def extract(self) -> Iterator[tuple[str, Section]]:
         return self._sections.extract()
 
-    def _current(self, layer_mask: int, *, moves: bool) -> ShapeGroup:
-        if (layer_mask, moves) not in self._groups:
-            group = ShapeGroup(self._entities, layer_mask, moves=moves)
-            self._groups[layer_mask, moves] = _Followed(self._entities, group)
-        return self._groups[layer_mask, moves].current()
+    def _current(self, layer_mask: int, area: Area | None, *, moves: bool) -> ShapeGroup:
+        if (key := (layer_mask, area, moves)) not in self._groups:
+            group = ShapeGroup(self._entities, layer_mask, area, moves=moves)
+            self._groups[key] = _Followed(self._entities, group)
+        return self._groups[key].current()

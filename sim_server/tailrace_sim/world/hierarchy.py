@@ -131,6 +131,7 @@ class Hierarchy:
         marked = np.zeros(len(self._tree), np.bool_)
         marked[rows] = True
         inside = self.top_down(set(self._tree.ids[rows].tolist()))
+        inside = inside[~marked[inside]]
         for row, anchor in zip(inside.tolist(), self._anchors(inside).tolist(), strict=True):
             marked[row] |= anchor >= 0 and marked[anchor]
         return marked

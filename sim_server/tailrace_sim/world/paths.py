@@ -89,7 +89,11 @@ class Paths:
         """
         places, children = self._places, self._children
         given = {entity_id for entity_id in ids if entity_id in places}
-        found = [i for i in given if given.isdisjoint(self.ancestry(places[i][0]))]
+        parents = {places[entity_id][0] for entity_id in given}
+        inside = {parent for parent in parents if not given.isdisjoint(self.ancestry(parent))}
+        found = [i for i in given if places[i][0] not in inside] if inside else list(given)
+        if children.keys().isdisjoint(given):
+            return found
         for entity_id in found:
             if entity_id in children:
                 if most is not None and len(found) + len(children[entity_id]) > most:

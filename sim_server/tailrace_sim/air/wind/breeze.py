@@ -17,7 +17,7 @@ from tailrace_sim.air.wind import solver
 from tailrace_sim.fluid.solids import FIXED
 from tailrace_sim.graphs.stored import VALUE_MAX, Stored
 from tailrace_sim.immersion.obstacles import SolidCells
-from tailrace_sim.systems.shapes import ShapeGroup, ShapeGroups
+from tailrace_sim.systems.shapes import ShapeGroup, ShapeGroups, area_round
 from tailrace_sim.world.entities import Entities
 from tailrace_sim.world.table import Ids
 
@@ -47,6 +47,7 @@ class Breeze:
         self._state, self._carried = np.zeros((3, *size)), np.zeros((2, *size))
         self._air, self._stack = np.ones(size, np.bool_), np.empty(math.prod(size), np.int64)
         self._cells, self._layer_mask = SolidCells(grid), scene.layer_mask(node.obstacles)
+        self._area = area_round(grid)
         self._picked = [Picked(entities, self._blockers) for _ in range(2)]
         self._drawn: list[object] = [None, None]
 
@@ -110,7 +111,7 @@ class Breeze:
     def _find_air(self) -> None:
         if not self._layer_mask:
             return
-        still, moving = self._shapes.current(self._layer_mask)
+        still, moving = self._shapes.current(self._layer_mask, self._area)
         (still_rows, still_pieces), (rows, pieces) = (
             picked.of(group) for picked, group in zip(self._picked, (still, moving), strict=True)
         )
