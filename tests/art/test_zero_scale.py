@@ -148,7 +148,7 @@ def test_fields_and_fluids_have_no_obstacle_in_a_flat_shape(shape, zero):
 
 def test_a_flat_nozzle_still_emits_the_way_that_it_faces():
     grid = {"rect": [-8, -8, 8, 8], "cells": [16, 16]}
-    jet = {"kind": "emit", "field": "air.velocity", "entity": "it", "radius": 3, "value": [2, 0]}
+    jet = {"emit": "air.velocity", "entity": "it", "radius": 3, "value": [2, 0]}
     whole, flattened = (
         make_world(
             {"name": "it", "rotation_deg": 90, "scale": scale},

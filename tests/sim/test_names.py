@@ -28,7 +28,8 @@ def ending_in(paths, key):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_names_are_found_as_a_search_finds_them_while_the_tree_changes(seed):
-    chance, world = random.Random(seed), make_world()
+    twins = [{"children": [{"name": "a", "children": [{"name": "b"}]}]}] * 3
+    chance, world = random.Random(seed), make_world(*twins)
     scripts, entities, outcomes = handle(world), world.stages.entities, set()
     for _ in range(150):
         ids = entities.tree.ids.tolist()

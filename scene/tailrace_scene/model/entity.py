@@ -48,8 +48,8 @@ class Entity(Part):
     rotation_deg: Number = 0
     """Counter-clockwise."""
     scale: Vector = (1, 1)
-    """Along the entity's own axes. A negative factor mirrors. With a factor of 0, it and its tree
-    draw nothing and meet nothing."""
+    """Along the entity's own axes. A negative factor mirrors. At 0, its tree is neither drawn
+    nor hit."""
     layer: LayerName | None = None
     """By default the parent's layer."""
     sort_order: SortOrder = 0

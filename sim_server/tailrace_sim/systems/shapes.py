@@ -142,8 +142,7 @@ class ShapeGroup:
             rects[index] = entities.figures[int(ids[index])].rect
         bounds = bounds_of(hierarchy.matrices[rows], rects)
         is_apart = (bounds[:, :2] > self._area[2:]) | (bounds[:, 2:] < self._area[:2])
-        found = ids[~is_apart.any(axis=1)]
-        return found
+        return found[~is_apart.any(axis=1)]
 
 
 class _Followed:
