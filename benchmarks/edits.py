@@ -141,7 +141,8 @@ def _growth() -> Iterator[Figure]:
     }
     for name, case in cases.items():
         case(2)
-        small, large = (min(_cpu_s(case, count) for _ in range(3)) for count in _INSTANCES)
+        rounds = [[_cpu_s(case, count) for count in _INSTANCES] for _ in range(5)]
+        small, large = map(statistics.median, zip(*rounds, strict=True))
         detail = f"{large:.2f} s for {_INSTANCES[1]:,}"
         yield Figure(
             f"Ten times the instances, {name}", large / small, "x", _GROWTH_MAX, detail=detail

@@ -4,6 +4,8 @@ import contextlib
 import gc
 from collections.abc import Iterator
 
+_MANY_OBJECTS = 10_000
+
 
 @contextlib.contextmanager
 def collector_paused() -> Iterator[None]:
@@ -14,4 +16,7 @@ def collector_paused() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
+            # One pass takes them to the oldest generation, where the collector would make two.
+            if gc.get_count()[0] > _MANY_OBJECTS:
+                gc.collect(1)
             gc.enable()

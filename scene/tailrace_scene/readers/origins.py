@@ -49,6 +49,7 @@ class Origin:
 class Traced(dict[str, object]):
     """An entity that has to do with a prefab."""
 
+    __slots__ = ("origins",)
     origins: tuple[Origin, ...]
     """Each overrides those after it."""
 
