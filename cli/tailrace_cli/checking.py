@@ -52,7 +52,7 @@ def check_scene(name: str, root: Path | None, registry: Registry, *, graphs: boo
         except SceneError as error:
             raise file.locate(error) from None
         if too_large := list(silhouette_problems(scene)):
-            return Findings(name, file.locate(SceneError(too_large)))
+            return Findings(name, file.trace(SceneError(too_large)))
         expansion = fluids_written_out(scene) if graphs else None
         warnings = [file.locate(SceneError(faults))] if (faults := layout_faults(scene)) else []
     except SceneError as error:
@@ -65,5 +65,7 @@ def check_scene(name: str, root: Path | None, registry: Registry, *, graphs: boo
 
 def _listed(found: SceneError) -> list[dict[str, object]]:
     return [
-        {"line": item.line, "key": item.key, "message": item.message} for item in found.problems
+        {"line": item.line, "key": item.key, "message": item.message}
+        | ({"file": file} if (file := item.source or found.source) else {})
+        for item in found.problems
     ]

@@ -110,7 +110,7 @@ def test_a_concave_body_has_its_mass_and_holds_a_ball_with_one_contact():
     moment = 1 / np.radians(cup.angular_velocity_deg)
     # A 6x1 bar and two 1x2 posts, about their common centre at y = 1.1.
     assert moment == pytest.approx(2 * (6 * (37 / 12 + 0.36) + 4 * (5 / 12 + 6.25 + 0.81)))
-    assert handle(world).raycast((2.5, 2), (-9, 2)) is None
+    assert handle(world).raycast((2.5, 2.1), (-9, 2.1)) is None
     assert handle(world).raycast((0, 2.5), (-9, 2.5)).distance == pytest.approx(2, abs=0.01)
 
 

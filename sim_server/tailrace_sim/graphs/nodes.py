@@ -112,6 +112,10 @@ class NodeRunner:
                 return
             placing = Affine(*self._entities.hierarchy.matrices[row].tolist())
             centre = placing(x, y)
+            if self._entities.hierarchy.flat[row]:  # it still faces some way
+                angle = self._entities.hierarchy.rotations[row]
+                cos, sin = math.cos(angle), math.sin(angle)
+                placing = Affine(cos, sin, -sin, cos, 0, 0)
         field, radius = self._fields.stored(step.grid), self._amount(step, "radius")
         if isinstance(node, nodes.Drain):
             self._fields.flows[step.grid].flow.drain(

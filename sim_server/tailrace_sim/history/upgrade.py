@@ -9,10 +9,13 @@ import base64
 import json
 from collections.abc import Callable
 
+import numpy as np
+
 from tailrace.script import Script
 from tailrace_runtime.arrays import Array, bytes_array, pack_arrays, unpack_arrays
 from tailrace_sim.scripting.state.catalog import catalog_of
 from tailrace_sim.scripting.state.encoder import encode
+from tailrace_sim.world.components import NO_LIMIT
 
 Saved = dict[str, Array]
 
@@ -49,11 +52,28 @@ def _timers_from_1(saved: Saved) -> None:
     saved["timers/state"] = _json([count, timers, tweens])
 
 
+def _physics_from_1(saved: Saved) -> None:
+    """Joints had no limits, and nothing was crushed. The solver starts with no memory."""
+    touching, _ = json.loads(saved.pop("physics/contacts").tobytes())
+    saved["physics/touching"] = _json(touching)
+    del saved["physics/count"]
+    if "entities/characters/ids" in saved:
+        saved["entities/characters/crusher"] = np.zeros_like(saved["entities/characters/ids"])
+    if "entities/joints/ids" in saved:
+        ids = np.r_[0, saved["entities/transforms/ids"]]
+        rotations = np.r_[0, saved["entities/transforms/rotation"]]
+        own, other = (
+            ids.searchsorted(saved[f"entities/joints/{end}"]) for end in ("body", "other")
+        )
+        saved["entities/joints/first_angle"] = rotations[own] - rotations[other]
+        saved["entities/joints/limits"] = np.tile([-NO_LIMIT, NO_LIMIT], (len(own), 1))
+
+
 def _json(value: object) -> Array:
     return bytes_array(json.dumps(value).encode())
 
 
 # By the format that they read, oldest first.
 _STEPS: dict[int, tuple[Callable[[Saved], None], ...]] = {
-    1: (_scripts_from_1, _timers_from_1),
+    1: (_scripts_from_1, _timers_from_1, _physics_from_1),
 }

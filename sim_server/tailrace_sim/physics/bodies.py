@@ -7,6 +7,7 @@ import numpy as np
 from tailrace_runtime.arrays import Array
 from tailrace_runtime.jit import kernel
 from tailrace_scene import limits
+from tailrace_scene.art.matrices import has_area
 from tailrace_sim.physics.colliders import inertias
 from tailrace_sim.physics.collision.tree import box_of, put_box, refit, search
 from tailrace_sim.physics.records import (
@@ -25,13 +26,6 @@ from tailrace_sim.world.table import Ids
 
 _SPEED_AND_PLACE_MAX = 1e3 * limits.NUMBER_MAX
 _TABLES = "i8[::1], f8[:,::1], f8[::1], f8[:,::1], f8[::1]"
-
-
-def has_area(matrices: Array) -> Array:
-    """A collider that is scaled to nothing meets nothing."""
-    a, b, c, d = matrices[:, :4].T
-    found: Array = np.abs(a * d - b * c) > limits.SIZE_MIN**2 * 1e-6
-    return found
 
 
 def body_records(entities: Entities, bodies: Ids, solid_rows: Ids) -> Array:

@@ -38,6 +38,7 @@ SETTINGS = _record(
     sleep_after_s="f8",  # inf for never
     iterations="i8",
     static_sensors="i8",
+    hears_all="?",
     # How much of each array is in use.
     contacts="i8",
     waypoints="i8",
@@ -297,6 +298,12 @@ def comes_before(one: Record, other: Record) -> bool:
     return bool(
         one.entity < other.entity if one.entity != other.entity else one.piece < other.piece
     )
+
+
+@routine
+def is_heard(state: State, one: Record, other: Record) -> bool:
+    """Whether anyone wants to know that two shapes touch."""
+    return bool(one.is_heard or other.is_heard or state.settings[0].hears_all)
 
 
 @routine

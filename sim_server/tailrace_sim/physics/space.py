@@ -6,11 +6,11 @@ from collections.abc import Hashable
 import numpy as np
 
 from tailrace_runtime.arrays import Array
+from tailrace_scene.art.matrices import has_area
 from tailrace_scene.model.scene import Scene
 from tailrace_scene.outline import outlines
 from tailrace_sim.physics.bodies import (
     body_records,
-    has_area,
     link_bodies,
     read_tables,
     refit_moving,
@@ -31,9 +31,7 @@ _MARGIN = np.array([-NEAR, -NEAR, NEAR, NEAR])
 class Space(ShapeStore):
     """Call `sync` before using it, since edits to the tables are heard of only then."""
 
-    def __init__(
-        self, scene: Scene, entities: Entities, hear_all: bool, old: "Space | None"
-    ) -> None:
+    def __init__(self, scene: Scene, entities: Entities, old: "Space | None") -> None:
         """It takes over the convex pieces that an old space worked out for figures."""
         super().__init__()
         settings, ground = self.state.settings[0], self.state.bodies[0]
@@ -44,7 +42,7 @@ class Space(ShapeStore):
         self.sleeps = scene.physics.sleep_after is not None
         self.slots: dict[int, dict[Hashable, list[int]]] = {}
         """Each collider's shapes, by the part of its figure that they make."""
-        self._entities, self._hear_all = entities, hear_all
+        self._entities = entities
         self._carrier_of: dict[int, int] = {}
         self._recipes: dict[int, bytes] = {}
         """All but its figure that a static region's shapes were made from."""
@@ -170,7 +168,7 @@ class Space(ShapeStore):
             "elasticity": table.elasticity[colliders],
             "up": _ups(matrices, is_one_way & ~is_sensor),
             "is_sensor": is_sensor,
-            "is_heard": self._hear_all | is_one_way | is_sensor | np.array(is_named, np.bool_),
+            "is_heard": is_one_way | is_sensor | np.array(is_named, np.bool_),
         }
         hulls, owners, parts = self._hulls_of(ids, matrices, columns, gone)
 

@@ -1,6 +1,6 @@
 """The physics stage of a tick."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -30,16 +30,16 @@ _WANTING = {NEEDS_CONTACTS: "new_contacts", NEEDS_WAYPOINTS: "waypoints", NEEDS_
 class Physics(System):
     name = "physics"
 
-    def __init__(self, scene: Scene, entities: Entities, hear_all: bool) -> None:
-        """Without `hear_all`, only named bodies, sensors and one-ways have contacts followed."""
+    def __init__(self, scene: Scene, entities: Entities, hears_all: Callable[[], bool]) -> None:
+        """Unless `hears_all`, only named bodies, sensors and one-ways have contacts followed."""
         self.news: list[Touch] = []
         """The contacts that began or ended in this tick."""
         self.loads: Mapping[int, Sequence[float]] = {}
         """For this tick: the force x, force y and torque of water and air on some bodies."""
         self._scene, self._tick_s = scene, 1 / scene.tick_hz
-        self._entities, self._hear_all = entities, hear_all
+        self._entities, self._hears_all = entities, hears_all
         self.contacts = Contacts(entities, self._tick_s)
-        self.space = Space(scene, entities, hear_all, None)
+        self.space = Space(scene, entities, None)
 
     def step(self, tick: Tick) -> None:
         space, entities, settings = self.space, self._entities, self._scene.physics
@@ -47,6 +47,7 @@ class Physics(System):
         walked_into = []
         if len(entities.bodies):
             space.read()
+            space.state.settings["hears_all"] = self._hears_all()
             if tick.number % _REPACK_TICKS == 0:
                 space.index_moving()
             self._apply_loads()
@@ -72,7 +73,7 @@ class Physics(System):
 
     def load(self, saved: Arrays) -> None:
         self.contacts.load(saved)
-        self.space = Space(self._scene, self._entities, self._hear_all, self.space)
+        self.space = Space(self._scene, self._entities, self.space)
         load_space(self.space, part("solver", saved))
 
     def inertia(self, bodies: Ids) -> tuple[Array, Array]:

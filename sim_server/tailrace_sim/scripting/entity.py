@@ -10,6 +10,7 @@ from pydantic import JsonValue
 
 from tailrace.script import Entity
 from tailrace.script._handle import Color
+from tailrace_scene.art.matrices import THINNEST
 from tailrace_scene.color import rgba_bytes
 from tailrace_scene.problems import unknown
 from tailrace_scene.view import Affine, Point
@@ -19,7 +20,6 @@ from tailrace_sim.scripting.checks import (
     check_color,
     check_number,
     check_point,
-    check_size,
     check_str,
     shown,
 )
@@ -90,8 +90,7 @@ class EntityHandle:
 
     @property
     def children(self) -> list["EntityHandle"]:
-        tree = self._entities.tree
-        return [EntityHandle(self._reach, i) for i in tree.ids[tree.parent == self._id].tolist()]
+        return [EntityHandle(self._reach, i) for i in self._entities.paths.children(self._id)]
 
     def child(self, path: str) -> "EntityHandle":
         found = self._entities.paths.child(self._living_id, check_str("a child's path", path))
@@ -148,7 +147,6 @@ class EntityHandle:
     @scale.setter
     def scale(self, scale: Point) -> None:
         x, y = check_point("scale", scale)
-        check_size("the size of a scale", min(abs(x), abs(y)))
         self._entities.transforms.stretch[self._row] = x, 0, 0, y
         self._entities.moved(self._id, rescaled=True)
 
@@ -162,7 +160,7 @@ class EntityHandle:
     def color(self, color: Color) -> None:
         paints = self._entities.paints
         paints.color[self._row_in(paints, "shape or art")] = rgba_bytes(check_color("color", color))
-        paints.version += 1
+        paints.touch([self._id])
 
     @property
     def visible(self) -> bool:
@@ -313,7 +311,13 @@ class EntityHandle:
         return self._matrix()(*check_point("point", point))
 
     def to_local(self, point: Point) -> Point:
-        return self._matrix().inverse()(*check_point("point", point))
+        matrix, point = self._matrix(), check_point("point", point)
+        if not self._entities.hierarchy.flat[self._row]:
+            return matrix.inverse()(*point)
+        # Of the points that land nearest, the one nearest its origin: an axis scaled to 0 reads 0.
+        linear = np.reshape(matrix[:4], (2, 2)).T
+        x, y = (np.linalg.pinv(linear, THINNEST) @ np.subtract(point, matrix[4:])).tolist()
+        return x, y
 
     @property
     def _row(self) -> int:

@@ -30,9 +30,13 @@ class RegionHandle:
         return float(self._carving().solid.area * abs(a * d - b * c))
 
     def is_solid(self, point: Point) -> bool:
+        if self._is_flat():
+            return False
         return self._carving().solid.tree.is_solid(*self._in_pixels("point", point))
 
     def raycast(self, start: Point, end: Point) -> Hit | None:
+        if self._is_flat():
+            return None
         ends = self._in_pixels("start", start), self._in_pixels("end", end)
         if (found := self._carving().solid.tree.ray(*ends)) is None:
             return None
@@ -51,6 +55,8 @@ class RegionHandle:
         return x, y
 
     def segments(self) -> Array:
+        if self._is_flat():
+            return np.empty((0, 4))
         a, b, c, d, _, _ = matrix = self._matrix()
         segments = apply(matrix, self._carving().solid.segments)
         return segments if a * d > b * c else np.roll(segments, 2, axis=1)
@@ -58,6 +64,8 @@ class RegionHandle:
     def carve(
         self, shape: Mapping[str, object], position: Point, *, rotation_deg: float = 0
     ) -> bool:
+        if self._is_flat():
+            return False
         solid, carved = self._carving()
         to_own = compose(inverse(self._matrix()), check_pose(position, rotation_deg))
         segments = apply(to_own, Figure.of(self._reach.keys.shape(shape)).segments)
@@ -74,6 +82,10 @@ class RegionHandle:
         if (found := self._entities.figures.regions.get(self._entity.id)) is None:
             raise LookupError(f"{self._entity.path} has no shape of the kind pixels")
         return found
+
+    def _is_flat(self) -> bool:
+        self._carving()
+        return bool(self._entities.hierarchy.flat[self._entities.tree.row(self._entity.id)])
 
     def _matrix(self) -> Array:
         self._carving()

@@ -67,6 +67,8 @@ class News(System):
             self.contacts.append(touch)
             if self._scripts.is_heard("on_contact"):
                 self._scripts.call_owners("on_contact", self._contacts_by_owner(touch))
+        # Now, and not when the world is next read, which would let reading change what wakes.
+        self._reach.physics.space.sync()
 
     def save(self) -> Arrays:
         return {"recent": bytes_array(_SAVED.dump_json((list(self.events), list(self.contacts))))}

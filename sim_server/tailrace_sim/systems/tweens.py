@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from tailrace.script._world import Ease
-from tailrace_scene import limits
 from tailrace_scene.color import rgba_bytes
 from tailrace_scene.problems import unknown
 from tailrace_sim.scripting.checks import check_color, check_number, check_point
@@ -89,18 +88,23 @@ class Tweens:
         )
         for key, (start, end) in tween.spans.items():
             now = np.multiply(start, 1 - share) + np.multiply(end, share)
-            if key in _DRIVEN_BY and entity.body_kind == "kinematic":
+            if _is_driven(entity, key):
                 speed = (now - getattr(entity, key)) / self._world.dt * (not is_over)
                 setattr(entity, _DRIVEN_BY[key], speed.squeeze().tolist())
             elif is_over:
                 continue
             elif key == "color" and entity._has_color():
                 entity.color = f"#{now.round().astype(np.uint8).tobytes().hex()}"
-            elif key == "scale":  # which may shrink to nothing, or pass through it
-                entity.scale = tuple(np.copysign(np.maximum(np.abs(now), limits.SIZE_MIN), now))
             elif key != "color":
                 setattr(entity, key, now.squeeze().tolist())
         return not is_over and bool(tween.spans)
+
+
+def _is_driven(entity: EntityHandle, key: str) -> bool:
+    """By its velocity, so that a body pushes what it meets, or is stopped by it."""
+    if entity.body_kind == "character":
+        return key == "position"
+    return key in _DRIVEN_BY and entity.body_kind is not None
 
 
 def _numbers(key: str, value: Any) -> list[float]:

@@ -48,8 +48,9 @@ class Stages:
         self._scene, self._is_populated = scene, False
         self.entities = entities = Entities(Library(Art.of(scene), scene.files.__getitem__))
         craft = Stagecraft(entities)
+        has_ear = any(has_hook(script, "on_contact") for script in used)
         self.physics = Physics(
-            scene, entities, any(has_hook(script, "on_contact") for script in used)
+            scene, entities, lambda: has_ear or self.scripts.is_heard("on_contact")
         )
         self._editor = Editor(entities, scene)
         keys = KeyReader(scene, registry.classes)

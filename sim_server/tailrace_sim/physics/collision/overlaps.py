@@ -20,6 +20,7 @@ from tailrace_sim.physics.records import (
     TOUCHING,
     State,
     add_touch,
+    is_heard,
     signature,
 )
 from tailrace_sim.physics.vectors import Path, Record, scaled, turn_of
@@ -60,8 +61,11 @@ def find_overlaps(state: State) -> int:
                 continue
             # The solver and the character controller report their own contacts.
             is_solved = min(body.kind, other_body.kind) in (DYNAMIC, CHARACTER)
-            is_heard = shape.is_heard or other.is_heard
-            if shape.is_sensor or other.is_sensor or (is_heard and not is_solved):
+            if (
+                shape.is_sensor
+                or other.is_sensor
+                or (is_heard(state, shape, other) and not is_solved)
+            ):
                 state.found[end] = state.found[index]
                 end += 1
         sort_shapes(shapes, state.found, 0, end)

@@ -168,10 +168,10 @@ def _sweep(state: State, index: int, until_s: float, is_first: bool) -> None:
                 continue
             if is_one_way(shape, other):
                 turns = pose_at(path, time_s).turn, pose_at(other_path, time_s).turn
-                is_held = manifold.gap > -LANDED_DEPTH or NONE != max(
+                is_held = manifold.gap > -LANDED_DEPTH or max(
                     earlier_contact(state.contacts, shape, other_slot),
                     earlier_contact(state.contacts, other, slot),
-                )
+                ) != NONE
                 if not (is_held and holds(shape, turns[0], other, turns[1], manifold.normal)):
                     continue
             body.impact_s, body.impact_shape, body.impact_other = time_s, slot, other_slot

@@ -27,6 +27,7 @@ from tailrace_sim.physics.records import (
     TOUCHING,
     State,
     add_touch,
+    is_heard,
 )
 from tailrace_sim.physics.vectors import Record, length, scaled
 
@@ -186,7 +187,7 @@ def _keep_result(state: State, row: Record, contact: Record, time_s: float, unti
     gap = min(contact.gap0, contact.gap1)
     contact.is_touching = impulse > 0 or gap <= (NEAR if contact.is_touching else TOUCHING)
     a, b = state.shapes[contact.a], state.shapes[contact.b]
-    if not (contact.is_touching and (a.is_heard or b.is_heard)):
+    if not (contact.is_touching and is_heard(state, a, b)):
         return
     point = contact.point0 if contact.gap0 < contact.gap1 else contact.point1
     if max(contact.gap0, contact.gap1) <= NEAR:

@@ -6,7 +6,15 @@ from tailrace_runtime.arrays import Array
 from tailrace_runtime.jit import kernel, routine
 from tailrace_sim.physics.dynamics.groups import list_contacts, solve_group
 from tailrace_sim.physics.dynamics.paths import follow_motion, top_speed
-from tailrace_sim.physics.records import DYNAMIC, IDLE_SPEED, NONE, State, add_touch, signature
+from tailrace_sim.physics.records import (
+    DYNAMIC,
+    IDLE_SPEED,
+    NONE,
+    State,
+    add_touch,
+    is_heard,
+    signature,
+)
 from tailrace_sim.physics.vectors import scaled
 
 
@@ -107,6 +115,6 @@ def _keep_touching(state: State, index: int, from_s: float, until_s: float) -> N
     while index != NONE:
         contact = state.contacts[index]
         a, b = state.shapes[contact.a], state.shapes[contact.b]
-        if contact.is_touching and (a.is_heard or b.is_heard):
+        if contact.is_touching and is_heard(state, a, b):
             add_touch(state, a, b, from_s, until_s, contact.point0, contact.normal, 0.0)
         index = contact.next

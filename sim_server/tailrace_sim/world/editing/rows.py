@@ -6,6 +6,7 @@ from typing import Any
 
 from tailrace_scene.art.library import write_spec
 from tailrace_scene.color import rgba_bytes
+from tailrace_scene.mirror import UNMIRRORED, Mirror
 from tailrace_scene.model.entity import Entity
 from tailrace_scene.model.physics import Body
 from tailrace_scene.model.references import DEFAULT_LAYER
@@ -21,9 +22,12 @@ _CHARACTER_BODY = Body(kind="kinematic")
 
 
 def component_rows(
-    entities: Entities, scene: Scene, entity: Entity
+    entities: Entities, scene: Scene, entity: Entity, mirror: Mirror = UNMIRRORED
 ) -> dict[Table, tuple[Any, ...]]:
-    """Less their IDs, and less the tree's, the transform's and the joints'."""
+    """Less their IDs, and less the tree's, the transform's and the joints'.
+
+    `mirror` is that of its parent, and applies to a body's motion.
+    """
     rows = art_rows(entities, entity)
     if isinstance(shape := entity.shape, Rounded):
         rows[entities.shapes] = (shape.rounded_box(),)
@@ -54,7 +58,8 @@ def component_rows(
             fluid,
             body.fixed_rotation,
         )
-        rows[entities.motion] = body.velocity, math.radians(body.angular_velocity_deg)
+        spin = math.radians(mirror.turn(body.angular_velocity_deg))
+        rows[entities.motion] = mirror.vector(body.velocity), spin
         if body.drag:
             rows[entities.drags] = (body.drag,)
     return rows
