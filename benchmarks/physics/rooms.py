@@ -1,4 +1,4 @@
-"""Random closed rooms, with bodies, characters, lifts and drives. Shapely judges what came of it."""
+"""Random closed rooms, with bodies, characters, lifts and drives. Shapely judges the outcome."""
 
 import math
 import random
@@ -118,11 +118,14 @@ def escaped(trial: Trial, outcome: Outcome) -> list[str]:
 
 def inside_solids(trial: Trial, outcome: Outcome, ticks: slice = slice(None)) -> list[str]:
     """The names of those that were inside a static solid at the end of any of some ticks."""
-    solids = shapely.union_all([
-        placed(outline(it["shape"]), np.array([[*it["position"], math.radians(it.get("rotation_deg", 0))]]))[0]
-        for it in trial.entities
-        if "body" not in it and "character" not in it
-    ])  # fmt: skip
+    statics = [it for it in trial.entities if "body" not in it and "character" not in it]
+    poses = np.array([[*it["position"], math.radians(it.get("rotation_deg", 0))] for it in statics])
+    solids = shapely.union_all(
+        [
+            placed(outline(it["shape"]), pose[None])[0]
+            for it, pose in zip(statics, poses, strict=True)
+        ]
+    )
     shapely.prepare(solids)
     names = []
     for index, it in enumerate(trial.moving):

@@ -14,7 +14,7 @@ Keys = dict[str, Any]
 
 @dataclasses.dataclass
 class Trial:
-    """Plain data, so that a peer can read it as JSON. No entity has children, and all have names."""
+    """Plain data, so that a peer can read it as JSON. Entities have names, and no children."""
 
     entities: list[Keys]
     ticks: int

@@ -206,3 +206,26 @@ def test_names_change_neither_motion_nor_the_order_of_contacts():
     unheard = run(make_world(*pile([None] * 6)), 40)
     assert not unheard.stages.news.contacts
     assert handle(unheard).find().positions.tolist() == handle(world).find().positions.tolist()
+
+
+def test_a_script_that_is_attached_later_hears_of_bodies_with_no_names():
+    heard = []
+
+    class Ear(Script):
+        def on_contact(self, world, contact):
+            heard.append(contact.other.name)
+
+    world = make_world(floor(), using=[Ear])
+    handle(world).spawn(**ball(None, (0, 1)), scripts=[{"use": "Ear"}])
+    run(world, 60)
+    assert heard == ["floor"]
+
+
+def test_a_collider_scaled_to_nothing_meets_nothing_until_it_grows():
+    world, heard = listening(floor(), ball(at=(0, 0.5)), physics=WEIGHTLESS)
+    it = handle(run(world, 2)).entity("ball")
+    it.scale = 0, 1
+    assert run(world, 2) and handle(world).raycast((-2, 0.5), (2, 0.5)) is None
+    it.scale = 1, 1
+    assert run(world, 2) and handle(world).raycast((-2, 0.5), (2, 0.5)).entity == it
+    assert [item[0] for item in heard] == [True, False, True]

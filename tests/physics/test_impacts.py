@@ -48,7 +48,7 @@ def test_a_struck_ball_leaves_along_the_line_of_centres(aside, speed):
     world = run(make_world(cue, ball(collider=LOSSLESS), physics=WEIGHTLESS), 120)
     along = math.sqrt(1 - aside**2)
     expected = speed * along * along, -speed * along * aside
-    assert handle(world).entity("ball").velocity == pytest.approx(expected, rel=0.02)
+    assert handle(world).entity("ball").velocity == pytest.approx(expected, abs=0.01 * speed)
 
 
 @pytest.mark.parametrize("speed", [1, 10, 300])

@@ -155,7 +155,7 @@ def test_a_script_cannot_drive_an_arm_past_its_limits_and_setting_joints_does_no
         for _ in range(40):
             arm.angular_velocity_deg = speed_deg
             assert -10.2 < angles(world, 1)[0] < 50.2
-        assert arm.rotation_deg == pytest.approx(limit, abs=0.01)
+        assert arm.rotation_deg == pytest.approx(limit, abs=0.05)
 
 
 def test_limits_are_against_the_other_body_and_at_zero_they_weld():

@@ -37,6 +37,7 @@ def test_it_stops_behind_the_crates_that_it_has_pushed_to_a_wall(character, spee
     walk(world, hero, speed, 400)
     assert hero.position == pytest.approx((3 - character.half_width, 0.5), abs=0.02)
     assert handle(world).entity("at3").position == pytest.approx((4.5, 0.5), abs=0.01)
+    assert handle(world).entity("at1").velocity == pytest.approx((0, 0), abs=0.01)
     assert hero.crushed_by is None
 
 

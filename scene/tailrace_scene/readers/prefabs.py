@@ -203,7 +203,8 @@ def _children(entity: Data) -> list[object]:
 
 def _overridden(entity: Data, path: list[str], override: Origin, place: Place) -> dict[str, object]:
     if not path:
-        return Traced.of(merged(entity, override.keys), (override, *origins_of(entity)))
+        changed = merged(mirrored_root(entity, override.keys), override.keys)
+        return Traced.of(changed, (override, *origins_of(entity)))
     children = _children(entity)
     named = {
         str(child.get("name") or f"#{index}"): (index, child)

@@ -89,7 +89,8 @@ def read_tables(
     """As at the start of a tick. A character's own velocity is its controller's business."""
     state.settings[0].waypoints = 0
     for index, body in enumerate(state.bodies):
-        body.time_s, body.first_waypoint, body.force, body.torque = 0.0, NONE, 0j, 0.0
+        body.time_s, body.first_waypoint = 0.0, NONE
+        body.force, body.torque = body.next_force, body.next_torque
         body.velocity, body.spin = 0j, 0.0
         if index:
             row = rows[index - 1]

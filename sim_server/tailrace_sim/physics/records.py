@@ -66,6 +66,8 @@ BODY = _record(
     reach="f8",  # the greatest of its shapes'
     force="c16",
     torque="f8",
+    next_force="c16",  # from the characters that push it or stand on it, for the next tick
+    next_torque="f8",
     first_shape="i8",  # in `movers`
     end_shape="i8",
     first_link="i8",  # in `links`
@@ -217,7 +219,7 @@ TOUCH = _record(
 
 
 class Tree(NamedTuple):
-    """Bounding boxes in a complete binary tree. Node 1 is the root, and n's children are 2n, 2n+1."""
+    """Bounding boxes in a complete binary tree. The root is 1, and n has 2n and 2n + 1."""
 
     boxes: Array
     shapes: Array

@@ -24,6 +24,9 @@ def save_space(space: Space) -> Arrays:
         saved["vectors"] = np.stack([contacts[name] for name in _VECTORS], axis=1).view(np.float64)
     if len(state.joints):
         saved["joints"] = np.stack([state.joints[name] for name in IMPULSES], axis=1)
+    if len(pressed := np.flatnonzero(state.bodies["next_force"])):
+        force, torque = state.bodies["next_force"][pressed], state.bodies["next_torque"][pressed]
+        saved["pressed"], saved["loads"] = pressed, np.stack([force.real, force.imag, torque])
     if space.sleeps:
         saved["idle_s"], saved["asleep"] = state.bodies["idle_s"][1:], state.bodies["asleep"][1:]
     return saved
@@ -37,6 +40,9 @@ def load_space(space: Space, saved: Arrays) -> None:
     if "joints" in saved:
         for name, values in zip(IMPULSES, saved["joints"].T, strict=True):
             state.joints[name] = values
+    if "pressed" in saved:
+        x, y, state.bodies["next_torque"][saved["pressed"]] = saved["loads"]
+        state.bodies["next_force"][saved["pressed"]] = x + 1j * y
     if "asleep" in saved and space.sleeps:
         state.bodies["idle_s"][1:] = saved["idle_s"]
         state.bodies["asleep"][1:] = saved["asleep"].astype(np.bool_)

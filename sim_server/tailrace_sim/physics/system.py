@@ -1,5 +1,6 @@
 """The physics stage of a tick."""
 
+import itertools
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
@@ -58,7 +59,7 @@ class Physics(System):
             space.state.settings["iterations"] = settings.iterations or iterations
             substeps = settings.substeps or substeps
             times_s = [self._tick_s * (index / substeps) for index in range(substeps + 1)]
-            for from_s, until_s in zip(times_s, times_s[1:], strict=False):
+            for from_s, until_s in itertools.pairwise(times_s):
                 self._substep(from_s, until_s)
             if characters:
                 walked_into = characters.walk(self.contacts.touching)
@@ -110,7 +111,8 @@ class Physics(System):
             bodies = self.space.state.bodies
             indices = self._entities.bodies.rows(np.array(list(self.loads))) + 1
             x, y, torque = np.array(list(self.loads.values()), float).T
-            bodies["force"][indices], bodies["torque"][indices] = x + 1j * y, torque
+            bodies["force"][indices] += x + 1j * y
+            bodies["torque"][indices] += torque
             self.space.wake(indices)
 
     def _substep(self, from_s: float, until_s: float) -> None:

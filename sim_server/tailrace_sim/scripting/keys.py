@@ -70,6 +70,12 @@ class Motion(NamedTuple):
             None if spin is None else check_number("angular_velocity_deg", spin),
         )
 
+    @classmethod
+    def at_spawn(cls, keys: Keys) -> "Motion":
+        """What a script gives under `body` is in world space too, and no parent mirrors it."""
+        body = keys.get("body")
+        return cls.of({**body, **keys} if isinstance(body, Mapping) else keys)
+
 
 class KeyReader:
     """Its methods raise ValueError, with each wrong key."""

@@ -186,7 +186,9 @@ class WorldHandle:
     def spawn(
         self, prefab: str | None = None, /, *, parent: Entity | None = None, **keys: object
     ) -> EntityHandle:
-        (made,) = self._spawn([self._reach.keys.entity(prefab, keys)], parent, Motion.of(keys))
+        (made,) = self._spawn(
+            [self._reach.keys.entity(prefab, keys)], parent, Motion.at_spawn(keys)
+        )
         return EntityHandle(self._reach, made)
 
     def spawn_many(
@@ -196,7 +198,7 @@ class WorldHandle:
         model = self._reach.keys.entity(name, keys)
         places = check_points("positions", positions).reshape(-1, 2).tolist()
         roots = [model.model_copy(update={"position": (x, y)}) for x, y in places]
-        return GroupHandle(self._reach, self._spawn(roots, parent, Motion.of(keys)))
+        return GroupHandle(self._reach, self._spawn(roots, parent, Motion.at_spawn(keys)))
 
     def raycast(
         self, start: Point, end: Point, *, layers: Layers = None, sensors: bool = False

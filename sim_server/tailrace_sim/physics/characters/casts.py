@@ -7,7 +7,7 @@ import math
 
 from tailrace_runtime.jit import kernel, routine
 from tailrace_sim.physics.collision.impacts import advance_to_gap
-from tailrace_sim.physics.collision.manifolds import Manifold, collide
+from tailrace_sim.physics.collision.manifolds import Manifold, collide, nearest_point
 from tailrace_sim.physics.collision.pairs import candidates, holds
 from tailrace_sim.physics.collision.tree import box_of, grown, swept_box
 from tailrace_sim.physics.records import (
@@ -24,6 +24,7 @@ from tailrace_sim.physics.records import (
 from tailrace_sim.physics.vectors import (
     Pose,
     Record,
+    cross,
     dot,
     length,
     path_of,
@@ -45,6 +46,7 @@ YIELDING = 4  # dynamic bodies and characters, which can be pushed out of the wa
 ENTERED = 8  # static shapes that it is already deep in
 
 _EXACT = 1e-9  # units
+_FLAT = 0.03  # radians between two sides
 
 
 @routine
@@ -155,6 +157,25 @@ def closest(state: State, slot: int, point: complex) -> complex:
     shape = state.shapes[slot]
     pose, probe = pose_of(state.bodies[shape.body]), Pose(point, 1 + 0j)
     return collide(state.corners, shape, pose, state.shapes[PROBE], probe).point0
+
+
+@kernel(signature("void(State, i8, i8, c16, b1)"), allocates=False)
+def press(state: State, slot: int, other_slot: int, force: complex, is_shove: bool) -> None:
+    """On a dynamic body that it touches, through the next tick.
+
+    Where two sides lie flat, its weight bears under its middle, and a shove where it tips least.
+    """
+    own, other = state.shapes[slot], state.shapes[other_slot]
+    body, now = state.bodies[other.body], meeting(state, own, other, state.settings[0].tick_s)
+    point, side = nearest_point(now), now.point1 - now.point0
+    if side and abs(now.gap0 - now.gap1) < _FLAT * length(side):
+        aim = body.centre if is_shove else state.bodies[own.body].centre
+        share = dot(aim - now.point0, side) / dot(side, side)
+        ends = scaled(now.point0, 1 - share) + scaled(now.point1, share)
+        point = now.point0 if share < 0 else now.point1 if share > 1 else ends
+    body.next_force += force
+    body.next_torque += cross(point - body.centre, force)
+    body.asleep, body.idle_s = False, 0.0
 
 
 @kernel(signature("Tuple((f8, c16, i8))(State, i8, i8, f8, f8)"), allocates=False)

@@ -85,15 +85,9 @@ class Mover:
             closing = along(velocity - complex(motion["velocity"]), direction)
             if closing > 0 and along(velocity, direction) > 0:
                 shared_mass = self.mass / (1 + self.mass * float(motion["per_mass"]))
-                self.press(hit, direction * (shared_mass * closing), -hit.normal)
+                force = direction * (shared_mass * closing / self.tick_s)
+                casts.press(self._space.state, self.slot, hit.slot, force, True)
 
-    def press(self, hit: Hit, impulse: complex, toward: complex) -> None:
-        """Give a dynamic body an impulse, with its side that faces one way."""
-        if not (impulse and self.is_dynamic(hit)):
-            return
-        state, index = self._space.state, self.body_of(hit)
-        body, motion = state.bodies[index], state.motions[index]
-        arm = casts.closest(state, hit.slot, self.furthest(toward)) - complex(body["centre"])
-        motion["velocity"] += impulse * motion["per_mass"]
-        motion["spin"] += along(impulse, 1j * arm) * motion["per_moment"]
-        body["asleep"], body["idle_s"] = False, 0
+    def stand_on(self, hit: Hit) -> None:
+        if self.mass and self.is_dynamic(hit):
+            casts.press(self._space.state, self.slot, hit.slot, self.gravity * self.mass, False)

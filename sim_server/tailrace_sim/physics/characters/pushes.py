@@ -64,7 +64,7 @@ def _near(state: State, own: Record) -> int:
 def ride(state: State, slot: int, platform: int, carry: complex) -> tuple[int, complex]:
     """Go through a tick with the kinematic bodies, before they have moved.
 
-    It is carried by the one that it stands on, if `platform` is one, and further by `carry`. Time is
+    It is carried by the one that it stands on, which is `platform`, and further by `carry`. Time is
     cut so fine that none can jump it. Returns the slot and normal of one that pushed it, or NONE.
     """
     own, tick_s = state.shapes[slot], state.settings[0].tick_s
@@ -88,16 +88,6 @@ def ride(state: State, slot: int, platform: int, carry: complex) -> tuple[int, c
         if found != NONE:
             pusher, normal = found, found_normal
     return pusher, normal
-
-
-@kernel(signature("b1(State, i8)"), allocates=False)
-def has_load(state: State, slot: int) -> bool:
-    own = state.shapes[slot]
-    for index in range(_near(state, own)):
-        other = state.shapes[state.found[index]]
-        if not other.is_sensor and is_load(state, other, meeting(state, own, other, 0.0)):
-            return True
-    return False
 
 
 @routine

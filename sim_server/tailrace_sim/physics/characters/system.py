@@ -5,6 +5,7 @@ character move that far, and so carries what lies on it. They walk once the othe
 """
 
 import cmath
+import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterable
@@ -13,7 +14,7 @@ from dataclasses import dataclass
 from tailrace_sim.physics.characters.casts import ONE_WAYS, SKIN
 from tailrace_sim.physics.characters.gliding import glide
 from tailrace_sim.physics.characters.mover import Hit, Mover
-from tailrace_sim.physics.characters.pushes import finish_move, fit_paths, has_load, ride, settle
+from tailrace_sim.physics.characters.pushes import finish_move, fit_paths, ride, settle
 from tailrace_sim.physics.characters.walking import Walk
 from tailrace_sim.physics.contacts import Pair, Span
 from tailrace_sim.physics.records import CHARACTER, DYNAMIC, GROUND, KINEMATIC, NONE
@@ -71,8 +72,7 @@ class Characters:
                     mover.touch(Hit(0, normal, slot))
                 it.ridden, mover.place = mover.place - it.start, it.start
             velocity = it.ridden / mover.tick_s
-            # What it stands on may yet change speed, so that is a guess, made only for a load.
-            if kind == DYNAMIC and has_load(state, mover.slot):
+            if kind == DYNAMIC:  # a guess, since that may yet change speed
                 arm = mover.furthest(-1j) - state.bodies[floor]["centre"]
                 velocity += platform["velocity"] + 1j * platform["spin"] * arm
             elif it.below:
@@ -144,7 +144,7 @@ class Characters:
         self._space.grow(waypoints=first + len(trail))
         state, gone = self._space.state, 0.0
         body = state.bodies[mover.index]
-        steps = [abs(end - start) for start, end in zip(trail, trail[1:], strict=False)] or [1.0]
+        steps = [abs(end - start) for start, end in itertools.pairwise(trail)] or [1.0]
         for place, (corner, step) in enumerate(zip(trail, steps, strict=False)):
             following = first + place + 1 if place + 1 < len(steps) else NONE
             time_s = mover.tick_s * gone / (sum(steps) or 1)

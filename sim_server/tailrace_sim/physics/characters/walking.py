@@ -38,7 +38,7 @@ class Walk:
             mover.trail.append(complex(corner.real, mover.place.imag))
         if ground is not None:
             self.velocity = complex(self.velocity.real)
-            mover.press(ground, mover.gravity * mover.mass * mover.tick_s, -_UP)
+            mover.stand_on(ground)
         return ground
 
     def _go_across(self, way: complex, grounded: bool) -> None:

@@ -15,6 +15,7 @@ from tailrace_sim.physics.records import DYNAMIC, NEAR, NONE, SLOP, State
 from tailrace_sim.physics.vectors import Pose, Record, dot, path_of, pose_at, scaled
 
 _FLUSH = SLOP  # units; a step up of less than this is a seam
+_PARALLEL = 1 - 1e-5  # a cosine
 
 
 @routine
@@ -44,55 +45,72 @@ def smooth_seams(state: State, contacts: Array, count: int, time_s: float) -> No
         support = contacts[index]
         if support.face == NONE or not support.is_active or min(support.gap0, support.gap1) > NEAR:
             continue
-        # The rider is the shape that lies on the side, and `up` is that side's normal.
-        is_on_a = shapes[support.a].first <= support.face < shapes[support.a].end
-        rider, up = (support.b, support.normal) if is_on_a else (support.a, -support.normal)
-        height = dot(support.point0, up) - (0 if is_on_a else support.gap0) + _FLUSH
+        for is_on_a in True, False:
+            # The rider is the shape that lies on a side, and `up` is that side's normal.
+            floor, rider = (support.a, support.b) if is_on_a else (support.b, support.a)
+            up = support.normal if is_on_a else -support.normal
+            shape, body = shapes[floor], state.bodies[shapes[floor].body]
+            is_one_piece = body.end_shape < body.first_shape + 2
+            if is_one_piece and state.bodies[shapes[rider].body].kind != DYNAMIC:
+                continue  # only one body's own pieces make a surface for what is not dynamic
+            if not shape.first <= support.face < shape.end:  # then two sides must lie flat
+                if support.count == 1 or abs(support.gap0 - support.gap1) > _FLUSH:
+                    continue
+                turn = pose_at(path_of(body), time_s).turn
+                side = turn * corners[face_toward(corners, shape, up * turn.conjugate())].normal
+                if dot(side, up) < _PARALLEL:
+                    continue
+                up = side
+            height = (dot(support.point0, up) + dot(support.point1, up)) / 2 + _FLUSH
+            height -= 0 if is_on_a else (support.gap0 + support.gap1) / 2
 
-        floor = state.bodies[shapes[support.a + support.b - rider].body]
-        if (
-            state.bodies[shapes[rider].body].kind != DYNAMIC
-            and floor.end_shape < floor.first_shape + 2
-        ):
-            continue  # only one body's own pieces make a surface for what is not dynamic
+            following = shapes[rider].first_neighbour
+            while following != NONE:
+                contact, is_other = contacts[following], following != index
+                rider_is_a = contact.a == rider
+                following = contact.next_of_a if rider_is_a else contact.next_of_b
+                # How high it meets the other piece. Nearly every contact is let be at this point.
+                rise = dot(contact.normal, up) if rider_is_a else 0.0
+                low = dot(contact.point0, up) + rise * contact.gap0
+                low = min(low, dot(contact.point1, up) + rise * contact.gap1)
+                if low <= height and is_other and contact.is_active:
+                    sunk = min(support.gap0, support.gap1)
+                    _smooth(state, contact, rider, shape.body, up, height, sunk, time_s)
 
-        following = shapes[rider].first_neighbour
-        while following != NONE:
-            contact = contacts[following]
-            rider_is_a = contact.a == rider
-            following = contact.next_of_a if rider_is_a else contact.next_of_b
-            outward = -contact.normal if rider_is_a else contact.normal
-            if (
-                outward == up
-                or not contact.is_active
-                or state.bodies[shapes[contact.a].body].asleep
-            ):
-                continue
-            point0, point1 = contact.point0, contact.point1
-            if rider_is_a:
-                point0 -= scaled(outward, contact.gap0)
-                point1 -= scaled(outward, contact.gap1)
-            piece = shapes[contact.b if rider_is_a else contact.a]
-            if min(dot(point0, up), dot(point1, up)) > height or piece.end - piece.first == 1:
-                continue
 
-            pose = pose_at(path_of(state.bodies[piece.body]), time_s)
-            exposed = face_toward(corners, piece, up * pose.turn.conjugate())
-            if exposed == contact.face or _top(corners, piece, pose, outward, up) > height:
-                continue
-            is_own_side = shapes[rider].first <= contact.face < shapes[rider].end
-            if is_own_side and dot(outward, up) > dot(pose.turn * corners[exposed].normal, up):
-                continue  # a spike under the rider, level with the floor
-            body = state.bodies[piece.body]
-            is_loose = body.entity != floor.entity and DYNAMIC in (body.kind, floor.kind)
-            if is_loose and _top(corners, piece, pose, up, up) > height:
-                continue  # it only stands beside the rider
-            rider_pose = pose_at(path_of(state.bodies[shapes[rider].body]), time_s)
-            manifold = against_face(corners, piece, pose, exposed, shapes[rider], rider_pose)
-            if manifold.face == NONE or min(manifold.gap0, manifold.gap1) > NEAR:
-                contact.is_active = False
-            elif manifold.gap > min(contact.gap0, contact.gap1, support.gap0, support.gap1) - NEAR:
-                put_manifold(contact, flipped(manifold) if rider_is_a else manifold)
+@routine
+def _smooth(
+    state: State,
+    contact: Record,
+    rider_slot: int,
+    floor: int,
+    up: complex,
+    height: float,
+    sunk: float,
+    time_s: float,
+) -> None:
+    """One more contact of a rider that lies on a body, at a height along `up`."""
+    bodies, corners, rider_is_a = state.bodies, state.corners, contact.a == rider_slot
+    rider, piece = state.shapes[rider_slot], state.shapes[contact.a + contact.b - rider_slot]
+    outward = -contact.normal if rider_is_a else contact.normal
+    if outward == up or piece.end - piece.first == 1 or bodies[state.shapes[contact.a].body].asleep:
+        return
+    pose = pose_at(path_of(bodies[piece.body]), time_s)
+    exposed = face_toward(corners, piece, up * pose.turn.conjugate())
+    if exposed == contact.face or _top(corners, piece, pose, outward, up) > height:
+        return
+    is_riders_side = rider.first <= contact.face < rider.end
+    if is_riders_side and dot(outward, up) > dot(pose.turn * corners[exposed].normal, up):
+        return  # a spike under the rider, level with the floor
+    is_loose = piece.body != floor and DYNAMIC in (bodies[piece.body].kind, bodies[floor].kind)
+    if is_loose and _top(corners, piece, pose, up, up) > height:
+        return  # it only stands beside the rider
+    rider_pose = pose_at(path_of(bodies[rider.body]), time_s)
+    manifold = against_face(corners, piece, pose, exposed, rider, rider_pose)
+    if manifold.face == NONE or min(manifold.gap0, manifold.gap1) > NEAR:
+        contact.is_active = False
+    elif manifold.gap > min(contact.gap0, contact.gap1, sunk) - NEAR:
+        put_manifold(contact, flipped(manifold) if rider_is_a else manifold)
 
 
 @routine

@@ -59,7 +59,7 @@ _GIVE = 0.25  # of the thinner one's half width: how far two moving things that 
 @kernel(signature("i8(State, f8, f8, b1)"), allocates=False)
 def move_bodies(state: State, from_s: float, until_s: float, is_resumed: bool) -> int:
     """Along their paths, to the end of a step. Given more room, it resumes where it stopped."""
-    bodies, settings = state.bodies, state.settings[0]
+    bodies = state.bodies
     if not is_resumed:
         _begin(state, from_s, until_s)
     index = _earliest(state)
@@ -74,6 +74,7 @@ def move_bodies(state: State, from_s: float, until_s: float, is_resumed: bool) -
         index = _earliest(state)
     for body in bodies:
         advance(body, until_s)
+        body.next_force, body.next_torque = 0j, 0.0
     return DONE
 
 
@@ -168,10 +169,14 @@ def _sweep(state: State, index: int, until_s: float, is_first: bool) -> None:
                 continue
             if is_one_way(shape, other):
                 turns = pose_at(path, time_s).turn, pose_at(other_path, time_s).turn
-                is_held = manifold.gap > -LANDED_DEPTH or max(
-                    earlier_contact(state.contacts, shape, other_slot),
-                    earlier_contact(state.contacts, other, slot),
-                ) != NONE
+                is_held = (
+                    manifold.gap > -LANDED_DEPTH
+                    or max(
+                        earlier_contact(state.contacts, shape, other_slot),
+                        earlier_contact(state.contacts, other, slot),
+                    )
+                    != NONE
+                )
                 if not (is_held and holds(shape, turns[0], other, turns[1], manifold.normal)):
                     continue
             body.impact_s, body.impact_shape, body.impact_other = time_s, slot, other_slot

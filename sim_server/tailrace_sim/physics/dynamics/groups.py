@@ -34,9 +34,10 @@ from tailrace_sim.physics.vectors import Record, length, scaled
 # A small group gets more passes than the scene's `iterations`: as many as make this many rows.
 _ROW_PASSES = 8000
 _COLD_ROW_PASSES = 400_000  # where most contacts are new, and have no impulses to begin from
-_IMPACT_ROW_PASSES = 2000
+_IMPACT_ROW_PASSES = 3000
 _PUSH_ROW_PASSES = 1500
-_PASSES_MAX = 400
+_PASSES_MAX = 1000
+_PUSH_PASSES_MAX = 50
 _PUSH_SPEED_MIN = 1e-4  # units a second
 
 # What cannot be stopped can ask the impossible, as when a lift presses a crate into a ceiling. So
@@ -116,7 +117,7 @@ def solve_group(
         elif index >= first_contact:
             row.most = math.inf
     if wanted > _PUSH_SPEED_MIN:
-        passes = max(settings.iterations // 3, 1, min(_PUSH_ROW_PASSES // count, _PASSES_MAX // 8))
+        passes = max(settings.iterations // 3, 1, min(_PUSH_ROW_PASSES // count, _PUSH_PASSES_MAX))
         solve(rows, state.pushes, count, first_static, passes)
 
 
