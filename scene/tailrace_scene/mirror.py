@@ -28,20 +28,17 @@ class Mirror(NamedTuple):
 UNMIRRORED = Mirror(1, 1)
 
 
-def mirrored_root(prefab: Data, changes: Data) -> Data:
-    """A prefab's root, with its own body's motion mirrored as an instance's `scale` mirrors it.
-
-    Whatever the instance says of the motion itself then replaces that, and so stays as written.
-    """
+def mirrored_motion(prefab: Data, changes: Data) -> dict[str, object]:
+    """The keys of a prefab's own `body` that the `scale` of an instance changes."""
     body, scales = prefab.get("body"), (prefab.get("scale", (1, 1)), changes.get("scale"))
     if not (isinstance(body, Mapping) and _is_pair(scales[0]) and _is_pair(scales[1])):
-        return prefab
-    mirror, body = UNMIRRORED.under(scales[0]).under(scales[1]), dict(body)
-    if _is_pair(velocity := body.get("velocity")):
-        body["velocity"] = list(mirror.vector(velocity))
-    if is_number(spin := body.get("angular_velocity_deg")):
-        body["angular_velocity_deg"] = mirror.turn(spin)
-    return prefab if mirror == UNMIRRORED else {**prefab, "body": body}
+        return {}
+    mirror, motion = UNMIRRORED.under(scales[0]).under(scales[1]), dict[str, object]()
+    if _is_pair(velocity := body.get("velocity")) and mirror.vector(velocity) != tuple(velocity):
+        motion["velocity"] = list(mirror.vector(velocity))
+    if is_number(spin := body.get("angular_velocity_deg")) and mirror.turn(spin) != spin:
+        motion["angular_velocity_deg"] = mirror.turn(spin)
+    return motion
 
 
 def _is_pair(value: object) -> TypeGuard[Sequence[float]]:

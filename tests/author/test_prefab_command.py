@@ -192,3 +192,10 @@ def test_a_variant_takes_overrides_as_its_own_and_unpacks_down_to_plain_entities
     prefab.unpack(LEVEL, "red")
     assert "red" not in listed(capsys)
     assert listed(capsys, "red/wheel") == {"red/wheel": {"hub:color": "silver"}}
+
+
+def test_an_unpacked_mirrored_instance_still_starts_the_mirrored_way():
+    CART.write_text(FILES["parts/cart.yaml"] + "body: {velocity: [2, 1], mass: 3}\n")
+    LEVEL.write_text(FILES["level.yaml"].replace("{name: plain,", "{name: plain, scale: [-1, 1],"))
+    prefab.unpack(LEVEL, "plain")
+    assert (entities()["plain"].body.velocity, entities()["plain"].body.mass) == ((-2, 1), 3)

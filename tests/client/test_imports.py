@@ -7,7 +7,7 @@ import pytest
 
 import tailrace
 
-ENGINE = {"numba", "pymunk", "moderngl", "redis"}
+ENGINE = {"numba", "moderngl", "redis"}
 
 
 def loaded_by(program, *arguments):

@@ -14,6 +14,14 @@ def test_free_fall_follows_its_closed_form():
     assert it.velocity == pytest.approx((2, -9.81))
 
 
+def test_a_body_in_flight_moves_by_the_velocity_that_it_had_as_the_tick_began():
+    world = make_world(ball(velocity=[2, 5]), physics={"damping": 0.5})
+    it = handle(world).entity("ball")
+    for _ in range(5):
+        (x, y), (across, up) = it.position, it.velocity
+        assert run(world, 1) and it.position == pytest.approx((x + across / 60, y + up / 60))
+
+
 @pytest.mark.parametrize("factor", [1e3, 1e6])
 def test_scales_that_multiply_out_of_range_are_refused(factor):
     tree = {"shape": circle(1), "collider": {}}

@@ -91,7 +91,9 @@ def edit(chance, world, sprite):
         else:
             one.set(**some_keys(chance, sprite))
     except ValueError as error:
-        assert "already named" in str(error) or "under itself" in str(error)
+        assert any(
+            cause in str(error) for cause in ("already named", "under itself", "needs a shape")
+        )
 
 
 def rounded(spec):

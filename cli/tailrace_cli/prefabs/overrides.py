@@ -10,7 +10,7 @@ from ruamel.yaml.comments import CommentedMap
 from tailrace_cli.mistakes import Mistake
 from tailrace_cli.prefabs.document import Node, copied, own_part
 from tailrace_cli.prefabs.project import Instance, Project
-from tailrace_scene.mirror import mirrored_root
+from tailrace_scene.mirror import mirrored_motion
 from tailrace_scene.model.entity import Entity
 from tailrace_scene.model.scene import Scene
 from tailrace_scene.problems import unknown
@@ -83,10 +83,9 @@ def unpack(project: Project, instance: Instance) -> None:
         plain = project.moved(root, file, here)
         for key in "format", "name":
             plain.pop(key, None)
-        if (body := (prefab := project.resolved({"prefab": name})).get("body")) is not None:
-            for key, value in mirrored_root(prefab, node)["body"].items():
-                if value != body[key]:  # a plain entity's own scale does not mirror its motion
-                    _set(plain, ("body", key), value)
+        # A plain entity's own scale does not mirror its motion, so that is written out mirrored.
+        for key, value in mirrored_motion(project.resolved({"prefab": name}), node).items():
+            _set(plain, ("body", key), value)
         _put(project, name, plain, here, overrides_of(project, node))
         for key in [key for key in node if key not in plain and key not in _PLACE]:
             del node[key]

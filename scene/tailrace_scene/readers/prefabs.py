@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 
 from tailrace_scene import limits
-from tailrace_scene.mirror import mirrored_root
+from tailrace_scene.mirror import mirrored_motion
 from tailrace_scene.problems import SceneError, unknown
 from tailrace_scene.readers.origins import Origin, Place, Traced, origins_of, with_keys
 from tailrace_scene.readers.paths import art_paths_changed
@@ -34,6 +34,13 @@ def merged(base: Data, changes: Data, *, is_entity: bool = True) -> dict[str, ob
         else:
             result[key] = new
     return result
+
+
+def _instance(prefab: Data, changes: Data) -> dict[str, object]:
+    """A change of scale mirrors the prefab's motion, but not any that the changes give."""
+    if motion := mirrored_motion(prefab, changes):
+        prefab = merged(prefab, {"body": motion})
+    return merged(prefab, changes)
 
 
 class Resolver:
@@ -108,9 +115,7 @@ class Resolver:
         if not isinstance(name, str):
             return Traced.of(own, (origin,))
         prefab = self._prefab(name, place.at("prefab"), depth)
-        entity = merged(
-            mirrored_root(prefab, own), {key: own[key] for key in own if key not in _OWN_KEYS}
-        )
+        entity = _instance(prefab, {key: own[key] for key in own if key not in _OWN_KEYS})
         overrides, added = own.get("overrides") or {}, own.get("children") or []
         if not isinstance(overrides, Mapping) or not isinstance(added, list):
             raise place.error("overrides map a child's path to its keys, and children is a list")
@@ -203,7 +208,7 @@ def _children(entity: Data) -> list[object]:
 
 def _overridden(entity: Data, path: list[str], override: Origin, place: Place) -> dict[str, object]:
     if not path:
-        changed = merged(mirrored_root(entity, override.keys), override.keys)
+        changed = _instance(entity, override.keys)
         return Traced.of(changed, (override, *origins_of(entity)))
     children = _children(entity)
     named = {

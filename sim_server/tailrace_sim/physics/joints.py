@@ -12,7 +12,7 @@ IMPULSES = "impulse0", "impulse1", "limit_impulse"
 
 def joint_records(table: Joints, bodies: Array, earlier: Array) -> Array:
     """Those that can move a body. Each keeps the impulses that it has among some earlier ones."""
-    joints = np.zeros(len(table), JOINT)
+    joints: Array = np.zeros(len(table), JOINT)
     joints["id"], joints["kind"], joints["collides"] = table.ids, table.kind, table.collide
     joints["a"] = bodies["entity"].searchsorted(table.other)
     joints["b"] = bodies["entity"].searchsorted(table.body)
@@ -24,7 +24,8 @@ def joint_records(table: Joints, bodies: Array, earlier: Array) -> Array:
     joints["min_angle"], joints["max_angle"] = limits.T
     _slow_motors_at_limits(joints)
     is_free = bodies["kind"] == DYNAMIC
-    joints = joints[(joints["a"] != joints["b"]) & (is_free[joints["a"]] | is_free[joints["b"]])]
+    is_live = (joints["a"] != joints["b"]) & (is_free[joints["a"]] | is_free[joints["b"]])
+    joints = np.compress(is_live, joints)
     _, new, old = np.intersect1d(joints["id"], earlier["id"], True, return_indices=True)
     for name in IMPULSES:
         joints[name][new] = earlier[name][old]

@@ -68,6 +68,8 @@ BODY = _record(
     torque="f8",
     next_force="c16",  # from the characters that push it or stand on it, for the next tick
     next_torque="f8",
+    # In flight, forces change its velocity after it has moved. This is that change; otherwise 0.
+    lag="c16",
     first_shape="i8",  # in `movers`
     end_shape="i8",
     first_link="i8",  # in `links`

@@ -51,7 +51,7 @@ class ShapeStore:
         """Returns their slots. The caller fills in all but their geometry, and indexes them."""
         count = len(hulls.counts)
         reused = [self._free.pop() for _ in range(min(count, len(self._free)))]
-        slots = np.r_[reused, self._slots + np.arange(count - len(reused))].astype(np.int64)
+        slots: Ids = np.r_[reused, self._slots + np.arange(count - len(reused))].astype(np.int64)
         self._slots += count - len(reused)
         if self._dead_corners > max(self._corners // 2, 1024):
             self._drop_dead_corners()

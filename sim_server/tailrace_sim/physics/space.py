@@ -279,5 +279,6 @@ class Space(ShapeStore):
 def _ups(matrices: Array, is_one_way: Array) -> Array:
     """The normal of the side that holds, or 0."""
     a, b, c, d = matrices[:, :4].T
-    ups = (-b + 1j * a) * np.sign(a * d - b * c) * is_one_way
-    return np.divide(ups, np.abs(ups), out=ups, where=ups != 0)
+    ups: Array = (-b + 1j * a) * np.sign(a * d - b * c) * is_one_way
+    np.divide(ups, np.abs(ups), out=ups, where=ups != 0)
+    return ups

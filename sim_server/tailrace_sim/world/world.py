@@ -64,8 +64,8 @@ class World:
     ) -> Checkpoint | None:
         """Run one tick. At fixed ticks the world saves itself, and returns what it saved.
 
-        It then continues from that checkpoint, exactly as a world restored from it would. pymunk
-        keeps caches that cannot be saved, so the two would otherwise drift apart at once.
+        It then continues from that checkpoint, exactly as a world restored from it would. So the
+        two stay alike even if some state, such as a script's cache, was not saved.
 
         `lap` is called with each stage's name as that stage ends.
         """

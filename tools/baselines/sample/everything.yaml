@@ -20,7 +20,7 @@ entities:
   - {name: marker, position: [0, 6], sprite: {atlas: blocks, animation: blink}}
   - {name: rock, position: [3, 3], sprite: {image: blocks.png}, shape: {kind: pixels}, collider: {}}
   - {name: walker, position: [-5, 0.6], shape: {kind: capsule, size: [0.5, 1]}, collider: {}, character: {}}
-  - {name: bob, position: [-2, 4], shape: {kind: circle, radius: 0.2}, body: {}, joints: [{kind: pivot, anchor: [0, 1]}]}
+  - {name: bob, position: [-2, 4], shape: {kind: circle, radius: 0.2}, body: {}, joints: [{kind: pivot, anchor: [0, 1], min_deg: -20, max_deg: 20}]}
   - {position: [-4, 5], shape: {kind: box, size: [1, 0.1]}, collider: {one_way: true}, material: glow}
   - {position: [5, 5], tiles: {atlas: blocks, cell: [1, 1], rows: [[0, 1]]}, text: Kept}
   - {position: [4, 2], web: {anchors: [[1, 0], [0, -1]]}}

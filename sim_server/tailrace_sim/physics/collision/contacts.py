@@ -9,7 +9,7 @@ from tailrace_sim.physics.records import NEAR, NONE, State
 from tailrace_sim.physics.vectors import Record, dot, path_of, pose_at
 
 # A one-way collider lets through what is deeper in it than this, unless it was holding that.
-LANDED_DEPTH = 3 * NEAR
+LANDED_DEPTH = 2 * NEAR
 
 
 @routine

@@ -53,6 +53,7 @@ def contact_row(
         least = max(_BOUNCE_TICKS * abs(pull) * settings.tick_s, _BOUNCE_SPEED_MIN)
         # What gravity adds between then and now. With it, an elasticity of 1 keeps the energy.
         late = 0.0 if body_b.kind == DYNAMIC else pull * (time_s - middle_s)
+        late -= dot(body_a.lag - body_b.lag, normal)
         speed0, speed1 = speeds(row, a, b)
         row.target0 = _bounce(row.target0, contact.gap0, late - speed0, late, least, elasticity)
         row.target1 = _bounce(row.target1, contact.gap1, late - speed1, late, least, elasticity)
@@ -67,7 +68,8 @@ def _bounce(
 ) -> float:
     if gap > NEAR or closing < max(least, -target):
         return target
-    return max(min(elasticity * closing, max(closing, GAIN_SPEED_MAX)) + late, 0.0)
+    speed = min(elasticity * closing, max(closing, GAIN_SPEED_MAX)) + late
+    return max(speed, _BOUNCE_SPEED_MIN * elasticity)
 
 
 @routine
@@ -77,8 +79,9 @@ def contact_push_row(state: State, row: Record, contact: Record, step_s: float) 
     most = max(_PARTING_WIDTHS_A_SECOND * width * step_s, NEAR)
     slop = min(SLOP, width / 8)
     speed0, speed1 = speeds(row, state.motions[row.a], state.motions[row.b])
-    row.target0 = _parting(contact.gap0 + slop, most) / step_s - speed0
-    row.target1 = _parting(contact.gap1 + slop, most) / step_s - speed1
+    lag = dot(state.bodies[row.a].lag - state.bodies[row.b].lag, row.direction)
+    row.target0 = _parting(contact.gap0 + slop, most) / step_s - (speed0 + lag)
+    row.target1 = _parting(contact.gap1 + slop, most) / step_s - (speed1 + lag)
     row.friction = 0.0
 
 

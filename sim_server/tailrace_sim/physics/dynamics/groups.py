@@ -104,6 +104,9 @@ def solve_group(
     index = root.first_contact
     while index != NONE:
         _keep_result(state, rows[count], contacts[index], time_s, until_s)
+        count, index = count + 1, contacts[index].next
+    count, index = first_contact, root.first_contact
+    while index != NONE:
         contact_push_row(state, rows[count], contacts[index], horizon_s)
         count, index = count + 1, contacts[index].next
 
@@ -182,6 +185,8 @@ def _keep_result(state: State, row: Record, contact: Record, time_s: float, unti
     contact.friction_impulse = row.impulse2
     if max(row.target0, row.target1) > 0:  # a bounce is no guess at the next step's load
         contact.impulse0 = contact.impulse1 = contact.friction_impulse = 0.0
+    elif impulse > 0:  # its flight is over
+        state.bodies[row.a].lag = state.bodies[row.b].lag = 0j
     speed0, speed1 = speeds(row, state.motions[row.a], state.motions[row.b])
     contact.closing = max(row.target0 - speed0, row.target1 - speed1)
 

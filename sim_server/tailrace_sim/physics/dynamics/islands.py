@@ -15,7 +15,7 @@ from tailrace_sim.physics.records import (
     is_heard,
     signature,
 )
-from tailrace_sim.physics.vectors import scaled
+from tailrace_sim.physics.vectors import length, scaled
 
 
 @routine
@@ -74,10 +74,16 @@ def solve_islands(state: State, from_s: float, until_s: float) -> None:
     kept = math.exp(-settings.damping * step_s)
     for index in range(len(bodies)):
         body, motion = bodies[index], state.motions[index]
+        body.lag = 0j
         if body.kind == DYNAMIC and not body.asleep:
-            acceleration = settings.gravity + scaled(body.force, motion.per_mass)
-            motion.velocity = scaled(motion.velocity, kept) + scaled(acceleration, step_s)
+            gain = scaled(settings.gravity + scaled(body.force, motion.per_mass), step_s)
+            body.velocity, body.spin = motion.velocity, motion.spin
+            motion.velocity = scaled(motion.velocity, kept) + gain
             motion.spin = motion.spin * kept + body.torque * motion.per_moment * step_s
+            body.lag = gain if body.first_link == body.end_link else 0j
+    for contact in state.contacts[: settings.contacts]:
+        if not contact.is_new:
+            bodies[state.shapes[contact.a].body].lag = bodies[state.shapes[contact.b].body].lag = 0j
 
     find_islands(state)
     list_contacts(state, state.contacts, settings.contacts)
@@ -97,10 +103,12 @@ def solve_islands(state: State, from_s: float, until_s: float) -> None:
         member, idle_s = index, math.inf
         while member != NONE:
             body = bodies[member]
-            follow_motion(state, member)
+            if root.first_contact != NONE or root.first_joint != NONE:
+                follow_motion(state, member)
             if settings.sleep_after_s < math.inf:
                 rim = math.sqrt(body.moment / body.mass) if body.spin else 0.0
-                is_idle = top_speed(body) + abs(body.spin) * rim < IDLE_SPEED
+                speed = top_speed(body) + abs(body.spin) * rim + length(body.lag)
+                is_idle = speed < IDLE_SPEED
                 body.idle_s = body.idle_s + step_s if is_idle else 0.0
             member, idle_s = body.next, min(idle_s, body.idle_s)
         member = index if idle_s >= settings.sleep_after_s else NONE

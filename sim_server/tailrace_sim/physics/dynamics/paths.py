@@ -33,7 +33,7 @@ def advance(body: Record, time_s: float) -> None:
 def follow_motion(state: State, index: int) -> None:
     """From now on a body's path is what the solver has given it."""
     body, motion, push = state.bodies[index], state.motions[index], state.pushes[index]
-    body.velocity, body.spin = motion.velocity + push.velocity, motion.spin + push.spin
+    body.velocity, body.spin = motion.velocity - body.lag + push.velocity, motion.spin + push.spin
     push.velocity, push.spin = 0j, 0.0
 
 
