@@ -24,10 +24,13 @@ QUICK = (
     "art.levels",
     "light",
     "air",
+    "edits",
+    "contact_hooks",
+    "physics.box2d",
     "previews.scaling",
     "previews.overload",
 )
-LONG = "validation", "growth", "fault_run", "previews.soak", "sizing", "full_hd"
+LONG = "validation", "growth", "fault_run", "previews.soak", "sizing", "full_hd", "physics.sweep"
 
 
 def main() -> None:

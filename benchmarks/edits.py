@@ -56,16 +56,13 @@ _EDITS: dict[str, Edit] = {
 
 
 def _edited_tick_s(world: World, edit: Edit, block_id: int, known: dict) -> float:
-    """The edit, the tick and what a worker is sent of its snapshot, less the physics stage."""
-    laps: list[tuple[str, float]] = []
+    """The edit, the tick and what a worker is sent of its snapshot."""
     began = time.thread_time()
     edit(handle(world), handle(world).entity(block_id))
-    world.step(lap=lambda name: laps.append((name, time.thread_time())))
+    world.step()
     (snapshot := world.snapshot()).pack(known)
     known |= snapshot.versions()
-    took_s = time.thread_time() - began
-    index = [name for name, _ in laps].index("physics")
-    return took_s - (laps[index][1] - laps[index - 1][1])
+    return time.thread_time() - began
 
 
 def _edits() -> Iterator[Figure]:
@@ -83,7 +80,7 @@ def _edits() -> Iterator[Figure]:
             for world, ids, known, times in runs:
                 times.append(_edited_tick_s(world, edit, ids[tick], known))
         small, large = (statistics.mean(times) * 1000 for *_, times in runs)
-        detail = f"{large:.2f} ms a tick, against {small:.2f} ms among {_TICKS}; without physics"
+        detail = f"{large:.2f} ms a tick, against {small:.2f} ms among {_TICKS}"
         yield Figure(f"Among {_STATICS:,} colliders, {name}", large / small, "x", 2, detail=detail)
 
 
