@@ -58,7 +58,9 @@ def _physics_from_1(saved: Saved) -> None:
     saved["physics/touching"] = _json(touching)
     del saved["physics/count"]
     if "entities/characters/ids" in saved:
-        saved["entities/characters/crusher"] = np.zeros_like(saved["entities/characters/ids"])
+        count = len(saved["entities/characters/ids"])
+        saved["entities/characters/crusher"] = np.zeros(count, np.int64)
+        saved["entities/characters/carried"] = np.zeros(count)
     if "entities/joints/ids" in saved:
         ids = np.r_[0, saved["entities/transforms/ids"]]
         rotations = np.r_[0, saved["entities/transforms/rotation"]]

@@ -10,6 +10,7 @@ from tailrace_scene import limits
 from tailrace_scene.art.matrices import has_area
 from tailrace_sim.physics.colliders import inertias
 from tailrace_sim.physics.collision.tree import box_of, put_box, refit, search
+from tailrace_sim.physics.dynamics.tension import restore_inertia
 from tailrace_sim.physics.records import (
     BODY,
     CHARACTER,
@@ -68,10 +69,8 @@ def link_bodies(state: State) -> None:
     """After the bodies or `movers` have changed, and each shape has been told its body."""
     for index, body in enumerate(state.bodies):
         body.first_shape = body.end_shape = 0
-        body.reach, motion = 0.0, state.motions[index]
-        motion.per_mass = 1 / body.mass if body.kind == DYNAMIC else 0.0
-        motion.per_moment = 1 / body.moment if body.turns else 0.0
-        state.pushes[index] = motion
+        body.reach = 0.0
+        restore_inertia(state, index)
     for place, slot in enumerate(state.movers):
         shape = state.shapes[slot]
         body, shape.reach = state.bodies[shape.body], 0.0

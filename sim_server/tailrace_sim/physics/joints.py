@@ -3,11 +3,11 @@
 import numpy as np
 
 from tailrace_runtime.arrays import Array
-from tailrace_sim.physics.dynamics.joint_rows import MOTOR
+from tailrace_sim.physics.dynamics.joint_rows import FOOT, MOTOR
 from tailrace_sim.physics.records import DYNAMIC, JOINT
 from tailrace_sim.world.components import NO_LIMIT, Joints
 
-IMPULSES = "impulse0", "impulse1", "limit_impulse"
+IMPULSES = "impulse0", "impulse1", "limit_impulse", "tension"
 
 
 def joint_records(table: Joints, bodies: Array, earlier: Array) -> Array:
@@ -44,6 +44,18 @@ def _slow_motors_at_limits(joints: Array) -> None:
         if found := ranges.get((int(motor["a"]), int(motor["b"]))):
             lows, highs = zip(*found, strict=True)
             motor["min_angle"], motor["max_angle"] = max(lows), min(highs)
+
+
+def foot_records(count: int) -> Array:
+    """One for each character, on the ground until it stands on a dynamic body."""
+    feet: Array = np.zeros(count, JOINT)
+    feet["kind"], feet["min_angle"], feet["max_angle"], feet["collides"] = (
+        FOOT,
+        -np.inf,
+        np.inf,
+        True,
+    )
+    return feet
 
 
 def link_joints(joints: Array, bodies: Array) -> Array:

@@ -66,7 +66,7 @@ BODY = _record(
     reach="f8",  # the greatest of its shapes'
     force="c16",
     torque="f8",
-    next_force="c16",  # from the characters that push it or stand on it, for the next tick
+    next_force="c16",  # from the characters that push it, for the next tick
     next_torque="f8",
     # In flight, forces change its velocity after it has moved. This is that change; otherwise 0.
     lag="c16",
@@ -142,6 +142,7 @@ CONTACT = _record(
     impulse0="f8",
     impulse1="f8",
     friction_impulse="f8",
+    passed_on="f8",  # the impulse of its bounces, as a blow went along a row of bodies
     closing="f8",  # the speed that the solver left
     is_active="?",
     is_touching="?",
@@ -167,6 +168,7 @@ JOINT = _record(
     impulse0="f8",
     impulse1="f8",
     limit_impulse="f8",
+    tension="f8",  # the size of its impulse in the last solve
     next="i8",
 )
 
@@ -251,6 +253,7 @@ class State(NamedTuple):
     moving: Tree
     static: Tree
     joints: Array
+    """Those of the Joints table, and then a foot for each character."""
     links: Array
     """Each body's joints."""
     contacts: Array

@@ -22,8 +22,8 @@ def save_space(space: Space) -> Arrays:
         saved["flags"] = np.stack([contacts["count"] == 2, contacts["is_touching"]], axis=1)
         saved["numbers"] = np.stack([contacts[name] for name in _NUMBERS], axis=1)
         saved["vectors"] = np.stack([contacts[name] for name in _VECTORS], axis=1).view(np.float64)
-    if len(state.joints):
-        saved["joints"] = np.stack([state.joints[name] for name in IMPULSES], axis=1)
+    if len(joints := state.joints[state.joints["id"] > 0]):
+        saved["joints"] = np.stack([joints[name] for name in IMPULSES], axis=1)
     if len(pressed := np.flatnonzero(state.bodies["next_force"])):
         force, torque = state.bodies["next_force"][pressed], state.bodies["next_torque"][pressed]
         saved["pressed"], saved["loads"] = pressed, np.stack([force.real, force.imag, torque])
@@ -39,7 +39,7 @@ def load_space(space: Space, saved: Arrays) -> None:
     state = space.state
     if "joints" in saved:
         for name, values in zip(IMPULSES, saved["joints"].T, strict=True):
-            state.joints[name] = values
+            state.joints[name][state.joints["id"] > 0] = values
     if "pressed" in saved:
         x, y, state.bodies["next_torque"][saved["pressed"]] = saved["loads"]
         state.bodies["next_force"][saved["pressed"]] = x + 1j * y

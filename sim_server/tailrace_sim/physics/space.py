@@ -18,7 +18,7 @@ from tailrace_sim.physics.bodies import (
     wake_in_boxes,
 )
 from tailrace_sim.physics.colliders import Hulls, figure_hulls, outline_hulls
-from tailrace_sim.physics.joints import joint_records, link_joints
+from tailrace_sim.physics.joints import foot_records, joint_records, link_joints
 from tailrace_sim.physics.records import MOTION, NEAR, NONE, STATIC
 from tailrace_sim.physics.shapes import ShapeStore
 from tailrace_sim.world.components import NO_ENTITY
@@ -263,17 +263,21 @@ class Space(ShapeStore):
         link_bodies(self.state)
         self.read()
         self.index_moving()
-        if len(joints) or len(self._entities.joints):
+        if len(joints) or len(self._entities.joints) or len(self._entities.characters):
             self._sync_joints()
 
     def _sync_joints(self) -> None:
-        table, old = self._entities.joints, self.state.joints
+        table, old = self._entities.joints, self.state.joints[self.state.joints["id"] > 0]
         self._joints_version = table.version
         joints = joint_records(table, self.state.bodies, old)
         for some, others in (old, joints), (joints, old):
             changed = some[~np.isin(some["id"], others["id"])]
             self.wake(np.r_[changed["a"], changed["b"]])
-        self.replace(joints=joints, links=link_joints(joints, self.state.bodies))
+        links, feet = (
+            link_joints(joints, self.state.bodies),
+            foot_records(len(self._entities.characters)),
+        )
+        self.replace(joints=np.concatenate([joints, feet]), links=links)
 
 
 def _ups(matrices: Array, is_one_way: Array) -> Array:

@@ -99,6 +99,7 @@ class Characters(Table):
     ground: Array = column(np.int64)
     dropping: Array = column(np.bool_)
     crusher: Array = column(np.int64)
+    carried: Array = column(np.float64)  # how fast its ground takes it along X
 
 
 class Joints(Table):

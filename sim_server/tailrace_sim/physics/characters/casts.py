@@ -24,7 +24,6 @@ from tailrace_sim.physics.records import (
 from tailrace_sim.physics.vectors import (
     Pose,
     Record,
-    cross,
     dot,
     length,
     path_of,
@@ -43,7 +42,7 @@ SKIN = 0.004
 LOADS = 1  # the bodies and characters that lie on it
 ONE_WAYS = 2
 YIELDING = 4  # dynamic bodies and characters, which can be pushed out of the way
-ENTERED = 8  # static shapes that it is already deep in
+ENTERED = 8  # static shapes that it is already deep in, which then stop only its middle
 
 _EXACT = 1e-9  # units
 _FLAT = 0.03  # radians between two sides
@@ -85,15 +84,18 @@ def first_hit(
         if (
             (passes & YIELDING and body.kind in (DYNAMIC, CHARACTER))
             or (passes & LOADS and is_load(state, other, now))
-            or (passes & ENTERED and other.body == GROUND and now.gap < -SKIN)
             or (other.up != 0 and now.gap < 0)
-            or dot(way, now.normal) <= _EXACT * length(way)
         ):
             continue
+        other_pose, solid = pose_at(path_of(body), time_s), own
+        if passes & ENTERED and other.body == GROUND and now.gap < -SKIN:
+            solid = shapes[PROBE]
+            now = collide(corners, solid, pose, other, other_pose)
+        if dot(way, now.normal) <= _EXACT * length(way) or (solid.entity == 0 and now.gap < 0):
+            continue
         stop = min(SKIN / 2, max(now.gap - SKIN / 4, -SKIN))
-        other_pose = pose_at(path_of(body), time_s)
         share, manifold = advance_to_gap(
-            corners, own, path, other, resting(other_pose), 0.0, 1.0, stop, _EXACT
+            corners, solid, path, other, resting(other_pose), 0.0, 1.0, stop, _EXACT
         )
         if share > best_share or not holds(
             other, other_pose.turn, shapes[PROBE], 0j, -manifold.normal
@@ -159,23 +161,17 @@ def closest(state: State, slot: int, point: complex) -> complex:
     return collide(state.corners, shape, pose, state.shapes[PROBE], probe).point0
 
 
-@kernel(signature("void(State, i8, i8, c16, b1)"), allocates=False)
-def press(state: State, slot: int, other_slot: int, force: complex, is_shove: bool) -> None:
-    """On a dynamic body that it touches, through the next tick.
-
-    Where two sides lie flat, its weight bears under its middle, and a shove where it tips least.
-    """
-    own, other = state.shapes[slot], state.shapes[other_slot]
-    body, now = state.bodies[other.body], meeting(state, own, other, state.settings[0].tick_s)
-    point, side = nearest_point(now), now.point1 - now.point0
-    if side and abs(now.gap0 - now.gap1) < _FLAT * length(side):
-        aim = body.centre if is_shove else state.bodies[own.body].centre
-        share = dot(aim - now.point0, side) / dot(side, side)
-        ends = scaled(now.point0, 1 - share) + scaled(now.point1, share)
-        point = now.point0 if share < 0 else now.point1 if share > 1 else ends
-    body.next_force += force
-    body.next_torque += cross(point - body.centre, force)
-    body.asleep, body.idle_s = False, 0.0
+@kernel(signature("c16(State, i8, i8, c16, f8)"), allocates=False)
+def bearing_point(state: State, slot: int, other: int, aim: complex, time_s: float) -> complex:
+    """Where it touches a shape. Where two sides lie flat, that is as near to an aim as can be."""
+    now = meeting(state, state.shapes[slot], state.shapes[other], time_s)
+    side = now.point1 - now.point0
+    if abs(now.gap0 - now.gap1) >= _FLAT * length(side):
+        return nearest_point(now)
+    share0, share1 = dot(now.point1 - aim, side), dot(aim - now.point0, side)
+    if min(share0, share1) <= 0:
+        return now.point0 if share1 <= 0 else now.point1
+    return scaled(scaled(now.point0, share0) + scaled(now.point1, share1), 1 / (share0 + share1))
 
 
 @kernel(signature("Tuple((f8, c16, i8))(State, i8, i8, f8, f8)"), allocates=False)

@@ -78,16 +78,25 @@ class Mover:
         normal = -hit.normal if own < other else hit.normal
         self.touched[other] = Span(key, 0, self.tick_s, self.furthest(-hit.normal), normal, 0)
 
-    def shove(self, hit: Hit, velocity: complex, direction: complex) -> None:
-        """Share its speed in one direction with a dynamic body that is slower that way."""
-        if self.is_dynamic(hit):
-            motion = self._space.state.motions[self.body_of(hit)]
-            closing = along(velocity - complex(motion["velocity"]), direction)
-            if closing > 0 and along(velocity, direction) > 0:
-                shared_mass = self.mass / (1 + self.mass * float(motion["per_mass"]))
-                force = direction * (shared_mass * closing / self.tick_s)
-                casts.press(self._space.state, self.slot, hit.slot, force, True)
+    def bearing_point(self, hit: Hit, aim: complex, time_s: float) -> complex:
+        return casts.bearing_point(self._space.state, self.slot, hit.slot, aim, time_s)
 
-    def stand_on(self, hit: Hit) -> None:
-        if self.mass and self.is_dynamic(hit):
-            casts.press(self._space.state, self.slot, hit.slot, self.gravity * self.mass, False)
+    def shove(self, hit: Hit, velocity: complex, direction: complex) -> float:
+        """Share its speed in one direction with a dynamic body, which feels that in the next tick.
+
+        Returns the speed that this leaves it, which is 0 for anything else.
+        """
+        speed = along(velocity, direction)
+        if speed <= 0 or not self.is_dynamic(hit):
+            return 0
+        state, index = self._space.state, self.body_of(hit)
+        body, motion = state.bodies[index], state.motions[index]
+        closing = max(speed - along(complex(motion["velocity"]), direction), 0)
+        lost = closing / (1 + self.mass * float(motion["per_mass"]))
+        if force := direction * (self.mass * lost / self.tick_s):
+            centre = complex(body["centre"])  # it pushes where that tips the body least
+            arm = self.bearing_point(hit, centre, self.tick_s) - centre
+            body["next_force"] += force
+            body["next_torque"] += along(force, 1j * arm)
+            body["asleep"], body["idle_s"] = False, 0
+        return max(speed - lost, 0)

@@ -19,7 +19,7 @@ from tailrace_sim.physics.characters.casts import (
 from tailrace_sim.physics.collision.manifolds import Manifold
 from tailrace_sim.physics.collision.pairs import candidates, sort_shapes
 from tailrace_sim.physics.collision.tree import box_of, grown, put_box, refit, swept_box
-from tailrace_sim.physics.dynamics.paths import top_speed
+from tailrace_sim.physics.dynamics.paths import is_moving, top_speed
 from tailrace_sim.physics.records import (
     CHARACTER,
     DYNAMIC,
@@ -40,16 +40,16 @@ _CRUSH_DEPTH = 4 * SKIN  # more than a dynamic body sinks into it unless it is s
 @kernel(signature("b1(State, f8, f8)"), allocates=False)
 def fit_paths(state: State, from_s: float, until_s: float) -> bool:
     """Fit the moving tree to a time. Returns whether any solid kinematic body moves in it."""
-    is_moving = False
+    any_moves = False
     for slot in state.movers:
         shape = state.shapes[slot]
         body = state.bodies[shape.body]
         box = box_of(state.corners, shape, pose_of(body))
-        if body.kind == KINEMATIC and not shape.is_sensor and top_speed(body):
-            box, is_moving = swept_box(state.corners, shape, path_of(body), from_s, until_s), True
+        if body.kind == KINEMATIC and not shape.is_sensor and is_moving(body):
+            box, any_moves = swept_box(state.corners, shape, path_of(body), from_s, until_s), True
         put_box(state.moving, shape.leaf, box)
     refit(state.moving, 0, len(state.movers))
-    return is_moving
+    return any_moves
 
 
 @routine
@@ -123,9 +123,11 @@ def _leave(
                 continue
             way = scaled(now.normal, now.gap - SKIN)
             if other.body == GROUND:
-                slide(state, slot, way, time_s, YIELDING | ENTERED, NONE)
+                sinks = dot(way, state.settings[0].gravity) > 0  # never further into a floor
+                slide(state, slot, way, time_s, YIELDING if sinks else YIELDING | ENTERED, NONE)
             else:
-                slide(state, slot, way, time_s, LOADS if is_loose else YIELDING, other.body)
+                is_dynamic = state.bodies[other.body].kind == DYNAMIC
+                slide(state, slot, way, time_s, LOADS if is_dynamic else YIELDING, other.body)
                 pusher, normal = state.found[index], 0j - now.normal
         if body.centre == before:
             break

@@ -11,6 +11,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import numpy as np
+
 from tailrace_sim.physics.characters.casts import ONE_WAYS, SKIN
 from tailrace_sim.physics.characters.gliding import glide
 from tailrace_sim.physics.characters.mover import Hit, Mover
@@ -22,6 +24,7 @@ from tailrace_sim.physics.space import Space
 from tailrace_sim.world.components import NO_ENTITY
 from tailrace_sim.world.entities import Entities
 
+_STILL = 1e-4  # units in a tick; what moves less lets its ground sleep
 _GROUND_GAP_MAX = 0.5  # units; from further off, a script has moved it or its ground away
 
 
@@ -35,6 +38,8 @@ class _Character:
     """The character that it stands on."""
     ridden: complex = 0j
     """How far kinematic bodies take it."""
+    foot: complex = 0j
+    """Where it stands on a dynamic body, or on a character."""
 
 
 class Characters:
@@ -43,6 +48,8 @@ class Characters:
     def __init__(self, space: Space, entities: Entities) -> None:
         self._space, self._entities, table = space, entities, entities.characters
         self._is_shaken = fit_paths(space.state, 0, space.state.settings[0]["tick_s"])
+        self._feet = space.state.joints[len(space.state.joints) - len(table) :]
+        self._feet["b"] = GROUND
         by_body: dict[int, _Character] = {}
         ids = table.ids.tolist()
         for row, (entity_id, index) in enumerate(
@@ -72,13 +79,30 @@ class Characters:
                     mover.touch(Hit(0, normal, slot))
                 it.ridden, mover.place = mover.place - it.start, it.start
             velocity = it.ridden / mover.tick_s
-            if kind == DYNAMIC:  # a guess, since that may yet change speed
-                arm = mover.furthest(-1j) - state.bodies[floor]["centre"]
-                velocity += platform["velocity"] + 1j * platform["spin"] * arm
+            if it.ground and kind in (DYNAMIC, CHARACTER):
+                it.foot = mover.bearing_point(it.ground, mover.place, 0)
+            if kind == DYNAMIC:
+                velocity += self._put_foot(it, floor)
             elif it.below:
                 velocity += platform["velocity"] - it.below.ridden / mover.tick_s
             state.bodies[index]["is_borne"] = kind == DYNAMIC
             state.bodies[index]["velocity"] = state.motions[index]["velocity"] = velocity
+
+    def _put_foot(self, it: _Character, floor: int) -> complex:
+        """Its mass joins the body that it stands on, which so bears it, and is slowed by it.
+
+        Returns how fast that is likely to carry it.
+        """
+        state, mover, foot = self._space.state, it.mover, self._feet[it.row]
+        body, motion = state.bodies[floor], state.motions[floor]
+        arm = it.foot - complex(body["centre"])
+        ground = complex(motion["velocity"] + 1j * motion["spin"] * arm)
+        carried = complex(self._entities.characters.carried[it.row], ground.imag)
+        if mover.mass:
+            foot["b"], foot["first"], foot["anchor_a"] = floor, mover.mass, carried
+            foot["anchor_b"] = arm * body["turn"].conjugate() + body["local_centre"]
+            foot["impulse0"] = foot["impulse1"] = 0
+        return ground + (carried - ground) * mover.mass / (mover.mass + body["mass"])
 
     def walk(self, touching: Iterable[Pair]) -> list[Span]:
         """Returns what they touch."""
@@ -103,7 +127,7 @@ class Characters:
         table, motion = self._entities.characters, self._entities.motion
         floor, carry = mover.body_of(it.ground) if it.ground else GROUND, 0j
         if (body := state.bodies[floor])["kind"] in (DYNAMIC, CHARACTER):
-            arm = mover.furthest(-1j) - it.ridden - body["start_centre"]
+            arm = it.foot - body["start_centre"]
             carry = arm * (cmath.exp(1j * (body["angle"] - body["start_angle"])) - 1)
             carry += body["centre"] - body["start_centre"] - (it.below.ridden if it.below else 0)
         mover.trail.append(it.start)
@@ -118,13 +142,28 @@ class Characters:
             drop = 4 * SKIN + 2 * abs((carry + it.ridden).imag) if table.dropping[row] else 0
             ground, velocity = walk.run(drop), walk.velocity
         else:
-            velocity, hits = glide(mover, velocity, ONE_WAYS if table.dropping[row] else 0)
+            passes = ONE_WAYS if table.dropping[row] else 0
+            velocity, hits = glide(mover, velocity, passes, self._pixel_of)
             ground = next((hit for hit in hits if hit.normal.imag >= math.cos(slope)), None)
         mover.mark()
         finish_move(state, mover.index)
         table.ground[row] = NO_ENTITY if ground is None else mover.entity_of(ground)
         table.dropping[row] = False
+        if ground is not None:
+            table.carried[row] = (carry + it.ridden).real / mover.tick_s
+            if mover.is_dynamic(ground) and abs(mover.place - it.start) > _STILL:
+                self._space.wake(np.array([mover.body_of(ground)]))
+        else:
+            table.carried[row] = 0
         motion.velocity[mover.index - 1] = velocity.real, velocity.imag
+
+    def _pixel_of(self, entity_id: int) -> float:
+        """The side of a solid region's pixels in the world, or 0 for any other collider."""
+        entities = self._entities
+        if (carving := entities.figures.regions.get(entity_id)) is None:
+            return 0
+        a, b, c, d, _, _ = entities.hierarchy.matrices[entities.tree.row(entity_id)].tolist()
+        return carving.solid.pixel * max(math.hypot(a, b), math.hypot(c, d))
 
     def _keep_touching(self, it: _Character, others: list[int]) -> None:
         """A pushed body runs a little ahead at each shove, which is no end of the contact."""

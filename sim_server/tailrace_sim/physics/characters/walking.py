@@ -38,7 +38,6 @@ class Walk:
             mover.trail.append(complex(corner.real, mover.place.imag))
         if ground is not None:
             self.velocity = complex(self.velocity.real)
-            mover.stand_on(ground)
         return ground
 
     def _go_across(self, way: complex, grounded: bool) -> None:
@@ -98,8 +97,7 @@ class Walk:
             if not is_rising and (self._supports(hit) or slide == _SLIDES_MAX - 1):
                 return hit
             if is_rising and hit.normal.imag < -0.5:
-                mover.shove(hit, self.velocity, _UP)
-                self.velocity = complex(self.velocity.real)
+                self.velocity = complex(self.velocity.real, mover.shove(hit, self.velocity, _UP))
                 return None
             way *= 1 - hit.share
             way -= hit.normal * along(way, hit.normal)

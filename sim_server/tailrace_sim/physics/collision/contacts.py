@@ -16,7 +16,8 @@ LANDED_DEPTH = 2 * NEAR
 def start_contact(contact: Record, a: int, b: int, manifold: Manifold) -> None:
     contact.a, contact.b = a, b
     put_manifold(contact, manifold)
-    contact.impulse0 = contact.impulse1 = contact.friction_impulse = contact.closing = 0.0
+    contact.impulse0 = contact.impulse1 = contact.friction_impulse = contact.passed_on = 0.0
+    contact.closing = 0.0
     contact.is_active, contact.is_touching, contact.is_new = True, False, True
 
 

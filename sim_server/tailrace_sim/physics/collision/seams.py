@@ -12,7 +12,7 @@ from tailrace_runtime.arrays import Array
 from tailrace_runtime.jit import routine
 from tailrace_sim.physics.collision.manifolds import Manifold, against_face, face_toward, flipped
 from tailrace_sim.physics.records import DYNAMIC, NEAR, NONE, SLOP, State
-from tailrace_sim.physics.vectors import Pose, Record, dot, path_of, pose_at, scaled
+from tailrace_sim.physics.vectors import Pose, Record, cross, dot, path_of, pose_at, scaled
 
 _FLUSH = SLOP  # units; a step up of less than this is a seam
 _PARALLEL = 1 - 1e-5  # a cosine
@@ -41,6 +41,12 @@ def link_neighbours(shapes: Array, contacts: Array, count: int) -> None:
 def smooth_seams(state: State, contacts: Array, count: int, time_s: float) -> None:
     """After `link_neighbours`. A contact that is only with a seam is made inactive."""
     shapes, corners = state.shapes, state.corners
+    for index in range(count):
+        contact = contacts[index]
+        for rider, piece in (contact.a, contact.b), (contact.b, contact.a):
+            body = state.bodies[shapes[piece].body]
+            if body.kind != DYNAMIC or body.end_shape > body.first_shape + 1:
+                _smooth_junction(state, contacts, index, rider, time_s)
     for index in range(count):
         support = contacts[index]
         if support.face == NONE or not support.is_active or min(support.gap0, support.gap1) > NEAR:
@@ -76,6 +82,44 @@ def smooth_seams(state: State, contacts: Array, count: int, time_s: float) -> No
                 if low <= height and is_other and contact.is_active:
                     sunk = min(support.gap0, support.gap1)
                     _smooth(state, contact, rider, shape.body, up, height, sunk, time_s)
+
+
+@routine
+def _smooth_junction(state: State, contacts: Array, index: int, rider: int, time_s: float) -> None:
+    """For a contact right where two pieces' sides run on in one line.
+
+    A rider's corner that has sunk in there may lie on neither side.
+    """
+    shapes, corners, contact = state.shapes, state.corners, contacts[index]
+    piece = shapes[contact.a + contact.b - rider]
+    if state.bodies[shapes[rider].body].kind != DYNAMIC or not contact.is_active:
+        return
+    point = contact.point0 if contact.gap0 < contact.gap1 else contact.point1
+    outward = -contact.normal if contact.a == rider else contact.normal
+    following = shapes[rider].first_neighbour
+    while following != NONE:
+        near = contacts[following]
+        following = near.next_of_a if near.a == rider else near.next_of_b
+        other = shapes[near.a + near.b - rider]
+        is_firm = DYNAMIC not in (state.bodies[piece.body].kind, state.bodies[other.body].kind)
+        if near.a + near.b == contact.a + contact.b or not (is_firm or other.body == piece.body):
+            continue
+        pose = pose_at(path_of(state.bodies[piece.body]), time_s)
+        other_pose = pose_at(path_of(state.bodies[other.body]), time_s)
+        for side in range(other.first, other.end):
+            up = other_pose.turn * corners[side].normal
+            start = other_pose.origin + other_pose.turn * corners[side].point
+            end = corners[side + 1 if side + 1 < other.end else other.first].point
+            end = other_pose.origin + other_pose.turn * end
+            height = (dot(start, up) + dot(end, up)) / 2 + other.radius
+            is_along = cross(up, point - start) > -NEAR and cross(up, point - end) < NEAR
+            if not (is_along and abs(dot(point, up) - height) < NEAR and dot(up, outward) > -0.1):
+                continue
+            own = corners[face_toward(corners, piece, up * pose.turn.conjugate())]
+            is_flush = abs(_top(corners, piece, pose, up, up) - height) < _FLUSH
+            if is_flush and dot(pose.turn * own.normal, up) > _PARALLEL:
+                _smooth(state, contact, rider, other.body, up, height + _FLUSH, 0.0, time_s)
+                return
 
 
 @routine

@@ -37,9 +37,9 @@ def contact_row(
         is_first = contact.gap0 < contact.gap1
         point, gap = (contact.point0, contact.gap0) if is_first else (contact.point1, contact.gap1)
     row.arm_a2, row.arm_b2 = dot(point - centre_a, normal), dot(point - centre_b, normal) + gap
+    row.friction, row.softness = shape_a.friction * shape_b.friction, 0.0
     set_masses(row, a, b)
 
-    row.friction, row.softness = shape_a.friction * shape_b.friction, 0.0
     row.least, row.most = 0.0, math.inf
     row.impulse0, row.impulse1 = contact.impulse0, contact.impulse1
     row.impulse2 = contact.friction_impulse if row.friction else 0.0

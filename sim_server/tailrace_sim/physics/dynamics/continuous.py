@@ -33,10 +33,13 @@ from tailrace_sim.physics.collision.tree import (
 )
 from tailrace_sim.physics.dynamics.groups import list_contacts, solve_group
 from tailrace_sim.physics.dynamics.paths import add_waypoint, advance, follow_motion, top_speed
+from tailrace_sim.physics.dynamics.tension import restore_inertia
 from tailrace_sim.physics.records import (
+    CHARACTER,
     DONE,
     DYNAMIC,
     GROUND,
+    KINEMATIC,
     NEAR,
     NEEDS_CONTACTS,
     NEEDS_TOUCHES,
@@ -53,7 +56,7 @@ _GROUP_MAX = 24  # bodies that an impact moves at once; those further off feel i
 _JOINED_GROUP_MAX = 300
 # After so many in one step, a body waits where it is for the next step, and keeps its velocity.
 _IMPACTS_MAX = 64
-_GIVE = 0.25  # of the thinner one's half width: how far two moving things that touch may sink
+_GIVE = 0.25  # of the thinner one's half width: how far two dynamic bodies that touch may sink
 
 
 @kernel(signature("i8(State, f8, f8, b1)"), allocates=False)
@@ -72,8 +75,9 @@ def move_bodies(state: State, from_s: float, until_s: float, is_resumed: bool) -
             if lack != DONE:
                 return lack
         index = _earliest(state)
-    for body in bodies:
+    for index, body in enumerate(bodies):
         advance(body, until_s)
+        restore_inertia(state, index)
         body.next_force, body.next_torque = 0j, 0.0
     return DONE
 
@@ -154,7 +158,8 @@ def _sweep(state: State, index: int, until_s: float, is_first: bool) -> None:
             speed += abs(body.spin) * shape.reach + abs(other_body.spin) * other.reach
             if speed * (until_s - now_s) < graze_depth(shape, other) / 2:
                 continue
-            give = 0.0 if other.body == GROUND else _GIVE * min(shape.half_width, other.half_width)
+            is_hard = not is_dynamic or shape.elasticity * other.elasticity > 0
+            give = 0.0 if is_hard else _GIVE * min(shape.half_width, other.half_width)
             other_path = path_of(other_body)
             time_s, manifold = time_of_impact(
                 state.corners, shape, path, other, other_path, now_s, until_s, give
@@ -241,20 +246,25 @@ def _count_impact(state: State, count: int, slot: int, other_slot: int, step_s: 
     shape, other = state.shapes[slot], state.shapes[other_slot]
     body, other_body = state.bodies[shape.body], state.bodies[other.body]
     is_dynamic, depth, cost = other_body.kind == DYNAMIC, graze_depth(shape, other), 1
-    for index in range(count):
-        contact = state.new_contacts[index]
+    is_squeezed = False
+    for contact in state.new_contacts[:count]:
+        beyond = state.shapes[contact.b].body
+        is_firm = state.bodies[beyond].kind >= KINEMATIC and beyond != other.body
+        is_squeezed |= is_firm and contact.impulse0 + contact.impulse1 > 0
+    for contact in state.new_contacts[:count]:
         is_the_pair = contact.a + contact.b == slot + other_slot and slot in (contact.a, contact.b)
         if not (is_the_pair and contact.is_active):
             continue
-        if contact.closing * step_s > depth and other.body != GROUND and not is_dynamic:
+        gives_way = other_body.kind == CHARACTER or (other_body.kind == KINEMATIC and is_squeezed)
+        if contact.closing * step_s > depth and gives_way:
             body.crusher = other.body
         elif contact.closing * step_s > depth:
             cost = _IMPACTS_MAX // 4
-        if other.body == GROUND:
-            # A body that spins against a corner sinks anew after each impact, so lift it back.
+        if other.body == GROUND or not (is_dynamic or gives_way):
+            # Where either turns, the body sinks anew after each impact, so lift it back.
             sunk = -min(contact.gap0, contact.gap1) - depth / 2
             body.centre -= scaled(contact.normal, min(max(sunk, 0.0), 2 * depth))
-            cost = _IMPACTS_MAX // 4 if sunk > 3 * depth else cost
+            cost = _IMPACTS_MAX // 4 if sunk > 3 * depth and other.body == GROUND else cost
     lighter = other_body if is_dynamic and other_body.mass < body.mass else body
     lighter.impacts += cost
     if lighter.impacts >= _IMPACTS_MAX or other_body.is_frozen:

@@ -13,7 +13,7 @@ from tailrace_sim.physics.collision.manifolds import collide
 from tailrace_sim.physics.collision.pairs import candidates, is_one_way, sort_shapes
 from tailrace_sim.physics.collision.tree import box_of, grown, leaf_box, put_box, refit
 from tailrace_sim.physics.dynamics.islands import wake_islands
-from tailrace_sim.physics.dynamics.paths import top_speed
+from tailrace_sim.physics.dynamics.paths import is_moving, top_speed
 from tailrace_sim.physics.records import DONE, DYNAMIC, NEAR, NEEDS_CONTACTS, NONE, State, signature
 from tailrace_sim.physics.vectors import Record, pose_of
 
@@ -134,7 +134,7 @@ def _wake_touched(state: State) -> None:
         sleepers += body.asleep
     for slot in state.movers:
         shape, body = shapes[slot], bodies[shapes[slot].body]
-        is_driven = body.kind != DYNAMIC and top_speed(body) > 0
+        is_driven = body.kind != DYNAMIC and is_moving(body)
         if shape.is_sensor or not (is_driven or sleepers):
             continue
         if body.asleep or (body.kind != DYNAMIC and not is_driven):

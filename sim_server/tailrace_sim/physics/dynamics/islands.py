@@ -5,7 +5,7 @@ import math
 from tailrace_runtime.arrays import Array
 from tailrace_runtime.jit import kernel, routine
 from tailrace_sim.physics.dynamics.groups import list_contacts, solve_group
-from tailrace_sim.physics.dynamics.paths import follow_motion, top_speed
+from tailrace_sim.physics.dynamics.paths import follow_motion, is_moving, top_speed
 from tailrace_sim.physics.records import (
     DYNAMIC,
     IDLE_SPEED,
@@ -57,7 +57,7 @@ def wake_islands(state: State) -> None:
     find_islands(state)
     for joint in state.joints:
         for one, other in (joint.a, joint.b), (joint.b, joint.a):
-            if bodies[other].kind != DYNAMIC and top_speed(bodies[other]):
+            if bodies[other].kind != DYNAMIC and is_moving(bodies[other]):
                 bodies[one].asleep, bodies[one].idle_s = False, 0.0
     for body in bodies:
         if not body.asleep and bodies[body.root].asleep:

@@ -9,6 +9,7 @@ from tailrace_sim.physics.vectors import (
     Record,
     centre_at,
     cross,
+    dot,
     length,
     path_of,
     pose_at,
@@ -17,10 +18,14 @@ from tailrace_sim.physics.vectors import (
 )
 
 PIVOT, PIN, SLIDE, SPRING, MOTOR = range(5)  # as in JOINT_KINDS
+# A character's mass on the dynamic body that it stands on. `first` is that mass, `anchor_b` is
+# where it stands, and `anchor_a` is the velocity at which it is being carried.
+FOOT = 5
 
 _CLOSING_SHARE = 0.5  # of a joint's error, in each step
 _CLOSING_TURN_MAX = 0.1  # radians in a step; further than this, its rows no longer describe it
 _FREE = 1e30
+_ARC_MAX = 0.5  # radians in a step; a faster turn is not followed, and so loses speed
 
 
 @routine
@@ -82,7 +87,7 @@ def joint_row(
 ) -> None:
     """In an impact, which takes no time, springs and motors have only the strength left over."""
     a, b = state.motions[joint.a], state.motions[joint.b]
-    _begin(row, joint, PINNED if joint.kind == PIVOT else RANGE)
+    _begin(row, joint, PINNED if joint.kind in (PIVOT, FOOT) else RANGE)
     if joint.kind == MOTOR:
         set_masses(row, a, b)
         angle = _angle(state, joint, time_s)
@@ -98,20 +103,42 @@ def joint_row(
     point_b, arm_b = _anchor(state.bodies[joint.b], joint.anchor_b, time_s)
     distance = length(point_b - point_a)
     row.target0 = row.target1 = 0.0
-    if joint.kind == PIVOT:
+    if joint.kind == FOOT:
+        arm_a, row.softness = 0j, 1 / joint.first
+    if row.kind == PINNED:
         row.direction = 1 + 0j
         row.arm_a1, row.arm_b1 = arm_a.real, arm_b.real
     else:
         row.direction = scaled(point_b - point_a, 1 / distance) if distance else 1j
     row.arm_a0, row.arm_b0 = cross(arm_a, row.direction), cross(arm_b, row.direction)
     set_masses(row, a, b)
-    if joint.kind == SLIDE:
-        row.target0 = min(joint.first - distance, 0.0) / step_s if joint.first else -_FREE
-        row.target1 = max(joint.second - distance, 0.0) / step_s
+
+    # Anchors go round arcs. Aiming along the chord, and not the tangent, keeps the energy.
+    bend = (_bend(arm_a, a.spin, step_s) - _bend(arm_b, b.spin, step_s)) / step_s
+    relative = (b.velocity + 1j * b.spin * arm_b) - (a.velocity + 1j * a.spin * arm_a)
+    swing = cross(row.direction, relative) / distance if distance else 0.0
+    inward = dot(bend + _bend(row.direction * distance, swing, step_s) / step_s, row.direction)
+    if joint.kind == FOOT:
+        falling = joint.anchor_a + scaled(state.settings[0].gravity, step_s)
+        row.target0, row.target1 = falling.real, falling.imag
+    elif joint.kind == PIVOT:
+        row.target0, row.target1 = bend.real, bend.imag
+    elif joint.kind == PIN:
+        row.target0 = row.target1 = inward
+    elif joint.kind == SLIDE:
+        row.target0 = min(joint.first - distance, 0.0) / step_s + inward if joint.first else -_FREE
+        row.target1 = max(joint.second - distance, 0.0) / step_s + inward
     elif joint.kind == SPRING and is_impact:
         row.least = row.most = 0.0
     elif joint.kind == SPRING:
         _spring(row, joint.second * (joint.first - distance), joint.second, joint.third, step_s)
+
+
+@routine
+def _bend(arm: complex, spin: float, step_s: float) -> complex:
+    """How far the end of a turning arm leaves its tangent in a step."""
+    turned = spin * step_s
+    return scaled(arm, -turned * turned / 2) if abs(turned) < _ARC_MAX else 0j
 
 
 @routine
@@ -130,7 +157,7 @@ def _spring(row: Record, force: float, stiffness: float, damping: float, step_s:
 @routine
 def joint_push_row(state: State, row: Record, joint: Record, time_s: float, step_s: float) -> None:
     """Turns a solved row into one that takes up the error which the step would leave."""
-    if joint.kind in (SPRING, MOTOR):
+    if joint.kind in (SPRING, MOTOR, FOOT):
         row.least = row.most = row.target0 = row.target1 = 0.0
         return
     a, b = state.motions[joint.a], state.motions[joint.b]

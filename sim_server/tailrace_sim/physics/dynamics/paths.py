@@ -41,3 +41,9 @@ def follow_motion(state: State, index: int) -> None:
 def top_speed(body: Record) -> float:
     """That of any of its corners, or more."""
     return float(length(body.velocity) + abs(body.spin) * body.reach)
+
+
+@routine
+def is_moving(body: Record) -> bool:
+    """A wheel that only turns has no `top_speed`, but drags what touches it."""
+    return bool(body.velocity != 0 or body.spin != 0)

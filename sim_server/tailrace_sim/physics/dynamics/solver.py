@@ -17,7 +17,9 @@ PINNED = 2  # two rows at right angles, each at its target
 RANGE = 3  # its speed is from target0 to target1
 
 _SETTLED_SPEED = 1e-6  # units a second; a pass that changes no speed by more is the last
-_LAST_PASSES = 24  # over the static contacts alone
+_SETTLED_SHARE = 1e-4  # or by no more than this much of what the first pass did,
+_SETTLED_SPEED_MAX = 1e-4  # if that is under this
+_LAST_PASSES = 24  # over the firm rows alone
 
 
 @routine
@@ -31,6 +33,8 @@ def set_masses(row: Record, a: Record, b: Record) -> None:
     row.k01 = turn_a * (row.arm_a0 * row.arm_a1) + turn_b * (row.arm_b0 * row.arm_b1)
     if row.kind == TWO_POINTS:
         row.k01 += shift
+    elif row.kind == PINNED:
+        row.k00, row.k11 = row.k00 + row.softness, row.k11 + row.softness
     if row.kind != RANGE and row.k01**2 > (1 - 1e-7) * (row.k00 * row.k11):
         # The rows say the same, as for a body that cannot turn. This shares the load between them.
         row.k00, row.k11 = row.k00 * (1 + 1e-7), row.k11 * (1 + 1e-7)
@@ -64,13 +68,16 @@ def apply(row: Record, a: Record, b: Record, first: float, second: float, third:
 
 
 @routine
-def solve(rows: Array, motions: Array, count: int, first_static: int, passes: int) -> bool:
-    """Returns whether it converged. If not, the static contacts, which come last, still hold."""
-    last_norm = math.inf
+def solve(rows: Array, motions: Array, count: int, first_firm: int, passes: int) -> None:
+    """Even if it does not converge, the rows from `first_firm` hold."""
+    last_norm = math.inf  # so the first pass starts the search afresh
+    settled = _SETTLED_SPEED
     for done in range(1, passes + 1):
         norm, largest = _pass(rows, motions, 0, count)
-        if largest < _SETTLED_SPEED:
-            return True
+        if done == 1:
+            settled += min(largest * _SETTLED_SHARE, _SETTLED_SPEED_MAX)
+        if largest < settled:
+            return
         if done == passes:
             break
         share = norm / last_norm if norm < last_norm else 0.0
@@ -86,9 +93,8 @@ def solve(rows: Array, motions: Array, count: int, first_static: int, passes: in
                 row.impulse2 += third
                 apply(row, motions[row.a], motions[row.b], first, second, third)
     for _ in range(_LAST_PASSES):
-        if _pass(rows, motions, first_static, count)[1] < _SETTLED_SPEED:
+        if _pass(rows, motions, first_firm, count)[1] < _SETTLED_SPEED:
             break
-    return False
 
 
 @routine
@@ -136,7 +142,8 @@ def _impulses(row: Record, speed0: float, speed1: float) -> tuple[float, float]:
         up = max(row.impulse0 + (row.target0 - speed0) * row.mass0, 0.0)
         return up + min(row.impulse0 + (row.target1 - speed0) * row.mass0, 0.0), 0.0
 
-    lack0, lack1 = row.target0 - speed0, row.target1 - speed1
+    lack0 = row.target0 - speed0 - row.softness * row.impulse0
+    lack1 = row.target1 - speed1 - row.softness * row.impulse1
     both0 = row.impulse0 + (row.k11 * lack0 - row.k01 * lack1) * row.per_determinant
     both1 = row.impulse1 + (row.k00 * lack1 - row.k01 * lack0) * row.per_determinant
     if row.kind == PINNED or (both0 >= 0 and both1 >= 0):

@@ -47,7 +47,7 @@ def component_rows(
     if character := entity.character:
         slope = math.radians(character.max_slope_deg)
         settings = slope, character.step_height, character.mass
-        rows[entities.characters] = *settings, NO_ENTITY, False, NO_ENTITY
+        rows[entities.characters] = *settings, NO_ENTITY, False, NO_ENTITY, 0
     if body := _CHARACTER_BODY if entity.character else entity.body:
         fluid = NO_FLUID if body.carried_by is None else list(scene.flows()).index(body.carried_by)
         kinematic = body.kind == "kinematic"
