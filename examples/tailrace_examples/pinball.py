@@ -1,0 +1,152 @@
+"""The pinball table's rules and controls. Physics alone moves the ball."""
+
+import math
+from typing import cast
+
+from pydantic import Field
+
+from tailrace.script import Contact, Entity, InputEvent, Player, Script, World
+
+_BALLS = 3
+_POOL_POINTS, _ALL_LAMPS_POINTS = 250, 1000
+_LIT, _UNLIT = "#5dffc8", "#3a4784"
+_PLUNGER_X, _PLUNGER_Y, _PULL_TICKS = 3.3, 1.2, 40
+
+
+class Flipper(Script):
+    """Turns up while its entity's `pressed` property is set. A mirror turns it the other way."""
+
+    pivot: dict[str, str | float]
+    motor: dict[str, str | float]
+    """As it is at rest."""
+    up_speed_deg: float
+    up: bool = False
+
+    def on_tick(self, world: World) -> None:
+        if self.up != bool(self.entity.properties.get("pressed")):
+            self.up = not self.up
+            motor = {**self.motor, "speed_deg": self.up_speed_deg} if self.up else self.motor
+            self.entity.set(joints=[self.pivot, motor])
+
+
+class Pinball(Script):
+    """Keeps the score, and works the controls itself while there is no player."""
+
+    score: int = 0
+    balls: int = _BALLS
+    lit: set[str] = Field(default_factory=set)
+    pull: int = 0
+    """The ticks for which the plunger has been drawn back."""
+    busy_until: dict[str, int] = Field(default_factory=dict)
+    """The tick at which each striker is back in its place."""
+    held_until: dict[str, int] = Field(default_factory=dict)
+    """Keys that count as held: those of its own play, and taps too short to last a tick."""
+
+    def on_start(self, world: World) -> None:
+        self._new_game(world)
+
+    def on_join(self, world: World, player: Player) -> None:
+        self._new_game(world)
+
+    def on_input(self, world: World, event: InputEvent) -> None:
+        restart = event.kind == "press" and event.element == "restart"
+        if event.kind == "key" and event.down:
+            restart = event.code == "Enter"
+            if event.code in ("ArrowLeft", "ArrowRight", "Space"):
+                self.held_until[event.code] = world.tick + 4
+        if restart and not self.balls:
+            self._new_game(world)
+
+    def on_tick(self, world: World) -> None:
+        for ball in world.find(prefab="ball"):
+            if not world.players:
+                self._choose_keys(world, ball)
+            x, y = world.entity("kicker").position
+            if math.dist(ball.position, (x, y + 0.27)) < 0.15 and math.hypot(*ball.velocity) < 2:
+                tilt_deg = world.random.choice((-1, 1)) * world.random.uniform(16, 32)
+                self._strike(world, "kicker", (x, y), 0.6, tilt_deg)
+        if not self.balls and not world.players and world.tick % 180 == 0:
+            self._new_game(world)
+        keys = {key for key, until in self.held_until.items() if world.tick < until}
+        keys.update(*(player.keys for player in world.players.values()))
+        world.entity("left_flipper/blade").properties["pressed"] = "ArrowLeft" in keys
+        world.entity("right_flipper/blade").properties["pressed"] = "ArrowRight" in keys
+        if "Space" in keys and world.tick >= self.busy_until.get("plunger", 0):
+            self.pull = min(self.pull + 1, _PULL_TICKS)
+            depth = 0.25 * self.pull / _PULL_TICKS
+            world.tween(world.entity("plunger"), 1, position=(_PLUNGER_X, _PLUNGER_Y - depth))
+        elif self.pull:
+            self.pull = 0
+            self._strike(world, "plunger", (_PLUNGER_X, _PLUNGER_Y), 0.75)
+
+    def on_contact(self, world: World, contact: Contact) -> None:
+        ball, part = contact.entity, contact.other
+        if part.prefab == "ball":
+            ball, part = part, ball
+        if not (contact.began and ball.exists and ball.prefab == "ball"):
+            return
+        if part.name == "drain":
+            ball.destroy()
+            self.balls -= 1
+            self._serve(world)
+        elif part.name == "surface" and ball.velocity[1] < 0:
+            self.score += _POOL_POINTS
+        elif "points" in part.properties:
+            self._hit(world, part)
+        world.hud.set_text("score", f"{self.score:,}")
+
+    def _new_game(self, world: World) -> None:
+        world.find(prefab="ball").destroy()
+        self.score, self.balls = 0, _BALLS
+        world.hud.set_text("score", 0)
+        self._light(world, set())
+        self._serve(world)
+
+    def _serve(self, world: World) -> None:
+        world.hud.set_text("balls", self.balls)
+        world.hud.show_screen("game_over", not self.balls)
+        if self.balls:
+            world.spawn("ball", name="ball")
+
+    def _hit(self, world: World, part: Entity) -> None:
+        self.score += cast(int, part.properties["points"])
+        part.color = "white"
+        world.tween(part, 20, color=cast(str, part.properties["color"]))
+        for child in part.children:
+            if child.name == "flash":
+                child.scale = (1, 1)
+                world.tween(child, 16, scale=(0, 0), ease="in")
+            elif child.name == "lamp":
+                self._light(world, self.lit | {child.path})
+        if len(self.lit) == len(world.entity("rollovers").children):
+            self.score += _ALL_LAMPS_POINTS
+            self._light(world, set())
+
+    def _light(self, world: World, lit: set[str]) -> None:
+        self.lit = lit
+        for rollover in world.entity("rollovers").children:
+            lamp = rollover.child("lamp")
+            lamp.color = _LIT if lamp.path in lit else _UNLIT
+
+    def _strike(
+        self, world: World, name: str, rest: tuple[float, float], rise: float, tilt_deg: float = 0
+    ) -> None:
+        if world.tick >= self.busy_until.get(name, 0):
+            self.busy_until[name] = world.tick + 30
+            end = rest[0] - rise * math.tan(math.radians(tilt_deg)), rest[1] + rise
+            world.tween(world.entity(name), 3, position=end, rotation_deg=tilt_deg, ease="linear")
+            world.after(8, self._retract, name, rest)
+
+    def _retract(self, world: World, name: str, rest: tuple[float, float]) -> None:
+        world.tween(world.entity(name), 20, position=rest, rotation_deg=0)
+
+    def _choose_keys(self, world: World, ball: Entity) -> None:
+        (x, y), (speed_x, speed_y) = ball.position, ball.velocity
+        x, y = x + 0.04 * speed_x, y + 0.04 * speed_y
+        key, ticks = "ArrowLeft" if x < 0 else "ArrowRight", 12
+        wanted = abs(x) < world.random.uniform(0.6, 1.1) and 1.1 < y < 2.1
+        if x > 3:
+            key, ticks = "Space", world.random.randint(6, _PULL_TICKS)
+            wanted = y < 1.6 and abs(speed_y) < 0.5
+        if wanted and world.tick > self.held_until.get(key, -9) + 8:
+            self.held_until[key] = world.tick + ticks
