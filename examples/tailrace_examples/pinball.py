@@ -10,23 +10,8 @@ from tailrace.script import Contact, Entity, InputEvent, Player, Script, World
 _BALLS = 3
 _POOL_POINTS, _ALL_LAMPS_POINTS = 250, 1000
 _LIT, _UNLIT = "#5dffc8", "#3a4784"
+_FLIP_SPEED_DEG, _RETURN_SPEED_DEG = 900, -600  # the right flipper is mirrored, and so are these
 _PLUNGER_X, _PLUNGER_Y, _PULL_TICKS = 3.3, 1.2, 40
-
-
-class Flipper(Script):
-    """Turns up while its entity's `pressed` property is set. A mirror turns it the other way."""
-
-    pivot: dict[str, str | float]
-    motor: dict[str, str | float]
-    """As it is at rest."""
-    up_speed_deg: float
-    up: bool = False
-
-    def on_tick(self, world: World) -> None:
-        if self.up != bool(self.entity.properties.get("pressed")):
-            self.up = not self.up
-            motor = {**self.motor, "speed_deg": self.up_speed_deg} if self.up else self.motor
-            self.entity.set(joints=[self.pivot, motor])
 
 
 class Pinball(Script):
@@ -69,8 +54,9 @@ class Pinball(Script):
             self._new_game(world)
         keys = {key for key, until in self.held_until.items() if world.tick < until}
         keys.update(*(player.keys for player in world.players.values()))
-        world.entity("left_flipper/blade").properties["pressed"] = "ArrowLeft" in keys
-        world.entity("right_flipper/blade").properties["pressed"] = "ArrowRight" in keys
+        for side, key in ("left", "ArrowLeft"), ("right", "ArrowRight"):
+            speed_deg = _FLIP_SPEED_DEG if key in keys else _RETURN_SPEED_DEG
+            world.entity(f"{side}_flipper/blade").motor_speed_deg = speed_deg
         if "Space" in keys and world.tick >= self.busy_until.get("plunger", 0):
             self.pull = min(self.pull + 1, _PULL_TICKS)
             depth = 0.25 * self.pull / _PULL_TICKS

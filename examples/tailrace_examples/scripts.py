@@ -10,7 +10,7 @@ from tailrace_examples.castle_life import Drift, Lamplighter, Shoal, Swarm
 from tailrace_examples.caving import Expedition, Explorer, Fleeting, Signpost
 from tailrace_examples.lantern_pieces import Flap, Tray
 from tailrace_examples.lanterns import LanternLevel
-from tailrace_examples.pinball import Flipper, Pinball
+from tailrace_examples.pinball import Pinball
 from tailrace_examples.pipes import Pipes
 from tailrace_examples.platforming import Door, Goal, Hero, Shuttle
 from tailrace_examples.pour import Sandbox
@@ -23,7 +23,6 @@ __all__ = [
     "Explorer",
     "Flap",
     "Fleeting",
-    "Flipper",
     "Goal",
     "Hero",
     "Lamplighter",

@@ -162,3 +162,23 @@ def test_a_thin_flipper_throws_a_ball_that_lies_on_it(spin_deg):
         x, y = arm.to_local(it.position)
         assert y > 0.07 or x > 2
     assert np.hypot(*it.velocity) > math.radians(spin_deg) * 1.2
+
+
+@pytest.mark.parametrize("count", [4, 40])
+@pytest.mark.parametrize("gap", [0, 0.003])
+def test_a_blow_goes_through_touching_balls_to_the_last(count, gap):
+    row = [ball(None, (n * (1 + gap), 0), collider=LOSSLESS) for n in range(count)]
+    cue = ball(at=(-2, 0), collider=LOSSLESS, velocity=[5, 0])
+    world = run(make_world(cue, *row, physics=WEIGHTLESS), 40)
+    assert handle(world).find().velocities[:, 0] == pytest.approx([0] * count + [5], abs=0.01)
+
+
+@pytest.mark.parametrize("walkers", [0, 1])
+def test_balls_stay_in_a_thin_drum_that_spins_fast(walkers):
+    walls = [{"rotation_deg": 15 * n, "children": [block(3, -0.41, 3.05, 0.41)]} for n in range(24)]
+    drum = {"body": {"kind": "kinematic", "angular_velocity_deg": 720}, "children": walls}
+    balls = [ball(None, (n % 5 * 0.7 - 1.4, n // 5 * 0.7 - 1.5), 0.25) for n in range(15)]
+    hero = block(-0.3, 1, 0.3, 2, character={})
+    world = run(make_world(drum, *balls, *[hero] * walkers), 300)
+    places = [it.position for it in handle(world).find() if it.body_kind == "dynamic"]
+    assert np.hypot(*np.transpose(places)).max() < 2.8

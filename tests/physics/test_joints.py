@@ -101,7 +101,7 @@ def test_a_chain_bridge_holds_a_load_and_falls_when_it_is_cut():
     assert handle(run(world, 120)).entity("ball").position[1] < -4
 
 
-@pytest.mark.parametrize(("kind", "mass"), [("chain", 1), ("rope", 10)])
+@pytest.mark.parametrize(("kind", "mass"), [("chain", 1), ("chain", 100), ("rope", 10)])
 def test_a_line_keeps_its_length_under_a_heavy_swinging_load(kind, mass):
     line = {"chain": {"kind": kind, "end": [0, -4], "links": 20, "end_on": "ball"}}
     load = ball(at=(0, -4.1), radius=0.1, mass=mass, velocity=[1, 0])
@@ -211,3 +211,56 @@ def test_a_pendulum_falls_asleep_and_wakes_when_its_hook_moves():
     assert handle(world).entity("bob").sleeping
     handle(world).entity("hook").velocity = 0, 1
     assert track(world, "bob", 60)[-1] == pytest.approx((0, 1), abs=0.002)
+
+
+@pytest.mark.parametrize("mass", [10, 200])
+def test_a_bridge_catches_a_heavy_ball_and_stays_whole(mass):
+    chain = {"end": [6, 0], "links": 12, "thickness": 0.15, "sag": 0.3}
+    world = make_world({"position": [-3, 0], "chain": chain}, ball(at=(0, 3), mass=mass))
+    assert track(world, "ball", 120)[:, 1].min() > 0.1
+
+
+@pytest.mark.parametrize("joint", [{"kind": "pin"}, {"kind": "pivot", "anchor": [-2, 0]}])
+def test_a_pendulum_keeps_its_energy(joint):
+    world = make_world(ball(at=(2, 0), radius=0.1) | {"joints": [joint]})
+    assert track(world, "ball", 1200)[-200:, 1].max() == pytest.approx(0, abs=0.02)
+
+
+def test_light_beads_on_pins_swing_a_thousand_times_their_mass():
+    beads = [
+        ball(f"b{n}", (0.4 * n, 0), 0.05, mass=50 if n == 10 else 0.05)
+        | {"joints": [{"kind": "pin", "to": f"b{n - 1}" if n > 1 else None}]}
+        for n in range(1, 11)
+    ]
+    places = track(make_world(*beads), "b10", 400)
+    assert np.hypot(*places.T).max() < 4.01 and places[:, 1].max() < 0.05
+
+
+def test_a_script_steers_a_motor_and_so_wakes_its_body():
+    world = run(
+        make_world(flipper({"kind": "motor", "speed_deg": -90}), physics={"sleep_after": 0.1}), 60
+    )
+    arm = handle(world).entity("arm")
+    assert (arm.sleeping, arm.motor_speed_deg) == (True, pytest.approx(-90))
+    arm.motor_speed_deg = 30
+    assert angles(world, 60)[-1] == pytest.approx(20, abs=0.1)
+    with pytest.raises(LookupError, match="has no motor"):
+        handle(world).spawn(**ball()).motor_speed_deg = 1
+
+
+@pytest.mark.parametrize("overlap", [0, 0.03])
+def test_an_arm_whose_hinge_touches_a_post_does_not_jam(overlap):
+    post = {"position": [-0.16 + overlap, 0], "shape": circle(0.1), "collider": {}}
+    blade = {
+        "position": [0.54, 0],
+        "shape": {"kind": "capsule", "size": [1.2, 0.12]},
+        "collider": {},
+    }
+    motor = {"kind": "motor", "speed_deg": 0, "max_torque": 300}
+    arm = {"name": "arm", "body": {"mass": 3}, "children": [blade]}
+    world = make_world(
+        post, arm | {"joints": [{"kind": "pivot", "min_deg": 0, "max_deg": 56}, motor]}
+    )
+    for speed_deg, limit in [(900, 56), (-900, 0)] * 4:
+        handle(world).entity("arm").motor_speed_deg = speed_deg
+        assert angles(world, 12)[-1] == pytest.approx(limit, abs=1)

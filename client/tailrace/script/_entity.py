@@ -28,6 +28,8 @@ class Entity(Handle, Protocol):
     velocity: Point
     """Units per second. Only a body's or a character's can be set."""
     angular_velocity_deg: float
+    motor_speed_deg: float
+    """The `speed_deg` of the motor among its joints."""
 
     @property
     def color(self) -> str:

@@ -224,7 +224,7 @@ class World(Handle, Protocol):
         color: Color | None = None,
         ease: Ease = "in_out",
     ) -> int:
-        """Change an entity smoothly. A kinematic body is driven, so it carries what is on it."""
+        """Change an entity smoothly. A body is driven there, so it meets what is in its way."""
 
     def cancel(self, timer_or_tween: int | None) -> None:
         """One that is over is let be, and so are 0 and None."""

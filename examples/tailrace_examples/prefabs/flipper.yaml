@@ -6,9 +6,8 @@ children:
     rotation_deg: -28
     body: {mass: 3}
     joints:
-      - &pivot {kind: pivot, min_deg: 0, max_deg: 56}
-      - &motor {kind: motor, speed_deg: -600, max_torque: 900}
-    scripts: [{use: Flipper, params: {pivot: *pivot, motor: *motor, up_speed_deg: 900}}]
+      - {kind: pivot, min_deg: 0, max_deg: 56}
+      - {kind: motor, speed_deg: -600, max_torque: 900}
     children:
       - {position: [0.54, 0], color: "#ffc857", shape: {kind: capsule, size: [1.2, 0.12]}, collider: {elasticity: 0.15}}
   - {color: "#ffc857", shape: {kind: circle, radius: 0.1}}

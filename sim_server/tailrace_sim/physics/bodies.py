@@ -69,7 +69,7 @@ def link_bodies(state: State) -> None:
     """After the bodies or `movers` have changed, and each shape has been told its body."""
     for index, body in enumerate(state.bodies):
         body.first_shape = body.end_shape = 0
-        body.reach = 0.0
+        body.reach, body.thinnest = 0.0, math.inf
         restore_inertia(state, index)
     for place, slot in enumerate(state.movers):
         shape = state.shapes[slot]
@@ -79,6 +79,7 @@ def link_bodies(state: State) -> None:
         if not body.end_shape:
             body.first_shape = place
         body.end_shape, body.reach = place + 1, max(body.reach, shape.reach)
+        body.thinnest = min(body.thinnest, shape.half_width)
 
 
 @kernel(signature(f"void(State, {_TABLES})"), allocates=False)

@@ -64,6 +64,7 @@ BODY = _record(
     mass="f8",
     moment="f8",
     reach="f8",  # the greatest of its shapes'
+    thinnest="f8",  # the least of their half widths
     force="c16",
     torque="f8",
     next_force="c16",  # from the characters that push it, for the next tick
@@ -86,6 +87,7 @@ BODY = _record(
     first_contact="i8",
     first_joint="i8",
     # Its next impact in this step.
+    clearance="f8",  # how far it may move and surely meet nothing, but for what is swept
     is_swept="?",
     is_pending="?",
     is_frozen="?",

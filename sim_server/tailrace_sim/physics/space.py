@@ -25,7 +25,7 @@ from tailrace_sim.world.components import NO_ENTITY
 from tailrace_sim.world.entities import Entities
 from tailrace_sim.world.table import Ids
 
-_MARGIN = np.array([-NEAR, -NEAR, NEAR, NEAR])
+_MARGIN = 3 * NEAR * np.array([-1, -1, 1, 1])  # round an edit; more than a character keeps clear
 
 
 class Space(ShapeStore):

@@ -21,7 +21,7 @@ from tailrace_sim.world.entities import Entities
 from tailrace_sim.world.system import System, Tick, WorldError, part, prefixed
 from tailrace_sim.world.table import Ids
 
-# Substeps and iterations. With less, a chain of 20 links under 40 times a link's mass whips apart.
+# Substeps and iterations. With less, a long chain that is whipped about stretches.
 _WITHOUT_JOINTS = 1, 10
 _WITH_JOINTS = 4, 30
 _REPACK_TICKS = 32  # by then, bodies that were neighbours in the tree may have drifted apart

@@ -28,10 +28,11 @@ from tailrace_sim.scripting.keys import NO_TURNING, Motion
 from tailrace_sim.scripting.properties import read_properties, write_properties
 from tailrace_sim.scripting.reach import Reach
 from tailrace_sim.scripting.region import RegionHandle
-from tailrace_sim.world.components import NO_ENTITY
+from tailrace_sim.world.components import JOINT_KINDS, NO_ENTITY
 from tailrace_sim.world.editing.art_rows import sprite_row
+from tailrace_sim.world.editing.joining import sense_of
 from tailrace_sim.world.editing.rows import layer_name
-from tailrace_sim.world.table import Table
+from tailrace_sim.world.table import Ids, Table
 
 
 class EntityHandle:
@@ -258,6 +259,21 @@ class EntityHandle:
         self._entities.motion.spin[self._pushed_row()] = radians
 
     @property
+    def motor_speed_deg(self) -> float:
+        speed = self._entities.joints.numbers[self._motor_rows()[0], 0]
+        return sense_of(self._entities, self._id) * math.degrees(speed)
+
+    @motor_speed_deg.setter
+    def motor_speed_deg(self, degrees: float) -> None:
+        joints, rows = self._entities.joints, self._motor_rows()
+        speed = math.radians(check_number("motor_speed_deg", degrees))
+        speed *= sense_of(self._entities, self._id)
+        if (joints.numbers[rows, 0] != speed).any():
+            joints.numbers[rows, 0] = speed
+            joints.touch(joints.ids[rows].tolist())
+            self._entities.pushed.add(self._id)  # which wakes it
+
+    @property
     def mass(self) -> float:
         return self._reach.physics.mass(self._dynamic_row())
 
@@ -349,6 +365,13 @@ class EntityHandle:
         if row is None:
             raise LookupError(f"{self.path} has no {component}")
         return row
+
+    def _motor_rows(self) -> Ids:
+        joints = self._entities.joints
+        is_motor = joints.kind == JOINT_KINDS.index("motor")
+        if not len(rows := np.flatnonzero(is_motor & (joints.body == self._id))):
+            raise LookupError(f"{self.path} has no motor among its joints")
+        return rows
 
     def _pushed_row(self) -> int:
         row = self._row_in(self._entities.motion, "body")

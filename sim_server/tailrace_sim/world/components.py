@@ -103,7 +103,7 @@ class Characters(Table):
 
 
 class Joints(Table):
-    """A joint takes an ID from the entities' counter. Its row never changes."""
+    """A joint takes an ID from the entities' counter. Only a motor's speed ever changes."""
 
     body: Array = column(np.int64)
     other: Array = column(np.int64)  # NO_ENTITY for the world

@@ -102,7 +102,7 @@ class Characters:
             foot["b"], foot["first"], foot["anchor_a"] = floor, mover.mass, carried
             foot["anchor_b"] = arm * body["turn"].conjugate() + body["local_centre"]
             foot["impulse0"] = foot["impulse1"] = 0
-        return ground + (carried - ground) * mover.mass / (mover.mass + body["mass"])
+        return ground + (carried - ground) * mover.mass / (mover.mass + float(body["mass"]))
 
     def walk(self, touching: Iterable[Pair]) -> list[Span]:
         """Returns what they touch."""
@@ -149,12 +149,9 @@ class Characters:
         finish_move(state, mover.index)
         table.ground[row] = NO_ENTITY if ground is None else mover.entity_of(ground)
         table.dropping[row] = False
-        if ground is not None:
-            table.carried[row] = (carry + it.ridden).real / mover.tick_s
-            if mover.is_dynamic(ground) and abs(mover.place - it.start) > _STILL:
-                self._space.wake(np.array([mover.body_of(ground)]))
-        else:
-            table.carried[row] = 0
+        table.carried[row] = 0 if ground is None else (carry + it.ridden).real / mover.tick_s
+        if self._space.sleeps and abs(mover.place - it.start) > _STILL:
+            self._space.wake(np.array([floor, mover.body_of(ground) if ground else GROUND]))
         motion.velocity[mover.index - 1] = velocity.real, velocity.imag
 
     def _pixel_of(self, entity_id: int) -> float:

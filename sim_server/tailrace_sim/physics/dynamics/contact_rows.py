@@ -3,6 +3,7 @@
 import math
 
 from tailrace_runtime.jit import routine
+from tailrace_sim.physics.dynamics.joint_rows import arc_drop
 from tailrace_sim.physics.dynamics.solver import ONE_POINT, TWO_POINTS, set_masses, speeds
 from tailrace_sim.physics.records import DYNAMIC, NEAR, SLOP, TOUCHING, State
 from tailrace_sim.physics.vectors import Record, centre_at, cross, dot, path_of, scaled
@@ -46,6 +47,12 @@ def contact_row(
     row.target0 = -max(contact.gap0 - TOUCHING, 0.0) / step_s
     row.target1 = -max(contact.gap1 - TOUCHING, 0.0) / step_s
 
+    if body_a.first_link < body_a.end_link and row.arm_a2 > shape_a.radius:
+        # Its joints follow arcs, so this must too, or a door would jam against its own post.
+        drop = arc_drop(scaled(normal, row.arm_a2 - shape_a.radius), a.spin, step_s)
+        row.target0 += dot(drop, normal) / step_s
+        row.target1 += dot(drop, normal) / step_s
+
     elasticity = shape_a.elasticity * shape_b.elasticity
     if elasticity:
         settings = state.settings[0]
@@ -82,7 +89,7 @@ def contact_push_row(state: State, row: Record, contact: Record, step_s: float) 
     lag = dot(state.bodies[row.a].lag - state.bodies[row.b].lag, row.direction)
     row.target0 = _parting(contact.gap0 + slop, most) / step_s - (speed0 + lag)
     row.target1 = _parting(contact.gap1 + slop, most) / step_s - (speed1 + lag)
-    row.friction = 0.0
+    row.friction, row.most = 0.0, math.inf
 
 
 @routine

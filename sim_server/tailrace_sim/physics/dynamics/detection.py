@@ -14,7 +14,18 @@ from tailrace_sim.physics.collision.pairs import candidates, is_one_way, sort_sh
 from tailrace_sim.physics.collision.tree import box_of, grown, leaf_box, put_box, refit
 from tailrace_sim.physics.dynamics.islands import wake_islands
 from tailrace_sim.physics.dynamics.paths import is_moving, top_speed
-from tailrace_sim.physics.records import DONE, DYNAMIC, NEAR, NEEDS_CONTACTS, NONE, State, signature
+from tailrace_sim.physics.records import (
+    CHARACTER,
+    DONE,
+    DYNAMIC,
+    IDLE_SPEED,
+    KINEMATIC,
+    NEAR,
+    NEEDS_CONTACTS,
+    NONE,
+    State,
+    signature,
+)
 from tailrace_sim.physics.vectors import Record, pose_of
 
 # Bodies left on one spot all overlap. A few of those contacts are enough to spread them.
@@ -33,7 +44,10 @@ def find_contacts(state: State, from_s: float, until_s: float) -> int:
     for slot in state.movers:
         shape, body = shapes[slot], bodies[shapes[slot].body]
         box = box_of(state.corners, shape, pose_of(body))
-        put_box(state.moving, shape.leaf, grown(box, NEAR + _lookahead(shape, body, step_s)))
+        travel = 1.01 * top_speed(body) * step_s
+        body.clearance = travel if body.kind == DYNAMIC and travel < body.thinnest else 0.0
+        margin = max(_lookahead(shape, body, step_s), body.clearance)
+        put_box(state.moving, shape.leaf, grown(box, NEAR + margin))
     refit(state.moving, 0, len(state.movers))
     if settings.sleep_after_s < math.inf:
         _wake_touched(state)
@@ -98,7 +112,7 @@ def _add_contacts(state: State, slot: int, count: int, step_s: float) -> int:
     shape = shapes[slot]
     body, end = bodies[shape.body], 0
     for index in range(candidates(state, shape, leaf_box(state.moving, shape.leaf), 0)):
-        other = shapes[found[index]]
+        other, body.clearance = shapes[found[index]], 0.0
         is_earlier = other.body < shape.body and bodies[other.body].kind == DYNAMIC
         if not (other.is_sensor or is_earlier or bodies[other.body].asleep):
             found[end] = found[index]
@@ -134,7 +148,8 @@ def _wake_touched(state: State) -> None:
         sleepers += body.asleep
     for slot in state.movers:
         shape, body = shapes[slot], bodies[shapes[slot].body]
-        is_driven = body.kind != DYNAMIC and is_moving(body)
+        is_driven = body.kind == KINEMATIC and is_moving(body)
+        is_driven |= body.kind == CHARACTER and top_speed(body) > IDLE_SPEED
         if shape.is_sensor or not (is_driven or sleepers):
             continue
         if body.asleep or (body.kind != DYNAMIC and not is_driven):

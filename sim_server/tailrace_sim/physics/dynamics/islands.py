@@ -4,7 +4,8 @@ import math
 
 from tailrace_runtime.arrays import Array
 from tailrace_runtime.jit import kernel, routine
-from tailrace_sim.physics.dynamics.groups import list_contacts, solve_group
+from tailrace_sim.physics.dynamics.group_rows import list_contacts
+from tailrace_sim.physics.dynamics.groups import solve_group
 from tailrace_sim.physics.dynamics.paths import follow_motion, is_moving, top_speed
 from tailrace_sim.physics.records import (
     DYNAMIC,

@@ -114,10 +114,10 @@ def joint_row(
     set_masses(row, a, b)
 
     # Anchors go round arcs. Aiming along the chord, and not the tangent, keeps the energy.
-    bend = (_bend(arm_a, a.spin, step_s) - _bend(arm_b, b.spin, step_s)) / step_s
+    bend = (arc_drop(arm_a, a.spin, step_s) - arc_drop(arm_b, b.spin, step_s)) / step_s
     relative = (b.velocity + 1j * b.spin * arm_b) - (a.velocity + 1j * a.spin * arm_a)
     swing = cross(row.direction, relative) / distance if distance else 0.0
-    inward = dot(bend + _bend(row.direction * distance, swing, step_s) / step_s, row.direction)
+    inward = dot(bend + arc_drop(row.direction * distance, swing, step_s) / step_s, row.direction)
     if joint.kind == FOOT:
         falling = joint.anchor_a + scaled(state.settings[0].gravity, step_s)
         row.target0, row.target1 = falling.real, falling.imag
@@ -135,7 +135,7 @@ def joint_row(
 
 
 @routine
-def _bend(arm: complex, spin: float, step_s: float) -> complex:
+def arc_drop(arm: complex, spin: float, step_s: float) -> complex:
     """How far the end of a turning arm leaves its tangent in a step."""
     turned = spin * step_s
     return scaled(arm, -turned * turned / 2) if abs(turned) < _ARC_MAX else 0j

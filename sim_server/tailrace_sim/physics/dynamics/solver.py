@@ -1,7 +1,7 @@
 """Sequential impulses, sped up by conjugate gradients.
 
-The speed-up is the nonsmooth nonlinear conjugate gradient method of Silcowitz-Hansen, Niebe and
-Erleben. With it, the passes needed grow with about the root of a ratio of masses, not the ratio.
+The speed-up is the nonsmooth nonlinear conjugate gradient method: after each pass, the impulses go
+further the way that they have been going. A heavy body on a light one then needs far fewer passes.
 """
 
 import math

@@ -1,8 +1,8 @@
 """Keeps a light link under a heavy load from blowing up.
 
-Tension swings such a link back into line faster than a step can follow. So for that step it gets the
-inertia that makes it slow enough, and no more. This is the geometric stiffness of Andrews, Teichmann
-and Kry. It changes nothing for a body that is heavy enough already, as nearly all are.
+Tension swings such a link back into line faster than a step can follow: this is its geometric
+stiffness. So for that step it gets the inertia that makes it slow enough, and no more. Nothing
+changes for a body that is heavy enough already, as nearly all are.
 """
 
 from tailrace_runtime.jit import routine

@@ -19,7 +19,7 @@ def find_other(entities: Entities, entity_id: int, joint: Joint) -> int:
     except (LookupError, ValueError) as error:
         raise LookupError(f"{place}: {error}") from None
     if entities.bodies.row(other) is None:
-        raise LookupError(f'{place}: "{joint.to}" has no body')
+        raise LookupError(f'{place}: "{joint.to}" has no body; for the world, leave out `to`')
     return other
 
 
@@ -49,8 +49,7 @@ def add_joints(
             space = other or int(entities.tree.parent[entities.tree.row(entity_id)])
             there = _to_world(entities, space, joint.to_anchor or (0, 0))
         anchors = *_to_body(entities, entity_id, here), *_to_body(entities, other, there)
-        _, rotation, (a, b, c, d) = entities.transforms.values(entity_id)
-        sense = -1 if a * d < b * c else 1
+        rotation, sense = entities.transforms.values(entity_id)[1], sense_of(entities, entity_id)
         angle = rotation - (entities.transforms.values(other)[1] if other else 0)
         angle = (first_angles or {}).get(other, angle)
         kind, numbers = (
@@ -63,8 +62,13 @@ def add_joints(
     entities.joints.insert(rows)
 
 
+def sense_of(entities: Entities, body_id: int) -> int:
+    """-1 for a mirrored body, whose counter-clockwise is the world's clockwise, and otherwise 1."""
+    a, b, c, d = entities.transforms.values(body_id)[2]
+    return -1 if a * d < b * c else 1
+
+
 def _limits(joint: Joint, angle: float, sense: int) -> list[float]:
-    """`sense` is -1 for a mirrored body, whose counter-clockwise is the world's clockwise."""
     low = -NO_LIMIT if joint.min_deg is None else math.radians(joint.min_deg)
     high = NO_LIMIT if joint.max_deg is None else math.radians(joint.max_deg)
     return sorted([angle + sense * low, angle + sense * high])
