@@ -19,6 +19,7 @@ RUN cd /opt/tailrace/venv/lib/python3.11/site-packages \
 FROM python:3.11-slim-bookworm
 RUN apt-get update \
     && apt-get install -y --no-install-recommends libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri \
+        fontconfig fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --home-dir /tmp --no-create-home tailrace
 # For EGL to find NVIDIA's driver, where the container runtime has mounted one.

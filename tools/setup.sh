@@ -13,6 +13,12 @@ packages=()
 has redis-server || has valkey-server || packages+=(redis-server)
 has_library libEGL.so.1 || packages+=(libegl1 libegl-mesa0 libgl1-mesa-dri)
 has_library libGL.so.1 || packages+=(libgl1)
+# Text falls back to the system's fonts. These have Thai, Japanese and emoji, among much else.
+has_font() { has fc-list && [ -n "$(fc-list "$1")" ]; }
+has fc-list || packages+=(fontconfig)
+has_font "Noto Sans Thai" || packages+=(fonts-noto-core)
+has_font "Noto Sans CJK JP" || packages+=(fonts-noto-cjk)
+has_font "Noto Color Emoji" || packages+=(fonts-noto-color-emoji)
 if [ "$purpose" = dev ]; then
   has git || packages+=(git)
   PATH=$PATH:/sbin:/usr/sbin has ip || packages+=(iproute2)

@@ -9,6 +9,7 @@ from tailrace_cli.expansion import as_yaml, fluids_written_out
 from tailrace_cli.mistakes import Mistake
 from tailrace_cli.sources import open_scene
 from tailrace_scene.layout.faults import layout_faults
+from tailrace_scene.paint.text.coverage import missing_glyph_problems
 from tailrace_scene.problems import Problem, SceneError
 from tailrace_sim.art.trial import silhouette_problems
 from tailrace_sim.scripting.registry import Registry, refuse_faulty_scripts
@@ -55,6 +56,7 @@ def check_scene(name: str, root: Path | None, registry: Registry, *, graphs: boo
             return Findings(name, file.trace(SceneError(too_large)))
         expansion = fluids_written_out(scene) if graphs else None
         warnings = [file.locate(SceneError(faults))] if (faults := layout_faults(scene)) else []
+        warnings.append(file.trace(SceneError(missing_glyph_problems(scene))))
     except SceneError as error:
         return Findings(name, error)
     except Mistake as mistake:

@@ -1,10 +1,12 @@
-"""A name for the code that makes a picture, which a sim server and a worker can both work out."""
+"""A name for the code and fonts that make a picture, which sim servers and workers both work out."""
 
 import functools
 import hashlib
 import importlib.util
 from importlib import metadata
 from pathlib import Path
+
+from tailrace_scene.paint.text.system_fonts import system_fonts_id
 
 _PACKAGES = "tailrace_scene", "tailrace_runtime", "tailrace_sim", "tailrace_render"
 _LIBRARIES = "av", "font-roboto", "pillow", "simplejpeg", "uharfbuzz"
@@ -13,6 +15,7 @@ _LIBRARIES = "av", "font-roboto", "pillow", "simplejpeg", "uharfbuzz"
 @functools.cache
 def build_id() -> str:
     digest = hashlib.sha256(" ".join(map(metadata.version, _LIBRARIES)).encode())
+    digest.update(system_fonts_id().encode())
     for package in _PACKAGES:
         spec = importlib.util.find_spec(package)  # which does not import it
         assert spec is not None and spec.origin is not None

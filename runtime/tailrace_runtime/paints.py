@@ -15,8 +15,10 @@ from tailrace_scene.view import Point
 
 def assets_of(snapshot: Snapshot) -> Assets:
     has_screens = (ScreensSection, "") in snapshot.sections
-    font_id = snapshot.one(ScreensSection).font.tobytes().decode() if has_screens else ""
-    return Assets(lambda key: snapshot.one(FileSection, key).content.tobytes(), font_id)
+    font_ids = snapshot.one(ScreensSection).font.tobytes().decode() if has_screens else ""
+    return Assets(
+        lambda key: snapshot.one(FileSection, key).content.tobytes(), tuple(font_ids.split())
+    )
 
 
 def paints_of(

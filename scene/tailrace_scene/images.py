@@ -1,13 +1,19 @@
-"""From a PNG, JPEG or WebP file to upright pixels. Colour profiles are not applied."""
+"""From an image file to upright pixels in sRGB."""
 
 import io
 import struct
 import warnings
 
 import numpy as np
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageCms, ImageOps
 
-IMAGE_FORMATS = ("PNG", "JPEG", "WEBP")
+WEB_FORMATS = "PNG", "JPEG", "MPO", "WEBP"  # an MPO is a JPEG with more pictures after it
+# Those that Pillow and Tiled both open, the latter with Qt's and KDE's plug-ins. TGA has no
+# signature, so it is tried last.
+IMAGE_FORMATS = (
+    "PNG", "JPEG", "WEBP", "BMP", "GIF", "PPM", "TIFF", "AVIF", "JPEG2000", "DDS", "QOI", "PSD",
+    "ICO", "CUR", "ICNS", "PCX", "SGI", "SUN", "XBM", "XPM", "TGA",
+)  # fmt: skip
 
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -38,17 +44,47 @@ def stated_image_size(content: bytes) -> tuple[int, int] | None:
         return None
 
 
-def decode_image(content: bytes) -> Image.Image:
-    """RGBA with straight alpha, a byte each. An animation gives its first frame."""
+def decode_image(content: bytes, *, as_stored: bool = False) -> Image.Image:
+    """RGBA with straight alpha, a byte each. An animation gives its first frame.
+
+    With `as_stored` its colour profile is not applied, for when the numbers themselves matter.
+    """
     with Image.open(io.BytesIO(content), formats=IMAGE_FORMATS) as image:
         turn = _TURNS.get(_orientation(image))
         if image.mode.startswith("I"):
             pixels = _deep_grey(image)
         elif image.format == "PNG" and image.mode in ("L", "RGB") and "transparency" in image.info:
             pixels = _keyed(image, content)
+        elif image.format == "XBM":  # a set bit is ink, which Pillow takes for white
+            pixels = ImageOps.invert(image.convert("L")).convert("RGBA")
         else:
             pixels = image.convert("RGBA")
+        if not as_stored and (profile := image.info.get("icc_profile")):
+            pixels = _in_srgb(pixels, image, profile)
     return pixels if turn is None else pixels.transpose(turn)
+
+
+def as_png(content: bytes) -> bytes:
+    """The same picture, in sRGB."""
+    pixels, file = decode_image(content), io.BytesIO()
+    pixels.info.clear()
+    pixels.save(file, "PNG")
+    return file.getvalue()
+
+
+def _in_srgb(pixels: Image.Image, stored: Image.Image, icc_profile: bytes) -> Image.Image:
+    """As in a browser, a profile that is damaged or is for another kind of image is ignored."""
+    try:
+        profile = ImageCms.ImageCmsProfile(io.BytesIO(icc_profile))
+        is_grey = Image.getmodebase(stored.mode) == "L" and profile.profile.xcolor_space == "GRAY"
+        colors = stored if stored.mode == "CMYK" else pixels.convert("L" if is_grey else "RGB")
+        srgb = ImageCms.createProfile("sRGB")
+        converted = ImageCms.profileToProfile(colors, profile, srgb, outputMode="RGB")
+    except (OSError, ValueError, ImageCms.PyCMSError):
+        return pixels
+    assert converted is not None
+    converted.putalpha(pixels.getchannel("A"))
+    return converted
 
 
 def _orientation(image: Image.Image) -> int:

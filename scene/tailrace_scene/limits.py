@@ -45,6 +45,7 @@ SHOWN_TEXT_LENGTH_MAX = 32_768  # in all that one view shows; typesetting takes 
 CLIENT_ELEMENTS_MAX = 64  # that a viewport reports
 
 # Images and fonts
+FONTS_LISTED_MAX = 16
 FILES_MAX = 4096
 FILES_BYTES_MAX = 128 * MIB  # all that one scene names
 IMAGE_SIDE_MAX_PX = 8192

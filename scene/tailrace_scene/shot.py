@@ -3,7 +3,7 @@
 import dataclasses
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeVar, get_args
 
@@ -94,21 +94,26 @@ class Shot:
     def is_clip(self) -> bool:
         return self.format in _CLIP_FPS
 
-    def ticks(self, tick_hz: int) -> range:
-        """Those that its frames show. Raises ValueError if they are too many."""
+    @property
+    def frame_rate(self) -> int:
+        """Of a clip, in frames a second."""
+        asked = self.fps or _CLIP_FPS[self.format]
+        return min(asked, _GIF_FPS_MAX) if self.format == "gif" else asked
+
+    def ticks(self, tick_hz: int) -> Sequence[int]:
+        """The one that each frame shows, which is the latest at that frame's time.
+
+        Raises ValueError if the frames are too many.
+        """
         if not self.is_clip:
-            return range(self.tick, self.tick + 1)
-        fastest = _GIF_FPS_MAX if self.format == "gif" else limits.CLIP_FPS_MAX
-        stride = max(
-            round(tick_hz / (self.fps or _CLIP_FPS[self.format])), math.ceil(tick_hz / fastest)
-        )
-        end = self.tick + _CLIP_S * tick_hz if self.until_tick is None else self.until_tick + 1
-        ticks = range(self.tick, end, stride)
-        if len(ticks) > limits.CLIP_FRAMES_MAX:
+            return [self.tick]
+        span = _CLIP_S * tick_hz if self.until_tick is None else self.until_tick + 1 - self.tick
+        frames = math.ceil(span * self.frame_rate / tick_hz)
+        if frames > limits.CLIP_FRAMES_MAX:
             raise ValueError(
-                f"a clip has at most {limits.CLIP_FRAMES_MAX:,} frames, not {len(ticks):,}"
+                f"a clip has at most {limits.CLIP_FRAMES_MAX:,} frames, not {frames:,}"
             )
-        return ticks
+        return [self.tick + frame * tick_hz // self.frame_rate for frame in range(frames)]
 
     def canonical(self) -> str:
         """The same text for shots that are the same."""

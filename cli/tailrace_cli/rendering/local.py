@@ -4,6 +4,7 @@ import contextlib
 import functools
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 
 from tailrace_cli.contact_sheet import contact_sheet
@@ -22,6 +23,7 @@ from tailrace_runtime.snapshot import Snapshot
 from tailrace_scene.bundle import Bundle
 from tailrace_scene.graphs.materials import material_sources
 from tailrace_scene.model.scene import Scene
+from tailrace_scene.paint.text.coverage import missing_glyph_problems
 from tailrace_scene.problems import SceneError, unknown
 from tailrace_scene.shot import Shot
 from tailrace_sim.debug.probe import Probe
@@ -80,19 +82,24 @@ class Easel:
     ) -> list[Report]:
         shot = wanted[0][0].shot
         staging = Staging.of(scene, shot)
+        for problem in missing_glyph_problems(scene, staging.changes, staging.entities):
+            print(f"warning: {SceneError([problem], task.scene)}", file=sys.stderr)
         files = [PreviewFile(output.shot, scene.tick_hz) for output, _ in wanted]
         world = self._world = World(scene, shot.seed, self._registry)
         world.stages.populate()
         staging.start(world)
         probe = Probe(world, time.perf_counter) if self._setup.debug else None
+        frames_at = Counter(staging.ticks)
         for tick in progress(range(staging.ticks[-1] + 1), staging.ticks[-1] + 1):
             if tick:
                 (probe or world).step()
-            if tick in staging.ticks:
+            if tick in frames_at:
                 snapshot = probe.snapshot() if probe else staging.take(world)
                 snapshot = dressed(snapshot, shot, staging.changes)
                 for (output, _), file in zip(wanted, files, strict=True):
-                    file.write(self._frame(scene, snapshot, output.shot))
+                    frame = self._frame(scene, snapshot, output.shot)
+                    for _ in range(frames_at[tick]):
+                        file.write(frame)
         reports = []
         for (output, key), file in zip(wanted, files, strict=True):
             output.write(file.finish())

@@ -52,6 +52,17 @@ class Quads(NamedTuple):
     """Each one's row there."""
     styles: Array
     """For each of those rows' kinds, as `style` gives them."""
+    is_tinted: bool = True
+    """Otherwise they take only the alpha of their entities' colours."""
+
+    def only(self, kept: Array) -> "Quads":
+        """Those with some indices."""
+        return self._replace(
+            which=self.which[kept],
+            matrices=self.matrices[kept],
+            spans=self.spans[kept],
+            owners=self.owners[kept],
+        )
 
 
 def style(opacity: float, blend: materials.Blend, is_nearest: bool) -> tuple[float, int, bool]:
@@ -153,6 +164,8 @@ def _instances(stage: Stage, sheets: Sheets, read: Read, quads: Quads) -> tuple[
     instances[0:8:2], instances[1:8:2], instances[8:12] = xs + shift_x, ys + shift_y, uvs
     instances[_COLOR] = rows.colors.take(owners, axis=0).T / np.float32(255)
     instances[15] *= opacity
+    if not quads.is_tinted:
+        instances[12:15] = 1
     instances[16], instances[17] = page, is_nearest
 
     spans = quads.spans

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
 from tailrace_render.art.quads import Quads, style
 from tailrace_render.art.rolls import rolls_of
@@ -13,8 +14,9 @@ from tailrace_render.stage import Stage
 from tailrace_runtime.arrays import Array
 from tailrace_scene.art.cutouts import Read
 from tailrace_scene.art.library import Library, read_spec
-from tailrace_scene.art.matrices import bounds_of, compose, on_pixel_grid
-from tailrace_scene.model.files import file_id
+from tailrace_scene.art.matrices import bounds_of, compose, inverse, on_pixel_grid
+from tailrace_scene.art.patches import Rect
+from tailrace_scene.model.files import font_ids
 from tailrace_scene.model.sprites import WorldText
 from tailrace_scene.paint.assets import BOLD, REGULAR, Assets
 from tailrace_scene.paint.text.typeset import Setting, Typeset, typeset
@@ -31,14 +33,28 @@ class _Words(NamedTuple):
     """Implements `Picture`."""
 
     bitmap: WordsBitmap
+    clip: tuple[float, ...] | None
+    """(x0, y0, x1, y1) in its pixels."""
 
     @property
     def size(self) -> tuple[int, int]:
         return self.bitmap.size
 
     def pixels(self, read: Read) -> Array:
-        coverage = self.bitmap.pixels(Assets(read))
-        return np.dstack([np.full((*coverage.shape[:2], 3), 255, np.uint8), coverage])
+        drawn = self.bitmap.pixels(Assets(read))
+        if self.bitmap.in_color:
+            pixels = np.array(Image.frombytes("RGBa", self.size, drawn.tobytes()).convert("RGBA"))
+        else:
+            pixels = np.dstack([np.full((*drawn.shape[:2], 3), 255, np.uint8), drawn])
+        if self.clip is not None:
+            across, down = (_shares_inside(self.size[n], *self.clip[n::2]) for n in (0, 1))
+            pixels[..., 3] = pixels[..., 3] * np.outer(down, across)
+        return pixels
+
+
+def _shares_inside(count: int, low: float, high: float) -> Array:
+    """How much of each pixel in a line lies between two places."""
+    return np.diff(np.clip(np.arange(count + 1), low, high))
 
 
 def text_quads(stage: Stage, library: Library) -> Iterator[Quads]:
@@ -52,7 +68,7 @@ def text_quads(stage: Stage, library: Library) -> Iterator[Quads]:
             stage.canvas.weigh(_CHARACTER_WORK * len(text.text))
             words, to_own = _set(text, library)
             if words.runs:
-                picture, matrix = _rasterised(stage, words, compose(poses.matrices[row], to_own))
+                picture, matrix = _rasterised(stage, words, to_own, poses.matrices[row], text.clip)
                 bounds = bounds_of(matrix[None], np.array([0, 0, 1, 1]))
                 if stage.sees(bounds, rows.groups[[row]]).all():
                     pictures.append(picture)
@@ -61,7 +77,11 @@ def text_quads(stage: Stage, library: Library) -> Iterator[Quads]:
         spans = np.tile([0.0, 1, 1, 0], (len(owners), 1))
         styles = np.tile(style(1, "alpha", bool(stage.grid)), (len(texts), 1))
         which = np.arange(len(owners))
-        yield Quads(pictures, which, np.array(matrices), spans, rows, np.array(owners), styles)
+        quads = Quads(pictures, which, np.array(matrices), spans, rows, np.array(owners), styles)
+        yield quads
+        if colored := [n for n, item in enumerate(pictures) if item.bitmap.typeset.has_color]:
+            layers = [it._replace(bitmap=it.bitmap._replace(in_color=True)) for it in pictures]
+            yield quads.only(np.array(colored))._replace(pictures=layers, is_tinted=False)
 
 
 def _reach(text: WorldText) -> float:
@@ -73,8 +93,8 @@ def _reach(text: WorldText) -> float:
 
 def _set(text: WorldText, library: Library) -> tuple[Typeset, Array]:
     """With the matrix from there to its entity's space."""
-    fonts = file_id(library.art.font or ""), BOLD if text.bold else REGULAR
-    setting = Setting(tuple(filter(None, fonts)), _EM, align=text.align, vertical_align="top")
+    fonts = *font_ids(library.art.font), BOLD if text.bold else REGULAR
+    setting = Setting(fonts, _EM, align=text.align, vertical_align="top")
     unit = text.font_size / _EM
     width = _ROOM if text.width is None else text.width / unit
     words = typeset(text.text, (0, 0, width, _ROOM), setting, Assets(library.read))
@@ -85,8 +105,10 @@ def _set(text: WorldText, library: Library) -> tuple[Typeset, Array]:
     return words, np.array([unit, 0, 0, -unit, -x * unit, y * unit])
 
 
-def _rasterised(stage: Stage, words: Typeset, to_world: Array) -> tuple[_Words, Array]:
-    x0, y0, x1, y1 = words.bounds
+def _rasterised(
+    stage: Stage, words: Typeset, to_own: Array, pose: Array, clip: Rect | None
+) -> tuple[_Words, Array]:
+    (x0, y0, x1, y1), to_world = words.bounds, compose(pose, to_own)
     scale = max(math.hypot(*to_world[:2]), math.hypot(*to_world[2:4])) / stage.view.pixel_size
     if not stage.grid:
         scale = 2 ** (math.ceil(math.log2(scale) * _STEPS_IN_OCTAVE - 1e-9) / _STEPS_IN_OCTAVE)
@@ -96,4 +118,8 @@ def _rasterised(stage: Stage, words: Typeset, to_world: Array) -> tuple[_Words, 
     matrix = compose(to_world, np.array(to_bitmap.inverse() @ Affine(width, 0, 0, height, 0, 0)))
     if stage.grid:
         matrix = on_pixel_grid(matrix, np.zeros(2), stage.grid)
-    return _Words(WordsBitmap((width, height), words, to_bitmap, is_level=True)), matrix
+    bitmap = WordsBitmap((width, height), words, to_bitmap, is_level=True)
+    if clip is None:
+        return _Words(bitmap, None), matrix
+    from_own = compose(np.array(to_bitmap), inverse(to_own))
+    return _Words(bitmap, tuple(bounds_of(from_own, np.array(clip)).tolist())), matrix

@@ -74,11 +74,11 @@ class Painter:
         return place
 
     def _draw_alone(self, batch: Batch, index: int, bitmap: Bitmap) -> None:
-        is_words = isinstance(bitmap, WordsBitmap)
-        surface = self._gl.surface(bitmap, bitmap.size, 1 if is_words else 4, "f1")
+        channels = bitmap.channels if isinstance(bitmap, WordsBitmap) else 4
+        surface = self._gl.surface(bitmap, bitmap.size, channels, "f1")
         if surface.content is None:
             surface.texture.write(np.ascontiguousarray(bitmap.pixels(self._assets)))
-            surface.texture.swizzle = "RRRR" if is_words else "RGBA"
+            surface.texture.swizzle = "RRRR" if channels == 1 else "RGBA"
             surface.content = bitmap
         self._draw_rows(batch, index, index + 1, surface)
         self._own_bytes += surface.bytes

@@ -8,13 +8,15 @@ import numpy as np
 import uharfbuzz as hb
 from PIL import Image
 
+from tailrace_render.hud.color_glyphs import paint_glyph
 from tailrace_runtime.arrays import Array
 from tailrace_scene import limits
 from tailrace_scene.cache import Cache
 from tailrace_scene.images import decode_image
 from tailrace_scene.paint.assets import Assets
 from tailrace_scene.paint.parts import Picture
-from tailrace_scene.paint.text.fonts import open_font
+from tailrace_scene.paint.text.coverage import log_missing
+from tailrace_scene.paint.text.fonts import Font, open_font
 from tailrace_scene.paint.text.typeset import Typeset
 from tailrace_scene.view import Affine
 
@@ -25,6 +27,9 @@ _EM_MAX_PX = 1e6  # its fixed-point coordinates overflow not far above this
 _words: Cache[Array] = Cache(2 * WORDS_AHEAD_BYTES_MAX)
 _images: Cache[Image.Image] = Cache(128 * limits.MIB)
 
+_PlacedGlyph = tuple[Font, int, Affine]
+"""A glyph of a font, and the matrix from its ems to a tile's pixels."""
+
 
 class WordsBitmap(NamedTuple):
     size: tuple[int, int]
@@ -32,53 +37,75 @@ class WordsBitmap(NamedTuple):
     to_bitmap: Affine
     is_level: bool
     """Its baselines lie along rows. Each is then put between two, as a browser does."""
+    in_color: bool = False
+    """It has only the glyphs with colours of their own. Otherwise it has only the others."""
+
+    @property
+    def channels(self) -> int:
+        return 4 if self.in_color else 1
 
     @property
     def size_bytes(self) -> int:
-        return math.prod(self.size) + self.typeset.size_bytes
+        return math.prod(self.size) * self.channels + self.typeset.size_bytes
 
     def keep_pixels(self, assets: Assets) -> None:
         """So that `pixels` is quick."""
         _words.put(self, self.pixels(assets), self.size_bytes)
 
     def pixels(self, assets: Assets) -> Array:
-        """Coverage, as (rows, columns, 1)."""
+        """Coverage, as (rows, columns, 1), or in colour premultiplied RGBA."""
         if (kept := _words.get(self)) is not None:
             return kept
         width, height = self.size
-        pixels = np.zeros((height, width, 1), np.uint8)
+        pixels = np.zeros((height, width, self.channels), np.uint8)
         if self.typeset.font_size * max(map(abs, self.to_bitmap[:4])) > _EM_MAX_PX:
             return pixels
+        log_missing(self.typeset)
+        draw = self._paint if self.in_color else self._draw
         for top in range(0, height, _TILE_PX):
             for left in range(0, width, _TILE_PX):
-                tile = pixels[top : top + _TILE_PX, left : left + _TILE_PX, 0]
-                self._draw(tile, left, top, assets)
+                tile = pixels[top : top + _TILE_PX, left : left + _TILE_PX]
+                draw(tile, self._glyphs(tile, left, top, assets))
         return pixels
 
-    def _draw(self, tile: Array, left: int, top: int, assets: Assets) -> None:
-        rows, columns = tile.shape
+    def _glyphs(self, tile: Array, left: int, top: int, assets: Assets) -> Iterator[_PlacedGlyph]:
+        """Those of its kind that may touch a tile."""
+        rows, columns, _ = tile.shape
         a, b, c, d = (number * self.typeset.font_size for number in self.to_bitmap[:4])
         em_x, em_y = abs(a) + abs(c), abs(b) + abs(d)
-        raster = hb.RasterDraw()
-        raster.extents = hb.RasterExtents(0, 0, columns, rows)
         for run in self.typeset.runs:
             font = open_font(run.font_id, assets)
             start_x, start_y = self.to_bitmap(run.x, run.baseline)
             if self.is_level:
                 start_y = math.floor(start_y + 0.5)
-            axes = a * font.unit, b * font.unit, -c * font.unit, -d * font.unit  # a font's +Y is up
             numbers = iter(run.glyphs)
             for glyph, along, down in zip(numbers, numbers, numbers, strict=True):
                 x, y = start_x - left + a * along + c * down, start_y - top + b * along + d * down
                 reach = max(map(abs, font.ink(int(glyph)) or (0,)))
-                if -reach * em_x < x < columns + reach * em_x and (
-                    -reach * em_y < y < rows + reach * em_y
+                if (
+                    -reach * em_x < x < columns + reach * em_x
+                    and -reach * em_y < y < rows + reach * em_y
+                    and font.is_colored(int(glyph)) == self.in_color
                 ):
-                    raster.transform = *axes, x, y
-                    raster.draw_glyph(font.outlines, int(glyph))
+                    yield font, int(glyph), Affine(a, b, c, d, x, y)
+
+    def _paint(self, tile: Array, glyphs: Iterator[_PlacedGlyph]) -> None:
+        image = Image.new("RGBA", (tile.shape[1], tile.shape[0]))
+        for placed in glyphs:
+            paint_glyph(image, *placed)
+        tile[:] = np.asarray(image.convert("RGBa"))
+
+    def _draw(self, tile: Array, glyphs: Iterator[_PlacedGlyph]) -> None:
+        rows, columns, _ = tile.shape
+        raster = hb.RasterDraw()
+        raster.extents = hb.RasterExtents(0, 0, columns, rows)
+        for font, glyph, (a, b, c, d, x, y) in glyphs:
+            unit = font.unit
+            raster.transform = a * unit, b * unit, -c * unit, -d * unit, x, y  # a font's +Y is up
+            raster.draw_glyph(font.outlines, glyph)
         image = raster.render()
         if image is not None and image.extents.height == rows:
-            tile[:] = np.frombuffer(image.buffer, np.uint8).reshape(rows, -1)[:, :columns]
+            tile[..., 0] = np.frombuffer(image.buffer, np.uint8).reshape(rows, -1)[:, :columns]
 
 
 class PictureBitmap(NamedTuple):

@@ -166,6 +166,10 @@ def _words(words: Words, opacity: float, view: Projection) -> Iterator[Quad]:
     fill = _premultiplied(words.color, opacity)
     row = shape.row(area, fill, to_texel=(1, 1, 0, 0), texels=size)
     yield Quad(Shading.COPY, _cells(area, view), row, bitmap)
+    if words.typeset.has_color:
+        untinted = _premultiplied((1, 1, 1, words.color[3]), opacity)
+        row = shape.row(area, untinted, to_texel=(1, 1, 0, 0), texels=size)
+        yield Quad(Shading.COPY, _cells(area, view), row, bitmap._replace(in_color=True))
 
 
 def _picture(picture: Picture, opacity: float, view: Projection) -> Iterator[Quad]:

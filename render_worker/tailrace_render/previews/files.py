@@ -25,7 +25,6 @@ class PreviewFile:
     def __init__(self, shot: Shot, tick_hz: int) -> None:
         self.size = 0, 0
         self._shot, self._ticks = shot, shot.ticks(tick_hz)
-        self._rate = Fraction(tick_hz, self._ticks.step)
         self._colors = FieldColors()
         self._content = io.BytesIO()
         self._clip: VideoFile | GifFile | None = None
@@ -49,14 +48,15 @@ class PreviewFile:
         return frame if self._shot.field is None else self._colors.pixels(frame)
 
     def _open_clip(self) -> VideoFile | GifFile:
+        rate = Fraction(self._shot.frame_rate)
         if self._shot.format == "mp4":
-            return VideoFile(self._rate)
+            return VideoFile(rate)
         if (pixels := len(self._ticks) * math.prod(self.size)) > limits.GIF_PIXELS_MAX:
             raise TooCostly(
                 f"a GIF has at most {limits.GIF_PIXELS_MAX:,} pixels over all its frames, not "
                 f"{pixels:,}; make it smaller or shorter, or an MP4"
             )
-        return GifFile(self._rate)
+        return GifFile(rate)
 
 
 def _picture(pixels: Array, shot: Shot) -> bytes:

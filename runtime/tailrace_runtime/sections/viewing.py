@@ -50,12 +50,12 @@ class ScreensSection(Section):
     """A scene with no screens has neither this nor the next two."""
 
     document: Array  # JSON
-    font: Array  # UTF-8: the ID of the scene's own font, or nothing
+    font: Array  # UTF-8: the IDs of the scene's own fonts, with spaces between
 
     @classmethod
-    def of(cls, screens: Screens, font_id: str, arranger: Arranger) -> Self:
+    def of(cls, screens: Screens, font_ids: tuple[str, ...], arranger: Arranger) -> Self:
         document = _SCREENS.dump_json(screens, exclude_defaults=True)
-        section = cls(bytes_array(document), bytes_array(font_id.encode()))
+        section = cls(bytes_array(document), bytes_array(" ".join(font_ids).encode()))
         vars(section)["arranger"] = arranger  # this end need not read what it has just written
         return section
 

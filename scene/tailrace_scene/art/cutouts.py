@@ -67,5 +67,6 @@ class Cutout(NamedTuple):
             return page
         page = np.array(decode_image(read(self.file_id)))
         if self.color_key is not None:
-            page[(page[..., :3] == rgba_bytes(self.color_key)[:3]).all(axis=2)] = 0
+            stored = np.asarray(decode_image(read(self.file_id), as_stored=True))
+            page[(stored[..., :3] == rgba_bytes(self.color_key)[:3]).all(axis=2)] = 0
         return _pages.put(key, page, page.nbytes)

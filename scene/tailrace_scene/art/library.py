@@ -34,7 +34,7 @@ class Art(Part):
     pixels_per_unit: float
     pixel_perfect: bool
     tick_hz: int
-    font: str | None
+    font: str | tuple[str, ...] | None
     atlases: dict[str, Atlas]
 
     @classmethod

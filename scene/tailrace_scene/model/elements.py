@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from tailrace_scene import limits
 from tailrace_scene.layout.lens import Turn
-from tailrace_scene.model.files import FontFile, ImageFile
+from tailrace_scene.model.files import Fonts, ImageFile
 from tailrace_scene.model.lengths import Length, Sides
 from tailrace_scene.model.values import (
     Color,
@@ -122,11 +122,11 @@ class Worded(Box):
     text: ShownText = ""
     color: Color = "white"
     """Of the text."""
-    font: FontFile | None = None
-    """A .ttf or .otf file. By default the scene's."""
+    font: Fonts | None = None
+    """A font file, or a list of them, to try before the scene's."""
     font_size: Annotated[Positive, Field(le=1000)] = 16
     bold: bool = False
-    """For the built-in font. A scene's own is used as it is."""
+    """For the built-in font and the system's. A scene's own is used as it is."""
     line_height: Annotated[Positive, Field(le=10)] = 1.25
     """Times the font size."""
     align: Literal["left", "center", "right"] = "center"
@@ -180,7 +180,7 @@ class Image(Box):
 
     kind: Literal["image"]
     image: ImageFile
-    """A PNG, JPEG or WebP file."""
+    """An image file."""
     size: tuple[Length, Length] = (64.0, 64.0)
     fit: Literal["stretch", "contain", "cover"] = "stretch"
     slice: Sides = (0, 0, 0, 0)
@@ -271,3 +271,12 @@ def walk_elements(elements: tuple[Element, ...]) -> Iterator[Element]:
     for element in elements:
         yield element
         yield from walk_elements(element.children)
+
+
+def keyed_elements(
+    elements: tuple[Element, ...], key: str, parent: Element | None = None
+) -> Iterator[tuple[str, Element, Element | None]]:
+    """Every element of a tree, with its key in the file and its parent."""
+    for index, element in enumerate(elements):
+        yield f"{key}[{index}]", element, parent
+        yield from keyed_elements(element.children, f"{key}[{index}].children", element)

@@ -3,21 +3,28 @@
 import hashlib
 import io
 import re
+import struct
 import warnings
 from collections.abc import Callable, Mapping
 from typing import Annotated
 
-from PIL import Image, ImageFont, UnidentifiedImageError
-from pydantic import AfterValidator, ValidationInfo
+from PIL import Image, UnidentifiedImageError
+from pydantic import AfterValidator, Discriminator, Field, Tag, ValidationInfo
 
 from tailrace_scene import limits
-from tailrace_scene.images import IMAGE_FORMATS, image_size
+from tailrace_scene.font_files import plain_font
+from tailrace_scene.images import IMAGE_FORMATS, WEB_FORMATS, as_png, image_size
 
 Contents = Mapping[str, bytes]
 """Files by their IDs."""
 
 _PREFIX = "sha256:"
 _REFERENCE = re.compile(rb'"sha256:([0-9a-f]{64})"')
+# Pillow's readers of the rarer formats raise whatever their parsing runs into.
+_DECODING_ERRORS = (
+    OSError, SyntaxError, ValueError, LookupError, RuntimeError, TypeError, EOFError, struct.error,
+    ArithmeticError, AssertionError, AttributeError,
+)  # fmt: skip
 
 
 def content_id(content: bytes) -> str:
@@ -28,6 +35,11 @@ def content_id(content: bytes) -> str:
 def file_id(reference: str) -> str:
     """Of the file that a key of the model names."""
     return reference.removeprefix(_PREFIX)
+
+
+def font_ids(fonts: str | tuple[str, ...] | None) -> tuple[str, ...]:
+    """Of the files that a key `font` names."""
+    return tuple(map(file_id, (fonts,) if isinstance(fonts, str) else fonts or ()))
 
 
 def file_ids_in(document: bytes) -> list[str]:
@@ -59,22 +71,26 @@ class Files:
         return self._checked[given, check]
 
     def hold(self, name: str, content: bytes, check: Callable[[bytes], object]) -> str:
-        """The reference for what a reader has opened or made. Only messages use the name."""
-        reference = _PREFIX + (key := content_id(content))
-        if (reference, check) not in self._checked:
+        """The reference for what a reader has opened or made. Only messages use the name.
+
+        If `check` returns bytes, the scene keeps those in place of the file.
+        """
+        given = _PREFIX + content_id(content)
+        if (given, check) not in self._checked:
             try:
-                check(content)
+                converted = check(content)
             except ValueError as error:
                 raise ValueError(f"{name} {error}") from None
-            self.named[key] = content
+            kept = converted if isinstance(converted, bytes) else content
+            self.named[key := file_id(given) if kept is content else content_id(kept)] = kept
             total = sum(map(len, self.named.values()))
             if len(self.named) > limits.FILES_MAX or total > limits.FILES_BYTES_MAX:
                 raise ValueError(
                     f"a scene names at most {limits.FILES_MAX} files, of "
                     f"{limits.FILES_BYTES_MAX // limits.MIB} MiB in all"
                 )
-            self._checked[reference, check] = reference
-        return reference
+            self._checked[given, check] = _PREFIX + key
+        return self._checked[given, check]
 
     def _content(self, given: str) -> bytes:
         if given.startswith(_PREFIX):
@@ -91,7 +107,8 @@ class Files:
         return self._read(given)
 
 
-def check_image(content: bytes) -> None:
+def check_image(content: bytes) -> bytes:
+    """The file to keep. Clients draw a screen's images, so what they may not read becomes a PNG."""
     try:
         # Pillow warns of a large image, which the limit here then refuses.
         with (
@@ -101,21 +118,15 @@ def check_image(content: bytes) -> None:
             if max(image.size) > limits.IMAGE_SIDE_MAX_PX:
                 raise Image.DecompressionBombError
             image.load()
+            return content if image.format in WEB_FORMATS else as_png(content)
     except UnidentifiedImageError:
-        raise ValueError("is not a PNG, JPEG or WebP image") from None
+        raise ValueError(
+            "is not a PNG, JPEG or WebP image, nor of another known format such as BMP, GIF or TIFF"
+        ) from None
     except Image.DecompressionBombError:
         raise ValueError(f"is over the limit of {limits.IMAGE_SIDE_MAX_PX} pixels a side") from None
-    except (OSError, SyntaxError, ValueError) as error:
+    except _DECODING_ERRORS as error:
         raise ValueError(f"is a damaged image: {error}") from None
-
-
-def _check_font(content: bytes) -> None:
-    if content[:4] not in (b"\x00\x01\x00\x00", b"OTTO", b"true"):
-        raise ValueError("is not a TrueType or OpenType font (.ttf or .otf)")
-    try:
-        ImageFont.truetype(io.BytesIO(content))
-    except OSError as error:
-        raise ValueError(f"is a damaged font: {error}") from None
 
 
 def checked_file(check: Callable[[bytes], object]) -> AfterValidator:
@@ -126,4 +137,9 @@ def checked_file(check: Callable[[bytes], object]) -> AfterValidator:
 
 
 ImageFile = Annotated[str, checked_file(check_image)]
-FontFile = Annotated[str, checked_file(_check_font)]
+FontFile = Annotated[str, checked_file(plain_font)]
+Fonts = Annotated[
+    Annotated[FontFile, Tag("one")]
+    | Annotated[tuple[FontFile, ...], Field(max_length=limits.FONTS_LISTED_MAX), Tag("list")],
+    Discriminator(lambda value: "list" if isinstance(value, list | tuple) else "one"),
+]

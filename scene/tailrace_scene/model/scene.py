@@ -20,7 +20,7 @@ from tailrace_scene.model.camera import Camera
 from tailrace_scene.model.elements import Button, Element, Slider, Stick, walk_elements
 from tailrace_scene.model.entity import Entities, Entity, walk
 from tailrace_scene.model.fields import FieldSpec
-from tailrace_scene.model.files import Contents, FontFile
+from tailrace_scene.model.files import Contents, Fonts
 from tailrace_scene.model.fluid import Fluid
 from tailrace_scene.model.lights import Lighting
 from tailrace_scene.model.materials import Effect, Material, Texture
@@ -83,8 +83,9 @@ class Scene(Part):
     physics: Physics = Physics()
     camera: Camera = Camera()
     screens: Screens = ()
-    font: FontFile | None = None
-    """A .ttf or .otf file for all text. What it lacks comes from the built-in font."""
+    font: Fonts | None = None
+    """A font file for all text, or a list of them. What they lack comes from the built-in font,
+    and then from the system's."""
     scripts: tuple[ScriptUse, ...] = ()
     entities: Entities = ()
     """These last for the whole game, whichever worldspace is loaded."""

@@ -13,6 +13,7 @@ from tailrace_scene.model.values import (
     NonNegative,
     Part,
     Positive,
+    Rect,
     Share,
     ShownText,
     Size,
@@ -24,7 +25,7 @@ class Pictured(Part):
     """The keys that name a picture."""
 
     image: ImageFile | None = None
-    """A PNG, JPEG or WebP file."""
+    """An image file."""
     atlas: AtlasName | None = None
     """In place of an image."""
     frame: str | None = None
@@ -95,6 +96,8 @@ class WorldText(Part):
     align: Literal["left", "center", "right"] = "center"
     pivot: Vector = (0.5, 0.5)
     """As a sprite's."""
+    clip: Rect | None = None
+    """Only what lies in [x0, y0, x1, y1] shows. It is in the entity's space, and turns with it."""
 
 
 class Fill(Pictured):

@@ -13,5 +13,5 @@ BUILT_IN_FONTS = {REGULAR: Path(font_roboto.Roboto), BOLD: Path(font_roboto.Robo
 class Assets(NamedTuple):
     read: Callable[[str], bytes]
     """A file of the scene, by its ID."""
-    font_id: str = ""
-    """Of the scene's own font, if it has one."""
+    font_ids: tuple[str, ...] = ()
+    """Of the scene's own fonts."""

@@ -8,7 +8,7 @@ from tailrace_scene.color import rgba
 from tailrace_scene.images import image_size
 from tailrace_scene.layout.placed import Placed
 from tailrace_scene.model.elements import Element, Gauge, Image, Progress, Slider, Stick, Worded
-from tailrace_scene.model.files import file_id
+from tailrace_scene.model.files import file_id, font_ids
 from tailrace_scene.paint.assets import BOLD, REGULAR, Assets
 from tailrace_scene.paint.parts import CLEAR, Box, Held, Paint, Part, Picture, Words
 from tailrace_scene.paint.text.typeset import Setting, typeset
@@ -27,7 +27,7 @@ def paint_of(element: Placed, assets: Assets, tilt: Point = (0, 0)) -> Paint:
     """`tilt` is for a stick."""
     spec, change, _, _, _, width, height, opacity, enabled, is_clients = element
     looks = change.text, change.value, change.color, change.background
-    key = id(spec), looks, width, height, opacity, enabled, is_clients, tilt, assets.font_id
+    key = id(spec), looks, width, height, opacity, enabled, is_clients, tilt, assets.font_ids
     if (known := _paints.get(key)) is not None:
         return known[0]
     radius = min(spec.corner_radius, width / 2, height / 2)
@@ -102,9 +102,9 @@ def _stick_knob(element: Placed, tilt: Point) -> Box:
 
 
 def _words(element: Placed, spec: Worded, assets: Assets) -> Words:
-    own = file_id(spec.font or ""), assets.font_id, BOLD if spec.bold else REGULAR
+    own = *font_ids(spec.font), *assets.font_ids, BOLD if spec.bold else REGULAR
     setting = Setting(
-        tuple(dict.fromkeys(filter(None, own))),
+        tuple(dict.fromkeys(own)),
         spec.font_size,
         spec.line_height,
         spec.align,

@@ -4,7 +4,7 @@ import functools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from tailrace_scene.model.elements import Element
+from tailrace_scene.model.elements import keyed_elements
 from tailrace_scene.model.entity import Entity
 from tailrace_scene.model.scene import Scene
 from tailrace_scene.problems import Problem, join_key, unknown
@@ -29,17 +29,11 @@ def link_problems(scene: Scene) -> Iterator[Problem]:
 
 def _holder_problems(scene: Scene) -> Iterator[Problem]:
     """Scripts may spawn an entity of any name, so only a scene without them is held to this."""
-
-    def holders(elements: Sequence[Element], key: str) -> Iterator[tuple[str, str]]:
-        for index, element in enumerate(elements):
-            if element.holds is not None:
-                yield f"{key}[{index}].holds.entity", element.holds.entity
-            yield from holders(element.children, f"{key}[{index}].children")
-
     wanted = [
-        holder
+        (f"{key}.holds.entity", element.holds.entity)
         for index, screen in enumerate(scene.screens)
-        for holder in holders(screen.elements, f"screens[{index}].elements")
+        for key, element, _ in keyed_elements(screen.elements, f"screens[{index}].elements")
+        if element.holds is not None
     ]
     if wanted and not scene.all_scripts():
         names = {entity.name for entity in scene.all_entities() if entity.name}

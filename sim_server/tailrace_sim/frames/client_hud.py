@@ -17,6 +17,7 @@ from tailrace_scene.layout.sight import Sight
 from tailrace_scene.model.elements import Gauge, Key, Slider, Stick
 from tailrace_scene.paint.division import parts_in_frame
 from tailrace_scene.paint.parts import Box, Held, Paint, Picture, Sides, Words
+from tailrace_scene.paint.text.system_fonts import SYSTEM_PREFIX
 from tailrace_scene.view import Onlooker, ScreenRect
 
 _MESSAGE_BYTES_MAX = 2 * limits.MIB  # so that it fits in one response with a chunk of a frame
@@ -164,7 +165,7 @@ def _part(part: Box | Picture | Words, opacity: float) -> hud_pb2.HudPart:
     for run in typeset.runs:
         text.runs.add(
             text=run.text,
-            font_id="" if run.is_missing else run.font_id,
+            font_id="" if run.is_missing or run.font_id.startswith(SYSTEM_PREFIX) else run.font_id,
             rtl=run.rtl,
             x=run.x,
             baseline=run.baseline,

@@ -107,7 +107,7 @@ class Fields(System):
 
 
 def _image_values(content: bytes, spec: FieldSpec) -> Array:
-    image = decode_image(content)
+    image = decode_image(content, as_stored=True)
     bands: Sequence[Image.Image] = [image.convert("L")] if spec.channels == 1 else image.split()
     planes = [band.convert("F").resize(spec.cells, Image.Resampling.BILINEAR) for band in bands]
     return np.array(planes[: spec.channels], np.float32)[:, ::-1] / np.float32(255)

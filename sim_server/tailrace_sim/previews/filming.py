@@ -1,6 +1,6 @@
 """A world's snapshots as a preview wants them. `tailrace render` uses this with no server."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
@@ -39,7 +39,7 @@ class _ElementKeys(_ScreenKeys):
 class Staging:
     """A shot, read against its scene. Only `entities` reaches the world."""
 
-    ticks: range
+    ticks: Sequence[int]
     entities: Mapping[str, Mapping[str, Any]]
     changes: Changes
     field: str | None

@@ -5,6 +5,7 @@ import hashlib
 import json
 import math
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -123,7 +124,7 @@ class Order:
         parts = build_id(), fingerprint_of_all(self.workshop.registry), self.content, settings
         return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:32]
 
-    def _weigh(self, scene: Scene, ticks: range) -> None:
+    def _weigh(self, scene: Scene, ticks: Sequence[int]) -> None:
         shot, settings = self.shot, self.workshop.settings
         cost = weigh(scene, settings)
         size = checked(scene).fields[shot.field].cells if shot.field else shot.viewport.frame_size

@@ -11,7 +11,7 @@ from tailrace_runtime.sections.viewing import ChangesSection, ScreensSection
 from tailrace_scene.layout.arrangement import Arrangement, Arranger
 from tailrace_scene.layout.changes import UNCHANGED, Change, Changes
 from tailrace_scene.model.elements import Element
-from tailrace_scene.model.files import file_id
+from tailrace_scene.model.files import font_ids
 from tailrace_scene.model.scene import Scene
 from tailrace_scene.view import Point, Viewport
 from tailrace_sim.world.system import System
@@ -33,9 +33,7 @@ class Hud(System):
         self._arranger = Arranger(scene.screens)
         self._screens: ScreensSection | None = None
         if scene.screens:
-            self._screens = ScreensSection.of(
-                scene.screens, file_id(scene.font or ""), self._arranger
-            )
+            self._screens = ScreensSection.of(scene.screens, font_ids(scene.font), self._arranger)
         self._own = {EVERYONE: Changes()}
         self._held_in_scene = {item.holds.entity for item in scene.all_elements() if item.holds}
         self._held: list[str] | None = None

@@ -66,7 +66,7 @@ export class Files {
 
   /** @param {string} id */
   async #decode(id) {
-    return createImageBitmap(await this.#fetch(id), { colorSpaceConversion: "none" });
+    return createImageBitmap(await this.#fetch(id));
   }
 
   /** @param {string} id */

@@ -1,5 +1,6 @@
 """Fonts, opened by HarfBuzz. Lengths here are in ems, with +Y down."""
 
+import functools
 import unicodedata
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import uharfbuzz as hb
 from tailrace_scene import limits
 from tailrace_scene.cache import Cache
 from tailrace_scene.paint.assets import BUILT_IN_FONTS, Assets
+from tailrace_scene.paint.text.system_fonts import SYSTEM_PREFIX, system_fonts
 
 Bounds = tuple[float, float, float, float]
 """(x0, y0, x1, y1)."""
@@ -29,18 +31,32 @@ class Glyph(NamedTuple):
 
 
 class Font:
-    def __init__(self, font_id: str, content: bytes) -> None:
+    def __init__(self, font_id: str, face: hb.Face) -> None:
         self.id = font_id
-        self.outlines = hb.Font(hb.Face(hb.Blob(content)))
+        self.outlines = hb.Font(face)
         self.outlines.set_variations({"wght": 400})  # as a browser shows a variable font
         self.unit: float = 1 / self.outlines.face.upem
         extents = self.outlines.get_font_extents("ltr")
         self.middle: float = (extents.ascender + extents.descender) / 2 * self.unit
         """How far the middle of a line is above its baseline."""
+        self.has_color: bool = face.has_color_png or face.has_color_paint or face.has_color_layers
         self._inks: dict[int, Bounds | None] = {}
 
     def has(self, character: str) -> bool:
         return bool(self.outlines.get_nominal_glyph(ord(character)))
+
+    def is_colored(self, glyph: int) -> bool:
+        """Whether it has colours of its own, and so does not take the text's."""
+        face = self.outlines.face
+        return self.has_color and bool(
+            face.glyph_has_color_paint(glyph)
+            or face.get_glyph_color_layers(glyph)
+            or self.png(glyph)
+        )
+
+    def png(self, glyph: int) -> bytes:
+        """Its largest image, which fills its ink. Most glyphs have none."""
+        return bytes(self.outlines.get_glyph_color_png(glyph).data)
 
     def ink(self, glyph: int) -> Bounds | None:
         """Round its outline, from its origin. A space has none."""
@@ -69,11 +85,24 @@ class Font:
 
 
 def open_font(font_id: str, assets: Assets) -> Font:
+    if font_id.startswith(SYSTEM_PREFIX):
+        return open_system_font(font_id)
     if (font := _fonts.get(font_id)) is not None:
         return font
     built_in = BUILT_IN_FONTS.get(font_id)
     content = assets.read(font_id) if built_in is None else built_in.read_bytes()
-    return _fonts.put(font_id, Font(font_id, content), len(content))
+    return _fonts.put(font_id, Font(font_id, hb.Face(hb.Blob(content))), len(content))
+
+
+@functools.cache
+def open_system_font(font_id: str) -> Font:
+    """Its file is mapped, and so takes memory only for the glyphs that are used."""
+    listed = system_fonts()[font_id]
+    try:
+        blob = hb.Blob.from_file_path(listed.path)
+    except hb.HarfBuzzError:  # it has been removed since it was listed
+        blob = hb.Blob(b"")
+    return Font(font_id, hb.Face(blob, listed.face))
 
 
 def _missing_advance(character: str) -> float:

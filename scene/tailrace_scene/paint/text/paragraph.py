@@ -1,6 +1,5 @@
 """The text between two newlines: its stretches of one font and direction, and its breaks."""
 
-import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
@@ -11,6 +10,7 @@ import uharfbuzz as hb
 from icu4py.breakers import CharacterBreaker, LineBreaker
 
 from tailrace_scene.paint.text.directions import embedding_levels, is_rtl
+from tailrace_scene.paint.text.fallback import font_for
 from tailrace_scene.paint.text.fonts import Font
 
 SPACES = " \u2002\u2003\u2009\u200a\u3000"
@@ -45,6 +45,12 @@ class Paragraph:
             stop = min(self._starts[index + 1], end)
             yield start, stop, self._styles[index]
             start, index = stop, index + 1
+
+    def missing(self) -> Iterator[str]:
+        """The characters that no font has."""
+        for start, end, style in self.stretches(0, len(self.text)):
+            if style.font is None:
+                yield from (item[0] for item in CharacterBreaker(self.text[start:end], _LOCALE))
 
     @cached_property
     def width(self) -> float:
@@ -98,7 +104,7 @@ class Paragraph:
 
     def _divide(self, clusters: list[str]) -> tuple[list[int], list[Style]]:
         levels = embedding_levels(self.text)
-        known = {item: (self._font_for(item), _script(item[0])) for item in set(clusters)}
+        known = {item: (font_for(item, self._fonts), _script(item[0])) for item in set(clusters)}
         # Spaces, digits and punctuation belong to the script before them, or else to the first.
         script = next(filter(None, (known[item][1] for item in clusters)), None)
         starts: list[int] = []
@@ -112,15 +118,6 @@ class Paragraph:
                 styles.append(Style(font, levels[start], script))
             start += len(cluster)
         return [*starts, start], styles
-
-    def _font_for(self, cluster: str) -> Font | None:
-        composed = unicodedata.normalize("NFC", cluster)
-        drawn = [item for item in composed if unicodedata.category(item) != "Cf"]
-        for needed in drawn, drawn[:1]:
-            for font in self._fonts:
-                if all(map(font.has, needed)):
-                    return font
-        return None
 
 
 @lru_cache(maxsize=8192)

@@ -4,7 +4,7 @@ import math
 import re
 from array import array
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from tailrace_scene import limits
@@ -29,7 +29,7 @@ class Setting(NamedTuple):
     """As in an element's keys."""
 
     font_ids: tuple[str, ...]
-    """Each character comes from the first that has it."""
+    """Each character comes from the first that has it, or else from one of the system's."""
     font_size: float
     line_height: float = 1.25
     align: Literal["left", "center", "right"] = "center"
@@ -64,6 +64,8 @@ class Typeset:
     bounds: Bounds
     """Round all of its ink and its runs' widths. They lie inside the box."""
     size_bytes: int
+    has_color: bool = False
+    """Some of it is in a font whose glyphs have colours of their own."""
 
 
 def typeset(text: str, box: ScreenRect, setting: Setting, assets: Assets) -> Typeset:
@@ -74,9 +76,19 @@ def typeset(text: str, box: ScreenRect, setting: Setting, assets: Assets) -> Typ
     return _typesets.put(key, made, made.size_bytes + 4 * len(text))
 
 
+def missing_characters(text: str, fonts: Sequence[Font]) -> list[str]:
+    """Those that neither these fonts nor the system's have, once each."""
+    paragraphs = (Paragraph(source, fonts) for source in _paragraph_texts(text))
+    return list(dict.fromkeys(item for paragraph in paragraphs for item in paragraph.missing()))
+
+
+def _paragraph_texts(text: str) -> list[str]:
+    return [_CONTROL.sub(" ", item) for item in _NEWLINE.split(text)]
+
+
 def _typeset(text: str, box: ScreenRect, setting: Setting, fonts: list[Font]) -> Typeset:
     left, top, width, height = box
-    sources = [_CONTROL.sub(" ", item) for item in _NEWLINE.split(text)]
+    sources = _paragraph_texts(text)
     distinct = {source: Paragraph(source, fonts) for source in set(sources)}
     paragraphs = [distinct[source] for source in sources]
     if min(width, height, setting.font_size) < limits.SIZE_MIN:
@@ -107,7 +119,9 @@ def _typeset(text: str, box: ScreenRect, setting: Setting, fonts: list[Font]) ->
             x += run.width
         runs += [placed[index] for index in range(len(pieces))]
         baseline += pitch
-    return _kept_inside(box, size, paragraphs[0].rtl, runs, inks)
+    made = _kept_inside(box, size, paragraphs[0].rtl, runs, inks)
+    styles = (style for it in distinct.values() for *_, style in it.stretches(0, len(it.text)))
+    return replace(made, has_color=any(style.font and style.font.has_color for style in styles))
 
 
 def _largest_size(

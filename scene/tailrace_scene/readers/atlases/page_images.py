@@ -7,7 +7,7 @@ from tailrace_scene.images import stated_image_size
 from tailrace_scene.readers.atlases.sheet import Sheet
 from tailrace_scene.readers.source import Source
 
-_SUFFIXES = ".png", ".webp", ".jpg", ".jpeg"
+_SUFFIXES = ".png", ".webp", ".jpg", ".jpeg", ".bmp", ".gif", ".tga", ".tif", ".tiff"
 
 
 def find_image(sheet: Sheet, atlas: Source, *, is_only_page: bool) -> Source:

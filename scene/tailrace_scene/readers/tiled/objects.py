@@ -161,6 +161,8 @@ def _text(build: Build, item: Object, text: Text, inherited: Inherited) -> tuple
     across = ("left", "center", "right").index(align) / 2
     down = ("top", "center", "bottom").index(text.valign) / 2
     width, size = build.size(item.width, text.pixelsize)
+    height = build.size(item.width, item.height)[1]
+    box = -across * width, (down - 1) * height, (1 - across) * width, down * height
     return (item.width * across, item.height * down), {
         "color": inherited.color(text.color, inherited.opacity * share(item.opacity)),
         "text": {
@@ -170,5 +172,6 @@ def _text(build: Build, item: Object, text: Text, inherited: Inherited) -> tuple
             "width": width if text.wrap and width else None,
             "align": align,
             "pivot": (across, 1 - down),
+            "clip": box if min(item.width, item.height) > 0 else None,
         },
     }
