@@ -10,6 +10,7 @@ from typing import Any, Literal, Self, TypeVar
 
 from tailrace._errors import NotFound
 from tailrace.v1 import scene_pb2, session_pb2, state_pb2
+from tailrace_scene.normal_names import normal
 from tailrace_scene.problems import unknown
 from tailrace_scene.view import Point
 
@@ -143,6 +144,7 @@ class _ByPath(Mapping[str, T]):
         return by_name
 
     def __getitem__(self, key: str) -> T:
+        key = normal(key) if isinstance(key, str) else key
         if key in self._indices:
             return self._make(self._indices[key])
         namesakes = self._by_name.get(str(key).rpartition("/")[2], ())

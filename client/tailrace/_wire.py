@@ -10,6 +10,7 @@ from pydantic_core import from_json
 from tailrace._errors import InvalidArgument, PermissionDenied
 from tailrace.v1 import input_pb2, view_pb2
 from tailrace_scene import limits
+from tailrace_scene.normal_names import normal
 from tailrace_scene.problems import unknown
 from tailrace_scene.view import (
     GAMEPAD_STICKS,
@@ -204,7 +205,7 @@ def check_control(message: input_pb2.Input, controls: Sequence[str]) -> None:
     """Raise if the input is for a button, a slider or a stick that is not one of these."""
     name = message.press.element or message.slide.element or message.stick.name
     known = [*controls, *(GAMEPAD_STICKS if message.HasField("stick") else ())]
-    if name and name not in known:
+    if name and normal(name) not in map(normal, known):
         raise InvalidArgument(unknown("control", name, known))
 
 

@@ -1,4 +1,4 @@
-"""A name for the code and fonts that make a picture, which sim servers and workers both work out."""
+"""A name for the code and fonts that make a picture, for sim servers and workers alike."""
 
 import functools
 import hashlib

@@ -1,7 +1,6 @@
 """What is wrong with a scene, said so that its author can fix it."""
 
 import difflib
-import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -62,11 +61,6 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     names = list(known)
     shown = name if len(name) <= 80 else name[:77] + "..."
     message = f'unknown {kind} "{shown}"'
-    if not shown.isascii():
-        composed = unicodedata.normalize("NFC", shown)
-        for twin in names[:2000]:
-            if twin != shown and unicodedata.normalize("NFC", twin) == composed:
-                return f"{message}; it is written {shown!a}, and one that looks alike is {twin!a}"
     if nearest := difflib.get_close_matches(shown, names[:2000], n=1):
         return f'{message}; did you mean "{nearest[0]}"?'
     if 0 < len(names) <= 16:

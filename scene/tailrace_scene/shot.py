@@ -12,6 +12,7 @@ from tailrace_scene.layout.lens import Fit, Turn
 from tailrace_scene.model.files import Files
 from tailrace_scene.model.references import Declared
 from tailrace_scene.model.values import Number, Part, Positive, Vector
+from tailrace_scene.normal_names import normal
 from tailrace_scene.problems import SceneError, unknown
 from tailrace_scene.readers.parts import validate_part
 from tailrace_scene.view import Viewport, check_viewport
@@ -76,6 +77,8 @@ class Shot:
 
     def __post_init__(self) -> None:
         check_viewport(self.viewport)
+        if isinstance(self.field, str):
+            object.__setattr__(self, "field", normal(self.field))
         if self.format not in get_args(Format):
             raise ValueError(unknown("format", str(self.format), get_args(Format)))
         _check_whole("tick", self.tick, 0, limits.STEP_TICKS_MAX)

@@ -117,7 +117,7 @@ def test_arabic_letters_join():
 
 @needs_dejavu
 def test_each_character_comes_from_the_first_font_that_has_it():
-    runs = set_in("aש水", 1000, fonts=(REGULAR, "dejavu")).runs
+    runs = set_in("aש\U00050000", 1000, fonts=(REGULAR, "dejavu")).runs
     assert [run.font_id for run in runs[:2]] == [REGULAR, "dejavu"]
     assert [run.is_missing for run in runs] == [False, False, True]
 

@@ -11,6 +11,7 @@ from tailrace_cli.mistakes import Mistake
 from tailrace_runtime.build import build_id
 from tailrace_scene.bundle import SCENE_SUFFIXES
 from tailrace_scene.model.scene import Scene
+from tailrace_scene.normal_names import normal
 from tailrace_scene.problems import unknown
 from tailrace_scene.readers.scene_file import SceneFile
 from tailrace_scene.readers.tiled.level import own_size
@@ -64,10 +65,11 @@ class Task:
 
     def for_scene(self, file: SceneFile, scene: Scene) -> list[Output]:
         names = dict.fromkeys(screen.name for screen in scene.screens)
-        for name in self.screens:
+        wanted = [normal(name) for name in self.screens]
+        for name in wanted:
             if name not in names:
                 raise Mistake(unknown("screen", name, names))
-        shown = {name: {"visible": name in self.screens} for name in names if self.screens}
+        shown = {name: {"visible": name in wanted} for name in names if wanted}
         outputs = self.outputs
         if file.is_map and not self.is_sized:
             outputs = [self._at_size(item, *own_size(scene)) for item in outputs]

@@ -14,6 +14,7 @@ from tailrace_scene.bundle import Bundle
 from tailrace_scene.problems import SceneError
 from tailrace_scene.readers.origins import Origins
 from tailrace_scene.readers.scene_file import SceneFile
+from tailrace_scene.readers.unused_keys import unused_keys
 from tailrace_scene.readers.validate import validate_scene
 
 FilePath = str | os.PathLike[str]
@@ -38,6 +39,8 @@ def read_scene(
             source = None if folder is None else SceneFile(folder / "(dict)", b"", folder)
             origins = Origins()
             model, trace = validate_scene(scene, source=source, origins=origins), origins.traced
+            if unused := unused_keys(model):
+                logging.getLogger("tailrace").warning(str(trace(SceneError(unused))))
         else:
             source = SceneFile.open(Path(scene), folder)
             model, trace = source.scene(), source.trace

@@ -326,7 +326,7 @@ class HudImage(_message.Message):
     NEAREST_FIELD_NUMBER: _builtins.int
     OPACITY_FIELD_NUMBER: _builtins.int
     file_id: _builtins.str
-    """A PNG, JPEG or WebP file. Apply the EXIF orientation of the first two, and no colour profile."""
+    """A PNG, JPEG or WebP file. Apply the EXIF orientation of the first two, and its ICC profile."""
     corner_radius: _builtins.float
     nearest: _builtins.bool
     """Scale it without smoothing."""

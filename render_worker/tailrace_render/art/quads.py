@@ -1,24 +1,28 @@
 """Sprites, tiles and texts as textured quads, which share their draws."""
 
 import math
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import moderngl
 import numpy as np
 from PIL import Image
 
-from tailrace_render.art.sheets import UNIT, Sheets
+from tailrace_render.art.distance_maps import DISTANCE_UNIT, DistanceMap
+from tailrace_render.art.sheets import UNIT, Picture, Sheets
 from tailrace_render.draw_list import Items, batches
 from tailrace_render.gl import Surface
-from tailrace_render.materials.programs import BLENDS, gl_blend
+from tailrace_render.materials.programs import BLENDS, Look, gl_blend
+from tailrace_render.projection import mat3
 from tailrace_render.stage import Stage
 from tailrace_runtime.arrays import Array
 from tailrace_runtime.sections.art import RowsSection
 from tailrace_scene.art.cutouts import Read
+from tailrace_scene.art.matrices import bounds_of
 from tailrace_scene.model import materials
+from tailrace_scene.view import Affine
 
 QUAD_WORK = 1000
 """What a quad costs to prepare, in pixels filled."""
@@ -27,15 +31,8 @@ _SOURCE = Path(__file__).with_suffix(".glsl")
 _LAYOUT = "top:4 bottom:4 uvs:4 color:4 page:2"
 _COLOR = slice(12, 16)
 _LEVELS = 16
+_TEXELS_IN_PIXEL_MAX = 2.1  # along a line, that one sample copes with
 _BLITTED_PIXELS_LEAST = 250_000  # fewer are not worth loading its kernels for
-
-
-class Picture(Protocol, Hashable):
-    @property
-    def size(self) -> tuple[int, int]: ...
-
-    def pixels(self, read: Read) -> Array:
-        """RGBA with straight alpha."""
 
 
 class Quads(NamedTuple):
@@ -54,9 +51,11 @@ class Quads(NamedTuple):
     """For each of those rows' kinds, as `style` gives them."""
     is_tinted: bool = True
     """Otherwise they take only the alpha of their entities' colours."""
+    distances: DistanceMap | None = None
+    """For whole sprites of one picture and material, which reads `distance` or has a margin."""
 
     def only(self, kept: Array) -> "Quads":
-        """Those with some indices."""
+        """Those that some indices or a mask pick."""
         return self._replace(
             which=self.which[kept],
             matrices=self.matrices[kept],
@@ -74,9 +73,13 @@ def use_sheet(surface: Surface, *, is_nearest: bool) -> None:
     surface.texture.use(UNIT)
 
 
-def place_picture(sheets: Sheets, picture: Picture, level: int, read: Read) -> list[float]:
-    """Its trim, its UVs, its page and its sheet, at a size halved `level` times."""
-    width, height = (max(math.ceil(side / 2**level), 1) for side in picture.size)
+def place_picture(
+    sheets: Sheets, picture: Picture, levels: tuple[int, int], read: Read
+) -> list[float]:
+    """Its trim, its UVs, its page and its sheet, with each side halved some times."""
+    width, height = (
+        max(math.ceil(side / 2**level), 1) for side, level in zip(picture.size, levels, strict=True)
+    )
 
     def make() -> Array:
         if min(picture.size) <= 0:
@@ -84,17 +87,25 @@ def place_picture(sheets: Sheets, picture: Picture, level: int, read: Read) -> l
         image = Image.fromarray(picture.pixels(read)).convert("RGBa")
         return np.asarray(image.resize((width, height), Image.Resampling.BOX))
 
-    sheet, place = sheets.find((picture, level), (width, height), make)
+    sheet, place = sheets.find((picture, levels), (width, height), make)
     return [*place.trim, *place.uvs, place.page, sheet]
 
 
 def quad_items(stage: Stage, sheets: Sheets, read: Read, sets: Sequence[Quads]) -> Iterator[Items]:
+    yield from _items(stage, sheets, read, [quads for quads in sets if quads.distances is None])
+    for quads in sets:
+        if quads.distances is not None:
+            yield from _items(stage, sheets, read, [quads])
+
+
+def _items(stage: Stage, sheets: Sheets, read: Read, sets: Sequence[Quads]) -> Iterator[Items]:
+    """The sets share their distances, if they have any."""
     parts = [_instances(stage, sheets, read, quads) for quads in sets if len(quads.which)]
     if not parts:
         return
     canvas, view, casting = stage.canvas, stage.view, stage.casting
     columns = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
-    instances, spans, pixels, sort_orders, ties, layers, *keys = columns
+    instances, spans, pixels, are_sheared, sort_orders, ties, layers, *keys = columns
     for batch, rows, (sheet, blend, number, clip) in batches(*keys):
         look, own = casting.look(number), instances[rows]
         if number and look is None:
@@ -103,6 +114,8 @@ def quad_items(stage: Stage, sheets: Sheets, read: Read, sets: Sequence[Quads]) 
         canvas.weigh(filled * (look.weight if look else 1))
         is_nearest, has_nearest = bool(own[:, -1].min()), bool(own[:, -1].max())
         defines = ["MIXED"] * (has_nearest and not is_nearest)
+        is_sheared = bool(are_sheared[rows].any())
+        defines += ["SHEARED"] * is_sheared
         draw: Callable[..., None]
         if look is None:
             defines += ["MIN"] * (BLENDS[blend] == "min")
@@ -110,18 +123,48 @@ def quad_items(stage: Stage, sheets: Sheets, read: Read, sets: Sequence[Quads]) 
             draw = partial(canvas.gl.shader(_SOURCE, _LAYOUT, *defines).draw, to_clip=view.to_clip)
         else:
             defines += "MATERIAL", *casting.defines
+            defines += ["DISTANCES"] * (sets[0].distances is not None)
             draw = look.drawer(canvas, view, defines, _SOURCE, _LAYOUT + " span:4")
+            draw = _with_distances(draw, stage, read, sets[0], look)
             own = np.hstack([own, spans[rows]])
         draw = partial(_draw, draw, sheets.surfaces[sheet], is_nearest)
-        if look is None and texels is not None and filled >= _BLITTED_PIXELS_LEAST:
+        if (
+            look is None
+            and texels is not None
+            and not is_sheared
+            and filled >= _BLITTED_PIXELS_LEAST
+        ):
             from tailrace_render.blit.blitter import blit  # which loads Numba
 
             draw = partial(_blit_or_draw, partial(blit, canvas.gl, view, texels), draw)
         mode = look.blend if look else gl_blend(BLENDS[blend])
         source = sheets.surfaces[sheet].content
+        source = source if sets[0].distances is None else (source, sets[0].distances)
         yield Items(
             draw, own, sort_orders[rows], ties[rows], layers[rows], mode, batch, clip, source
         )
+
+
+def _with_distances(
+    draw: Callable[..., None], stage: Stage, read: Read, quads: Quads, look: Look
+) -> Callable[..., None]:
+    if (distances := quads.distances) is None:
+        return draw
+    surface, grid = distances.surface(stage.canvas, read), distances.grid
+    u0, v0, u1, v1 = quads.spans[0].tolist()
+    from_uv = Affine(u1 - u0, 0, 0, v1 - v0, u0, v0).inverse()
+    uniforms = {
+        "picture_span": (u0, v0, u1, v1),
+        "grows": tuple(float(look.margin > 0 and not repeats) for repeats in distances.repeats),
+        "to_cells": mat3(grid.from_picture @ from_uv),
+        "distances": DISTANCE_UNIT,
+    }
+
+    def draw_with(instances: Array, **more: object) -> None:
+        surface.texture.use(DISTANCE_UNIT)
+        draw(instances, **uniforms, **more)
+
+    return draw_with
 
 
 def _draw(draw: Callable[..., None], sheet: Surface, is_nearest: bool, instances: Array) -> None:
@@ -140,16 +183,19 @@ def _instances(stage: Stage, sheets: Sheets, read: Read, quads: Quads) -> tuple[
     rows, owners, groups = quads.rows, quads.owners, quads.rows.groups[quads.owners]
     a, b, c, d, e, f = quads.matrices.T
     used, which = _distinct(quads.which, len(quads.pictures))
-    widths, heights = np.array([quads.pictures[n].size for n in used]).T * stage.view.pixel_size
-    squares = np.minimum(
-        widths[which] ** 2 / (a * a + b * b + 1e-300),
-        heights[which] ** 2 / (c * c + d * d + 1e-300),
-    )
-    # Of the texels in a pixel. Filtering copes with up to two.
-    levels = np.log2(np.clip(squares, 1, 4.0 ** (_LEVELS - 1)) * (1 + 1e-9)).astype(np.int64) // 2
-    codes, which = _distinct(which * _LEVELS + levels, len(used) * _LEVELS)
+    sizes = np.array([quads.pictures[n].size for n in used]).T * stage.view.pixel_size
+    # The texels in a pixel, along each of the picture's own axes. Filtering copes with up to two.
+    lengths = np.array([np.sqrt(a * a + b * b), np.sqrt(c * c + d * d)]) + 1e-150
+    texels = np.clip(sizes.take(which, axis=1) / lengths, 1e-9, 2.0 ** (_LEVELS - 1))
+    levels = np.log2(np.maximum(texels, 1) * (1 + 1e-9)).astype(np.int64)
+    # Where the axes are not at right angles, a pixel also spans more texels along a diagonal.
+    sines = np.abs(a * d - b * c) / lengths[0] / lengths[1]
+    are_sheared = (texels / (1 << levels)).max(axis=0) > _TEXELS_IN_PIXEL_MAX * sines
+    pairs, pair = _distinct(levels[0] * _LEVELS + levels[1], _LEVELS**2)
+    codes, which = _distinct(which * len(pairs) + pair, len(used) * len(pairs))
     places = [
-        place_picture(sheets, quads.pictures[used[n // _LEVELS]], n % _LEVELS, read) for n in codes
+        place_picture(sheets, quads.pictures[used[picture]], divmod(pairs[pair], _LEVELS), read)
+        for picture, pair in (divmod(code, len(pairs)) for code in codes)
     ]
     u0, v0, u1, v1, *uvs, page, sheet = np.array(places).T.take(which, axis=1)
 
@@ -157,7 +203,11 @@ def _instances(stage: Stage, sheets: Sheets, read: Read, quads: Quads) -> tuple[
     left_x, left_y, right_x, right_y = e + a * u0, f + b * u0, e + a * u1, f + b * u1
     xs = np.array([left_x + c * v0, right_x + c * v0, left_x + c * v1, right_x + c * v1])
     ys = np.array([left_y + d * v0, right_y + d * v0, left_y + d * v1, right_y + d * v1])
-    pixels = stage.note(np.array([xs.min(0), ys.min(0), xs.max(0), ys.max(0)]).T, groups)
+    bounds = np.array([xs.min(0), ys.min(0), xs.max(0), ys.max(0)]).T
+    if quads.distances and (look := stage.casting.look(int(rows.materials[owners[0]]))):
+        pixels = stage.note(bounds_of(quads.matrices, np.array([0, 0, 1, 1])), groups, look.margin)
+    else:
+        pixels = stage.note(bounds, groups)
     shift_x, shift_y = (stage.shifts - stage.origin).T.take(groups, axis=1)
     opacity, blend, is_nearest = quads.styles.T.take(rows.kinds[owners], axis=1)
     instances = np.empty((18, len(owners)), np.float32)
@@ -180,7 +230,7 @@ def _instances(stage: Stage, sheets: Sheets, read: Read, quads: Quads) -> tuple[
         rows.materials[owners],
         stage.clips[groups],
     )
-    return instances.T, spans, pixels, *rows.places(owners), *keys
+    return instances.T, spans, pixels, are_sheared, *rows.places(owners), *keys
 
 
 def _distinct(numbers: Array, limit: int) -> tuple[list[int], Array]:

@@ -5,7 +5,7 @@ reaches a neighbour, as it would through OpenGL's own mipmaps.
 """
 
 from collections.abc import Callable, Hashable
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from PIL import Image
@@ -14,6 +14,7 @@ from tailrace_render.art.shelves import Shelves
 from tailrace_render.canvas import Canvas
 from tailrace_render.gl import Surface
 from tailrace_runtime.arrays import Array
+from tailrace_scene.art.cutouts import Read
 
 UNIT = 12
 """Of textures. Materials have those below it."""
@@ -24,6 +25,14 @@ _PLACES_MAX = 65_536  # in a sheet
 _SHELF_STEP_PX = 4
 _BORDER = (1, 1), (1, 1), (0, 0)
 _UPLOAD_WORK = 10  # what a pixel costs to decode and upload, in pixels filled
+
+
+class Picture(Protocol, Hashable):
+    @property
+    def size(self) -> tuple[int, int]: ...
+
+    def pixels(self, read: Read) -> Array:
+        """RGBA with straight alpha."""
 
 
 class Place(NamedTuple):

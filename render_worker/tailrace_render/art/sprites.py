@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from tailrace_render.art.distance_maps import DistanceMap, Grid, grids_for
 from tailrace_render.art.quads import QUAD_WORK, Quads, style
 from tailrace_render.art.rolls import Roll, kept_with, rolls_of
+from tailrace_render.art.whole_sprites import Whole, whole_of
 from tailrace_render.stage import Stage
 from tailrace_runtime.arrays import Array
 from tailrace_scene.art.cutouts import Cutout
@@ -22,6 +24,7 @@ class _Table:
 
     def __init__(self, library: Library, texts: list[str]) -> None:
         self.kinds = kinds = [library.sprite(text) for text in texts]
+        self._wholes: dict[int, Whole] = {}
         steps = [patches for kind in kinds for patches in kind.patches]
         self.first_steps = np.cumsum([0, *(len(kind.patches) for kind in kinds)])
         self.counts = np.array([len(step.which) for step in steps])
@@ -43,21 +46,40 @@ class _Table:
         self.is_endless = np.array([spec.endless is not None for spec in specs])
         self.rects = np.array([kind.rect for kind in kinds])
 
+    def whole(self, kind: int, step: int) -> Whole:
+        if step not in self._wholes:
+            sprite, is_nearest = self.kinds[kind], bool(self.styles[kind, 2])
+            patches = sprite.patches[step - self.first_steps[kind]]
+            is_endless = sprite.spec.endless is not None
+            self._wholes[step] = whole_of(patches, is_nearest=is_nearest, is_endless=is_endless)
+        return self._wholes[step]
+
 
 def sprite_quads(stage: Stage, library: Library) -> Iterator[Quads]:
     for roll in rolls_of(stage, "sprites"):
-        yield quads_of_sprites(stage, library, roll)
+        plain = roll.wanted
+        for number in (0, *roll.rows.materials_worn):
+            if (look := stage.casting.look(number)) is not None and look.needs_distance:
+                own = plain & (roll.rows.materials == number)
+                plain = plain & ~own
+                yield from _whole_quads(stage, library, roll._replace(wanted=own), look.margin)
+        yield quads_of_sprites(stage, library, roll._replace(wanted=plain))
 
 
 def are_animated(library: Library, roll: Roll) -> Array:
-    table = kept_with(roll.specs, None, lambda: _Table(library, roll.specs.texts))
-    found: Array = table.is_animated[roll.rows.kinds]
+    found: Array = _table(library, roll).is_animated[roll.rows.kinds]
     return found
 
 
-def quads_of_sprites(stage: Stage, library: Library, roll: Roll) -> Quads:
-    rows, specs, poses, wanted = roll
-    table = kept_with(specs, None, lambda: _Table(library, specs.texts))
+def _table(library: Library, roll: Roll) -> _Table:
+    return kept_with(roll.specs, None, lambda: _Table(library, roll.specs.texts))
+
+
+def _in_view(
+    stage: Stage, library: Library, roll: Roll, reach: float
+) -> tuple[Array, Array, Array]:
+    """For each sprite, or copy of an endless one: its row, its step in the table and its matrix."""
+    (rows, specs, poses, wanted), table = roll, _table(library, roll)
 
     def find_bounds() -> Array:
         bounds = bounds_of(poses.matrices, table.rects.take(rows.kinds, axis=0))
@@ -71,7 +93,7 @@ def quads_of_sprites(stage: Stage, library: Library, roll: Roll) -> Quads:
         return bounds
 
     bounds = kept_with(poses, (rows, specs), find_bounds)
-    owners = np.flatnonzero(wanted & stage.sees(bounds, rows.groups, 2 * stage.grid))
+    owners = np.flatnonzero(wanted & stage.sees(bounds, rows.groups, 2 * stage.grid + reach))
     kinds, matrices = rows.kinds[owners], poses.matrices.take(owners, axis=0)
     steps = table.first_steps[kinds]
     for kind in set(kinds[table.is_animated[kinds]].tolist()):
@@ -91,7 +113,33 @@ def quads_of_sprites(stage: Stage, library: Library, roll: Roll) -> Quads:
             np.flatnonzero(~is_endless), np.flatnonzero(is_endless).repeat([*map(len, copies[1:])])
         ]
         owners, steps, matrices = owners[sources], steps[sources], np.concatenate(copies)
+    return owners, steps, matrices
 
+
+def _whole_quads(stage: Stage, library: Library, roll: Roll, margin: float) -> Iterator[Quads]:
+    """One quad for each sprite, in a set for each map of distances."""
+    rows, table = roll.rows, _table(library, roll)
+    all_owners, steps, poses = _in_view(stage, library, roll, margin)
+    stage.canvas.weigh(QUAD_WORK * len(steps))
+    for step in np.unique(steps[table.counts[steps] > 0]).tolist():
+        owners = all_owners[steps == step]
+        kind = int(rows.kinds[owners[0]])
+        whole, endless = table.whole(kind, step), table.kinds[kind].spec.endless
+        matrices = compose(poses[steps == step], whole.matrix)
+        which, spans = np.zeros(len(owners), np.int64), np.tile(whole.span, (len(owners), 1))
+        quads = Quads([whole.picture], which, matrices, spans, rows, owners, table.styles)
+        grids = grids_for(matrices, margin, stage.view.pixel_size)
+        repeats = endless in ("x", "both"), endless in ("y", "both")
+        for grid in np.unique(grids, axis=0).tolist():
+            distances = DistanceMap(
+                whole.picture, Grid(*grid), bool(table.styles[kind, 2]), repeats
+            )
+            yield quads.only((grids == grid).all(axis=1))._replace(distances=distances)
+
+
+def quads_of_sprites(stage: Stage, library: Library, roll: Roll) -> Quads:
+    rows, table = roll.rows, _table(library, roll)
+    owners, steps, matrices = _in_view(stage, library, roll, 0)
     counts, patches = table.counts[steps], table.firsts[steps]
     stage.canvas.weigh(QUAD_WORK * int(counts.sum()))
     if (counts != 1).any():

@@ -31,7 +31,7 @@ def stamp_of(library: Library, sheets: Sheets, spec: Pictured, width_px: float) 
     (page, frame), (width, height) = library.picture(spec), picture_size(library, spec)
     cutout = Cutout.of(page, frame, 0, 0, width, height)
     level = int(math.log2(max(width / max(width_px, 1), 1)))
-    place = place_picture(sheets, cutout, level, library.read)
+    place = place_picture(sheets, cutout, (level, level), library.read)
     corners = np.reshape(place[:4], (2, 2)) * cutout.size + cutout.part[:2] + frame.offset
     rect = (corners - (width / 2, height / 2)) * (1, -1) / width
     return Stamp(tuple(rect.ravel()), tuple(place[4:8]), place[8], int(place[9]))

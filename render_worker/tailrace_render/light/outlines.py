@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import shapely
 
-from tailrace_render.art.quads import Picture, Quads
+from tailrace_render.art.quads import Quads
 from tailrace_render.art.rolls import Roll
+from tailrace_render.art.sheets import Picture
 from tailrace_render.canvas import TooCostly
 from tailrace_render.light.srgb import to_linear
 from tailrace_render.stage import Stage

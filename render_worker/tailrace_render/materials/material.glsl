@@ -28,10 +28,11 @@ vec4 straight(vec4 texel) {
 
 #pragma program
 
-void apply_material(vec4 color, float signed_distance) {
+// `drawn` is the share of the pixel that takes the result.
+void apply_material(vec4 color, float signed_distance, float coverage, float drawn) {
     own_color = color;
     in_distance = signed_distance;
-    in_coverage = clamp(0.5 - in_distance / in_pixel, 0.0, 1.0);
+    in_coverage = coverage;
     vec4 value = evaluate();
 #if COMPONENTS == 1
     value = vec4(value.rrr, 1.0);
@@ -51,7 +52,16 @@ void apply_material(vec4 color, float signed_distance) {
 #ifndef PREMULTIPLIED
     value.rgb *= value.a;
 #endif
-    float drawn = clamp(0.5 - (in_distance - margin) / in_pixel, 0.0, 1.0);
     result = drawn > 0.0 ? value * drawn : vec4(0.0);
 #endif
+}
+
+// The share of a pixel that is inside an edge, at some signed distance from it.
+float share_inside(float signed_distance) {
+    return clamp(0.5 - signed_distance / in_pixel, 0.0, 1.0);
+}
+
+void apply_material(vec4 color, float signed_distance) {
+    float drawn = share_inside(signed_distance - margin);
+    apply_material(color, signed_distance, share_inside(signed_distance), drawn);
 }

@@ -46,6 +46,11 @@ class Look:
     def reads(self) -> list[str]:
         return list(map(texture_key, self.section.source_names))
 
+    @property
+    def needs_distance(self) -> bool:
+        """Whether it must know how far an edge is, and not just how much of a pixel is covered."""
+        return self.margin > 0 or b"in_distance" in self.section.glsl.tobytes()
+
     def inputs(self, canvas: Canvas) -> Hashable | None:
         """What its colours depend on, or None if that is new in each picture."""
         clock = canvas.snapshot.all(ClockSection).get("")

@@ -4,6 +4,8 @@ import heapq
 from collections.abc import Callable, Iterable, Iterator
 from typing import Generic, TypeVar
 
+from tailrace_scene.normal_names import normal
+
 T = TypeVar("T")
 
 Branch = tuple[str, ...]
@@ -80,7 +82,7 @@ class NameIndex(Generic[T]):
 
     def _ending(self, key: str) -> Branch:
         """The key's names, once the paths that may end in them are indexed."""
-        ending = tuple(key.split("/"))
+        ending = tuple(normal(key).split("/"))
         name, length = ending[-1], len(ending)
         if length not in self._lengths.get(name, ()) and (found := list(self._namesakes(name))):
             self._lengths.setdefault(name, set()).add(length)

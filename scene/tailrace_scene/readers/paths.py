@@ -1,8 +1,9 @@
 """Paths as other people's systems spell them, and the keys of an entity that hold one."""
 
-import unicodedata
 from collections.abc import Callable, Mapping
 from pathlib import Path
+
+from tailrace_scene.normal_names import normal
 
 _PICTURED = "sprite", "fill", "particles", "light"
 
@@ -20,7 +21,7 @@ def as_on_disk(path: Path) -> Path:
 
 
 def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+    return normal(name).casefold()
 
 
 def art_paths_changed(

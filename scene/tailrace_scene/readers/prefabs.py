@@ -5,7 +5,7 @@ from functools import cached_property
 
 from tailrace_scene import limits
 from tailrace_scene.mirror import mirrored_motion
-from tailrace_scene.problems import SceneError, unknown
+from tailrace_scene.problems import Problem, SceneError, unknown
 from tailrace_scene.readers.origins import Origin, Place, Traced, origins_of, with_keys
 from tailrace_scene.readers.paths import art_paths_changed
 from tailrace_scene.readers.source import Source
@@ -154,6 +154,11 @@ class Resolver:
                 self._from_file(source, depth) if source else self._entity(declared, inline, depth)
             )
             assert isinstance(entity, Mapping)
+            if "name" in entity and (holder := source or self._top.source):
+                key = "name" if source else f"prefabs.{name}.name"
+                message = "has no effect on a prefab's root; name each instance instead"
+                (found,) = holder.locate(SceneError([Problem(key, message)])).problems
+                holder.warn(f"{key}: {message}", found.line)
             keys = {key: entity[key] for key in entity if key != "name"}
             self._done[identity] = Traced.of(keys, origins_of(entity))
             del self._open[identity]

@@ -13,12 +13,20 @@ from tailrace_scene.bundle import BUNDLE_SUFFIX, unpack_bundle
 from tailrace_scene.collector import collector_paused
 from tailrace_scene.model.references import ScriptClasses
 from tailrace_scene.model.scene import Scene
+from tailrace_scene.normal_names import with_normal_names
 from tailrace_scene.problems import Problem, SceneError
 from tailrace_scene.readers.foreign import is_xml, json_object
 from tailrace_scene.readers.json_data import read_json
 from tailrace_scene.readers.origins import Origins
 from tailrace_scene.readers.paths import as_on_disk
-from tailrace_scene.readers.tiled.level import MAP_SUFFIXES, Level, is_map
+from tailrace_scene.readers.tiled.level import (
+    MAP_SUFFIXES,
+    WORLD_IS_NO_SCENE,
+    Level,
+    is_map,
+    is_world,
+)
+from tailrace_scene.readers.unused_keys import unused_keys
 from tailrace_scene.readers.validate import validate_scene
 from tailrace_scene.readers.yaml_data import key_lines, read_yaml
 
@@ -43,7 +51,7 @@ class SceneFile:
     opened: list[Path] = field(default_factory=list, compare=False)
     """The other files that reading it has tried to open."""
     warnings: list[str] = field(default_factory=list, compare=False)
-    """What the art that it names has, and Tailrace shows otherwise or not at all."""
+    """What it or the art that it names has, and Tailrace shows otherwise or not at all."""
     _origins: Origins = field(default_factory=Origins, compare=False, init=False, repr=False)
 
     @classmethod
@@ -68,13 +76,18 @@ class SceneFile:
     @collector_paused()
     def scene(self, scripts: ScriptClasses | None = None) -> Scene:
         document = Level(self).as_scene() if self.is_map else self.document()
+        if is_world(document):
+            raise SceneError([Problem("", WORLD_IS_NO_SCENE)], str(self.path))
         if isinstance(document, Mapping) and "name" not in document:
             document = {**document, "name": self.path.stem.lstrip("#")[: limits.NAME_LENGTH_MAX]}
         files = unpack_bundle(self.content).files if self._is_bundle else {}
         try:
-            return validate_scene(document, scripts, self, files, self._origins)
+            scene = validate_scene(document, scripts, self, files, self._origins)
         except SceneError as error:
             raise self.locate(error) from None
+        if not self.is_map and (unused := unused_keys(scene)):
+            self.warnings.extend(dict.fromkeys(str(self.trace(SceneError(unused))).splitlines()))
+        return scene
 
     def trace(self, error: SceneError) -> SceneError:
         """As `locate`, for problems found in what `scene` gave, which may be a prefab's."""
@@ -112,9 +125,9 @@ class SceneFile:
         except OSError:
             return []
 
-    def warn(self, message: str) -> None:
+    def warn(self, message: str, line: int | None = None) -> None:
         if len(self.warnings) < limits.PROBLEMS_SHOWN_MAX:
-            warning = f"{self.path}: {message}"
+            warning = f"{self.path}:{line}: {message}" if line else f"{self.path}: {message}"
             self.warnings.extend(() if warning in self.warnings else [warning])
 
     def _beside(self, name: str) -> Path:
@@ -126,7 +139,7 @@ class SceneFile:
 
     def document(self) -> object:
         try:
-            return self._parse()
+            return with_normal_names(self._parse())
         except SceneError as error:
             raise SceneError(error.problems, str(self.path)) from None
 
@@ -148,6 +161,6 @@ class SceneFile:
             return read_json(unpack_bundle(self.content).document)
         return (
             read_json(self.content)
-            if self.path.suffix.lower() == ".json"
-            else read_yaml(self.content, _SWITCHES)
+            if self.path.suffix.lower() in (".json", ".world")
+            else read_yaml(self.content, _SWITCHES, self.warn)
         )

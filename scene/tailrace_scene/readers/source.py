@@ -34,7 +34,7 @@ class Source(Protocol):
     def names_beside(self) -> list[str]:
         """Of all that its folder holds."""
 
-    def warn(self, message: str) -> None:
+    def warn(self, message: str, line: int | None = None) -> None:
         """Tells of something in it that will not show as its tool shows it."""
 
     def document(self) -> object: ...

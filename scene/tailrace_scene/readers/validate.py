@@ -8,6 +8,7 @@ from tailrace_scene.model.entity import Entity
 from tailrace_scene.model.files import Contents, Files
 from tailrace_scene.model.references import Declared, ScriptClasses
 from tailrace_scene.model.scene import Scene
+from tailrace_scene.normal_names import with_normal_names
 from tailrace_scene.problems import Problem, SceneError
 from tailrace_scene.readers.art_checks import art_problems
 from tailrace_scene.readers.atlases.section import read_atlases
@@ -35,6 +36,7 @@ def validate_scene(
     if not isinstance(document, Mapping):
         message = 'a scene is a mapping of keys that starts with "format: 1"'
         raise SceneError([Problem("", "is empty; " + message if document is None else message)])
+    document = with_normal_names(dict(document))
     named = Files(files or {}, source.read_beside if source else None)
     declared = Declared.of(document, scripts, named)
     atlases = read_atlases(document.get("atlases", {}), source, declared)

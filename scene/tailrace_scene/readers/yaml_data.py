@@ -4,19 +4,26 @@ The data is built from the parser's events, since a loader would expand aliases 
 without limit before anything could be counted.
 """
 
+import contextlib
+import functools
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from ruamel.yaml import YAML, events
-from ruamel.yaml.error import MarkedYAMLError
-from ruamel.yaml.reader import ReaderError
+from ruamel.yaml import events
 
 from tailrace_scene import limits
+from tailrace_scene.normal_names import normal
 from tailrace_scene.problems import Problem, SceneError, join_key
+from tailrace_scene.readers.yaml_events import from_events
 from tailrace_scene.spelling import spelt
 
 _MERGE_KEY = "<<"
+_WORDS_KEYS = "text", "label", "name"  # whose values may well have a # among their words
+_LINE_BREAK = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
+_COMMENT = re.compile(r"\s*(#.*)")
+_HASH_WORD = re.compile(r"\s+(#[^\s#].*)")
 
 # The core schema of YAML 1.2, section 10.3.2, with digits that may be grouped by underscores.
 _WORDS: dict[str, object] = {
@@ -58,34 +65,52 @@ class _Anchored:
     depth: int
 
 
-def read_yaml(text: bytes, switches: re.Pattern[str] | None = None) -> object:
+def read_yaml(
+    text: bytes,
+    switches: re.Pattern[str] | None = None,
+    warn: Callable[[str, int], None] = lambda message, line: None,
+) -> object:
     """The document as lists, dicts and scalars. Raises SceneError, with a line.
 
-    `switches` matches the keys, joined by /, that may be null but not left bare.
+    `switches` matches the keys, joined by /, that may be null but not left bare. `warn` is told of
+    each value that seems to have been lost to a comment, and of its line.
     """
-    builder = _Builder(switches)
-    for event in _events(text):
-        try:
-            builder.take(event)
-        except ValueError as error:
-            raise SceneError([Problem("", str(error), event.start_mark.line + 1)]) from None
-    return builder.documents[0] if builder.documents else None
+
+    def build(found: Iterator[events.Event]) -> _Builder:
+        builder = _Builder(switches)
+        for event in found:
+            try:
+                builder.take(event)
+            except ValueError as error:
+                raise SceneError([Problem("", str(error), event.start_mark.line + 1)]) from None
+        return builder
+
+    built = from_events(text, build)
+    if built.open_ended and b"#" in text:
+        lines = _LINE_BREAK.split(text.decode(json.detect_encoding(text), "replace"))
+        for key, line, column, is_empty in built.open_ended:
+            after = lines[line][column:] if line < len(lines) else ""
+            if lost := (_COMMENT if is_empty else _HASH_WORD).match(after):
+                message = f'YAML reads "{lost[1][:40]}" as a comment; to keep it, quote the value'
+                warn(f"{key}: {message}", line + 1)
+    return built.documents[0] if built.documents else None
 
 
 def key_lines(text: bytes) -> dict[str, int]:
     """The line of each key, such as `entities[2].shape`, as far as the text parses."""
     lines: dict[str, int] = {}
-    # For each open collection: its key, and the index, mapping key or None (a key) to come next.
-    stack: list[tuple[str, int | str | None]] = []
-    try:
-        for event in _events(text):
+
+    def note(found: Iterator[events.Event]) -> None:
+        # For each open collection: its key, and the index, mapping key or None (a key) to come.
+        stack: list[tuple[str, int | str | None]] = []
+        for event in found:
             if isinstance(event, events.CollectionEndEvent):
                 stack.pop()
             if not isinstance(event, events.NodeEvent):
                 continue
             parent, part = stack.pop() if stack else ("", "")
             if part is None:
-                name = event.value if isinstance(event, events.ScalarEvent) else ""
+                name = normal(event.value) if isinstance(event, events.ScalarEvent) else ""
                 key = join_key(parent, name)
                 stack.append((parent, name))
             else:
@@ -94,33 +119,17 @@ def key_lines(text: bytes) -> dict[str, int]:
             lines.setdefault(key, event.start_mark.line + 1)
             if isinstance(event, events.CollectionStartEvent):
                 stack.append((key, 0 if isinstance(event, events.SequenceStartEvent) else None))
-    except SceneError:
-        pass  # JSON that is not quite YAML still has lines up to there.
+
+    with contextlib.suppress(SceneError):  # JSON that is not quite YAML has lines up to there
+        from_events(text, note)
     return lines
-
-
-def _events(text: bytes) -> Iterator[events.Event]:
-    try:
-        yield from YAML(typ="safe").parse(text)
-    except MarkedYAMLError as error:
-        line = error.problem_mark.line + 1
-        message = f"not valid YAML: {error.problem}"
-        if error.context and error.context_mark:
-            message += f" ({error.context} from line {error.context_mark.line + 1})"
-        nearby = b"".join(text.splitlines()[max(line - 2, 0) : line])
-        if "\N{NO-BREAK SPACE}".encode() in nearby:
-            message = "not valid YAML: this line or the last has a no-break space; use a plain one"
-        elif b"\t" in nearby:
-            message = f"not valid YAML: this line or the last has a tab ({error.problem})"
-        raise SceneError([Problem("", message, line)]) from None
-    except ReaderError as error:
-        line = text.count(b"\n", 0, error.position) + 1
-        message = f"not UTF-8 text ({error.reason}); save the file as UTF-8"
-        raise SceneError([Problem("", message, line)]) from None
 
 
 def _scalar(event: events.ScalarEvent) -> object:
     text: str = event.value
+    if event.style == '"' and not text.isascii():
+        # JSON, which YAML 1.2 includes, escapes an emoji as two halves of UTF-16.
+        return text.encode("utf-16", "surrogatepass").decode("utf-16")
     if event.style or event.tag == _STRING_TAG:
         return text
     if text in _WORDS:
@@ -136,6 +145,9 @@ def _scalar(event: events.ScalarEvent) -> object:
 class _Builder:
     def __init__(self, switches: re.Pattern[str] | None) -> None:
         self.documents: list[object] = []
+        self.open_ended: list[tuple[str, int, int, bool]] = []
+        """The values that a # may have cut short: each one's key, the line and column where it
+        ends, and whether it is empty."""
         self._switches = switches
         self._stack: list[_Open] = []
         self._anchors: dict[str, _Anchored] = {}
@@ -149,6 +161,8 @@ class _Builder:
             value = event.value if self._wants_key() else _scalar(event)
             if value is None and not event.value:
                 self._check_bare()
+            if not event.style and self._stack and not self._wants_key():
+                self._note_end(event)
             self._finish(_Anchored(value, 1, 0), event.anchor)
         elif isinstance(event, events.CollectionStartEvent):
             self._check_tag(event)
@@ -186,6 +200,12 @@ class _Builder:
             raise ValueError(
                 f'the key "{keys[-1]}" has no value; write {{}} for its defaults, or null for none'
             )
+
+    def _note_end(self, event: events.ScalarEvent) -> None:
+        if not event.value or self._stack[-1].key in _WORDS_KEYS:
+            parts = (len(item.items) if item.key is None else item.key for item in self._stack)
+            key, end = functools.reduce(join_key, parts, ""), event.end_mark
+            self.open_ended.append((key, end.line, end.column, not event.value))
 
     def _check_depth(self, more: int) -> None:
         if len(self._stack) + more > limits.NESTING_MAX:

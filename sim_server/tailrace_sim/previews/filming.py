@@ -13,6 +13,7 @@ from tailrace_scene.layout.changes import Change, Changes
 from tailrace_scene.model.elements import Element, Gauge, Worded, check_text
 from tailrace_scene.model.scene import Scene
 from tailrace_scene.model.values import Color, Number, Part, Share
+from tailrace_scene.normal_names import normal
 from tailrace_scene.problems import unknown
 from tailrace_scene.shot import Shot, read_keys
 from tailrace_sim.world.world import World
@@ -96,7 +97,7 @@ def _sorted_out(
     entity_names = {entity.name for entity in scene.all_entities() if entity.name}
 
     entities, elements, screens = {}, {}, {}
-    for name, given in sorted(overrides.items()):
+    for name, given in sorted((normal(key), item) for key, item in overrides.items()):
         where, is_entity = f"overrides.{name}", name.rpartition("/")[2] in entity_names
         keys = given if isinstance(given, Mapping) else {"text": given}
         if name in named and (not is_entity or keys.keys() <= _ElementKeys.model_fields.keys()):

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from tailrace_runtime.arrays import Array
 from tailrace_scene import limits
 from tailrace_scene.color import rgba
+from tailrace_scene.normal_names import normal
 from tailrace_scene.view import Point
 
 
@@ -100,6 +101,11 @@ def check_str(name: str, value: object) -> str:
     if not isinstance(value, str):
         raise ValueError(f"{name} must be text, not {shown(value)}")
     return value
+
+
+def check_name(what: str, value: object) -> str:
+    """In the Unicode form that the scene's names have."""
+    return normal(check_str(what, value))
 
 
 def check_color(name: str, color: Any) -> str:

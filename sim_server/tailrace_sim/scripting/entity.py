@@ -18,6 +18,7 @@ from tailrace_sim.art.silhouettes import sprite_now
 from tailrace_sim.physics.contacts import Party
 from tailrace_sim.scripting.checks import (
     check_color,
+    check_name,
     check_number,
     check_point,
     check_str,
@@ -212,7 +213,7 @@ class EntityHandle:
         entities, sprites = self._entities, self._entities.sprites
         spec = entities.library.sprite(sprites.spec[self._row_in(sprites, "sprite")]).spec
         known = self._reach.scene.atlases[spec.atlas].animations if spec.atlas else {}
-        if check_str("an animation's name", animation) not in known:
+        if (animation := check_name("an animation's name", animation)) not in known:
             raise LookupError(unknown("animation", animation, known))
         if restart or animation != spec.animation:
             wanted = spec.model_copy(update={"animation": animation, "frame": None})

@@ -21,11 +21,11 @@ from tailrace_sim.scripting.checks import (
     check_any_given,
     check_array,
     check_color,
+    check_name,
     check_number,
     check_point,
     check_points,
     check_size,
-    check_str,
 )
 from tailrace_sim.scripting.copies import refuse_lost_write
 
@@ -147,7 +147,7 @@ class ParamsHandle:
     __slots__ = ("_values",)
 
     def __init__(self, kind: str, name: str, owners: Mapping[str, Mapping[str, Array]]) -> None:
-        if check_str(f"a {kind}'s name", name) not in owners:
+        if (name := check_name(f"a {kind}'s name", name)) not in owners:
             raise LookupError(unknown(kind, name, owners))
         self._values = owners[name]
 
@@ -165,6 +165,6 @@ class ParamsHandle:
         return self._values.keys()
 
     def _find(self, name: str) -> Array:
-        if check_str("a param's name", name) not in self._values:
+        if (name := check_name("a param's name", name)) not in self._values:
             raise LookupError(unknown("param", name, self._values))
         return self._values[name]

@@ -6,14 +6,15 @@ from tailrace.script import Entity
 from tailrace.script._handle import Color
 from tailrace_scene.layout.changes import Change
 from tailrace_scene.model.elements import Box, Element, Gauge, Stick, Worded, check_text
+from tailrace_scene.normal_names import normal
 from tailrace_scene.problems import unknown
 from tailrace_scene.view import Point
 from tailrace_sim.scripting.checks import (
     check_any_given,
     check_color,
+    check_name,
     check_number,
     check_point,
-    check_str,
 )
 from tailrace_sim.scripting.entity import check_entity
 from tailrace_sim.scripting.reach import Reach
@@ -89,7 +90,7 @@ class HudHandle:
 
     def show_screen(self, screen: str, visible: bool = True) -> None:
         names = dict.fromkeys(item.name for item in self._reach.scene.screens)
-        if check_str("a screen's name", screen) not in names:
+        if (screen := check_name("a screen's name", screen)) not in names:
             raise LookupError(unknown("screen", str(screen), names))
         self._hud.show_screen(self._player, screen, bool(visible))
 
@@ -100,9 +101,9 @@ class HudHandle:
         elements = self._named(name)
         if kinds and not any(isinstance(element, kinds) for element in elements):
             raise ValueError(f'"{name}" is of the kind {elements[0].kind}, which has no {what}')
-        self._hud.change(self._player, name, change)
+        self._hud.change(self._player, normal(name), change)
 
     def _named(self, name: str) -> list[Element]:
-        if check_str("an element's name", name) not in self._hud.elements:
+        if (name := check_name("an element's name", name)) not in self._hud.elements:
             raise LookupError(unknown("element", str(name), self._hud.elements))
         return self._hud.elements[name]

@@ -17,15 +17,16 @@ from tailrace_scene.model.references import (
 )
 from tailrace_scene.model.scene import Scene
 from tailrace_scene.model.shapes import Polygon, Rounded
+from tailrace_scene.normal_names import with_normal_names
 from tailrace_scene.problems import SceneError, unknown
 from tailrace_scene.readers.parts import validate_part
 from tailrace_scene.readers.prefabs import Resolver, merged
 from tailrace_scene.view import Point
 from tailrace_sim.scripting.checks import (
     check_color,
+    check_name,
     check_number,
     check_point,
-    check_str,
     is_channels,
     shown,
 )
@@ -99,7 +100,7 @@ class KeyReader:
         if prefab is not None:
             if whole.get("prefab", prefab) != prefab:
                 raise ValueError("give one prefab, first or as the key prefab, and not both")
-            whole["prefab"] = check_str("a prefab's name", prefab)
+            whole["prefab"] = check_name("a prefab's name", prefab)
         try:
             data = Resolver(self._prefabs, None, lambda _: None).entity(whole)
         except SceneError as error:
@@ -153,8 +154,9 @@ class KeyReader:
             return ALL_LAYERS
         names = tuple(layers) if isinstance(layers, Iterable) else (layers,)
         names = (layers,) if isinstance(layers, str) else names
+        names = tuple(check_name("a layer's name", name) for name in names)
         for name in names:
-            if check_str("a layer's name", name) not in self.declared.names["layer"]:
+            if name not in self.declared.names["layer"]:
                 raise LookupError(unknown("layer", name, self.declared.names["layer"]))
         return self._scene.layer_mask(names)
 
@@ -199,7 +201,7 @@ def _scene_keys(keys: Keys) -> dict[str, object]:
     if not isinstance(keys, Mapping):
         raise ValueError(f"an entity is a prefab's name or a mapping of keys, not {shown(keys)}")
     own = {key: keys[key] for key in keys if key not in Motion._fields}
-    return dict(_plain(own, has_colors=True))
+    return with_normal_names(dict(_plain(own, has_colors=True)))
 
 
 def _plain(value: object, *, has_colors: bool) -> Any:

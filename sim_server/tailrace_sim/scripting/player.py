@@ -7,7 +7,7 @@ from tailrace_scene.model.elements import Stick
 from tailrace_scene.problems import unknown
 from tailrace_scene.view import GAMEPAD_STICKS, Layout, Point, Viewport
 from tailrace_sim.scripting.camera import CameraHandle
-from tailrace_sim.scripting.checks import check_str
+from tailrace_sim.scripting.checks import check_name
 from tailrace_sim.scripting.hud import HudHandle
 from tailrace_sim.scripting.reach import Reach
 from tailrace_sim.viewing.seat import Seat
@@ -60,9 +60,8 @@ class PlayerHandle:
 
     def stick(self, name: str) -> Point:
         elements = self._stages.hud.elements
-        if check_str("a stick's name", name) not in GAMEPAD_STICKS and not _is_stick(
-            elements.get(name, ())
-        ):
+        name = check_name("a stick's name", name)
+        if name not in GAMEPAD_STICKS and not _is_stick(elements.get(name, ())):
             sticks = (key for key, variants in elements.items() if _is_stick(variants))
             raise LookupError(unknown("stick", name, [*sticks, *GAMEPAD_STICKS]))
         return self._seat.sticks.get(name, (0.0, 0.0))

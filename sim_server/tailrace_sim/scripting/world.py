@@ -23,12 +23,12 @@ from tailrace_sim.art.silhouettes import By
 from tailrace_sim.physics.queries import Query
 from tailrace_sim.scripting.camera import CameraHandle
 from tailrace_sim.scripting.checks import (
+    check_name,
     check_not_negative,
     check_player,
     check_point,
     check_points,
     check_pose,
-    check_str,
     shown,
 )
 from tailrace_sim.scripting.entity import EntityHandle, living_id
@@ -152,12 +152,12 @@ class WorldHandle:
                     f"the scene has {len(flows)} fluids, so name the one that you mean"
                 )
             name = next(iter(flows))
-        if check_str("a fluid's name", name) not in flows:
+        if (name := check_name("a fluid's name", name)) not in flows:
             raise LookupError(unknown("fluid", name, flows))
         return FluidHandle(self._stages.fields, name, flows[name])
 
     def field(self, name: str) -> FieldHandle:
-        return FieldHandle(self._stages.fields, check_str("a field's name", name))
+        return FieldHandle(self._stages.fields, check_name("a field's name", name))
 
     def graph(self, name: str) -> ParamsHandle:
         return ParamsHandle("graph", name, self._stages.graphs.variables)
@@ -173,7 +173,8 @@ class WorldHandle:
             tree.layer, self._reach.keys.layer_mask(None if layer is None else [layer])
         )
         if prefab is not None:
-            instances = tree.prefab == check_str("prefab", prefab)
+            prefab = check_name("prefab", prefab)
+            instances = tree.prefab == prefab
             known = self._reach.keys.prefab_names()
             if prefab not in known and not (prefab and instances.any()):
                 raise LookupError(unknown("prefab", prefab, known))

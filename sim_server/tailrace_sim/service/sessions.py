@@ -15,6 +15,7 @@ from tailrace_runtime.arrays import Array
 from tailrace_runtime.serving.grpc_server import Context
 from tailrace_runtime.sights import sight_of
 from tailrace_scene import limits
+from tailrace_scene.normal_names import normal
 from tailrace_sim.frames.adaptive_feed import AdaptiveFeed
 from tailrace_sim.frames.feed import ExactFeed
 from tailrace_sim.frames.reels import Reels
@@ -185,7 +186,7 @@ class SessionService(session_pb2_grpc.SessionServiceServicer):
     ) -> AsyncIterator[pb.ReadFieldResponse]:
         def read(world: World) -> tuple[int, Array]:
             try:
-                return world.tick, world.field(request.name)
+                return world.tick, world.field(normal(request.name))
             except LookupError as error:
                 raise NotFound(str(error)) from None
 

@@ -16,6 +16,7 @@ from tailrace.script import (
 from tailrace.v1 import input_pb2
 from tailrace_scene import limits
 from tailrace_scene.layout.sight import Sight
+from tailrace_scene.normal_names import normal
 from tailrace_sim.world.inputs import Aimed, PlayerInput
 
 _ACTIONS: dict[int, Literal["down", "move", "up", "cancel"]] = {
@@ -42,11 +43,13 @@ def world_input(player: int, message: input_pb2.Input, seen: Callable[[], Sight]
             )
             return ClientEvent(player, message.custom.name, data)
         case "press":
-            return PressEvent(player, message.press.element)
+            return PressEvent(player, normal(message.press.element))
         case "slide":
-            return SlideEvent(player, message.slide.element, message.slide.value)
+            return SlideEvent(player, normal(message.slide.element), message.slide.value)
         case "stick":
-            return StickEvent(player, message.stick.name, (message.stick.x, message.stick.y))
+            return StickEvent(
+                player, normal(message.stick.name), (message.stick.x, message.stick.y)
+            )
 
     sight, wheel, pointer = seen(), message.wheel, message.pointer
     screen = (wheel.x, wheel.y) if message.HasField("wheel") else (pointer.x, pointer.y)

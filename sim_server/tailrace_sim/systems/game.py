@@ -10,6 +10,7 @@ from tailrace_runtime.arrays import Arrays, bytes_array
 from tailrace_scene.model.entity import Entity
 from tailrace_scene.model.scene import Scene
 from tailrace_scene.model.worldspaces import Room
+from tailrace_scene.normal_names import normal
 from tailrace_scene.problems import unknown
 from tailrace_sim.scripting.entity import EntityHandle
 from tailrace_sim.scripting.reach import Reach
@@ -51,7 +52,7 @@ class Game(System):
 
     @worldspace.setter
     def worldspace(self, name: str | None) -> None:
-        if not isinstance(name, str) or name not in self._scene.worldspaces:
+        if not isinstance(name, str) or (name := normal(name)) not in self._scene.worldspaces:
             raise LookupError(unknown("worldspace", str(name), self._scene.worldspaces))
         state = self._state
         state.worldspace, state.initialised = name, False
@@ -63,7 +64,7 @@ class Game(System):
 
     @room.setter
     def room(self, name: str | None) -> None:
-        if not isinstance(name, str) or name not in self._rooms(self.worldspace):
+        if not isinstance(name, str) or (name := normal(name)) not in self._rooms(self.worldspace):
             raise LookupError(unknown("room", str(name), self._rooms(self.worldspace)))
         self._state.room, self._state.is_sent = name, True
 

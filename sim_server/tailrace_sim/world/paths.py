@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from tailrace_scene.normal_names import normal
 from tailrace_scene.problems import unknown
 from tailrace_scene.readers.names import Branch, NameIndex
 from tailrace_sim.world.components import NO_ENTITY
@@ -103,7 +104,7 @@ class Paths:
 
     def child(self, parent: int, path: str) -> int | None:
         found = parent
-        for name in path.split("/"):
+        for name in normal(path).split("/"):
             if found not in self._children or name not in self._children[found]:
                 return None
             found = self._children[found][name]

@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from tailrace_scene.normal_names import normal
 from tailrace_scene.readers.atlases.sheet import Cut, Sheet
 from tailrace_scene.readers.foreign import Real, Record, unused
 
@@ -64,8 +65,8 @@ def add_tags(sheet: Sheet, tags: Sequence[Tag], durations_ms: Sequence[float]) -
                 f"of {len(names)} from 0"
             )
         run = range(tag.first, tag.last + 1)[:: -1 if "reverse" in tag.direction else 1]
-        name = unused(tag.name, sheet.animations, start=len(sheet.animations))
-        if name != tag.name:
+        name = unused(normal(tag.name), sheet.animations, start=len(sheet.animations))
+        if name != normal(tag.name):
             sheet.warnings.append(f'a second tag is named "{tag.name}", so it is called "{name}"')
         sheet.animations[name] = {
             "frames": [names[index] for index in run],

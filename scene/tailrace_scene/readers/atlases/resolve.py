@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from tailrace_scene import limits
 from tailrace_scene.model.atlases import Grid
 from tailrace_scene.model.files import Files, check_image
+from tailrace_scene.normal_names import with_normal_names
 from tailrace_scene.readers.atlases.json_sheets import read_json_sheets
 from tailrace_scene.readers.atlases.page_images import find_image
 from tailrace_scene.readers.atlases.plists import BINARY_MAGIC, read_plist
@@ -42,7 +43,7 @@ def atlas_of_file(name: str, image: str | None, scene: Source | None, files: Fil
                 file.warn(warning)
     if not frames:
         raise ValueError(f"{name}: has no frames")
-    return {"pages": pages, "frames": frames, "animations": animations}
+    return {"pages": pages, "frames": frames, "animations": with_normal_names(animations)}
 
 
 def atlas_of_grid(image: str, grid: Grid, files: Files) -> Keys:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from tailrace_scene import limits
+from tailrace_scene.normal_names import normal
 from tailrace_scene.readers.foreign import unused
 
 Pair = tuple[float, float]
@@ -62,6 +63,7 @@ class Sheet:
         """Returns the name that it got."""
         if len(self.cuts) >= limits.FRAMES_MAX:
             raise ValueError(f"has more than the limit of {limits.FRAMES_MAX:,} frames")
+        name = normal(name)
         own = unused(name, self.cuts, start=len(self.cuts))
         if own != name:
             self.warnings.append(f'a second frame is named "{name}", so it is called "{own}"')

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from tailrace_scene import limits
 from tailrace_scene.color import Rgba, rgba
 from tailrace_scene.model.references import Declared
+from tailrace_scene.normal_names import normal
 from tailrace_scene.readers.tiled.level import Level
 from tailrace_scene.readers.tiled.palette import Palette, Tilesets
 from tailrace_scene.readers.tiled.projection import Pair
@@ -100,7 +101,10 @@ def share(value: float) -> float:
 
 def name_apart(siblings: Sequence[Keys]) -> None:
     """Makes their names valid and distinct. The first to have a name keeps it."""
-    names = [_UNFIT.sub("_", str(item["name"]))[: limits.NAME_LENGTH_MAX - 8] for item in siblings]
+    names = [
+        _UNFIT.sub("_", normal(str(item["name"])))[: limits.NAME_LENGTH_MAX - 8]
+        for item in siblings
+    ]
     taken, counts = set(names), Counter[str]()
     for item, name in zip(siblings, names, strict=True):
         counts[name] += 1

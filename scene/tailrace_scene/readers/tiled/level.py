@@ -11,6 +11,10 @@ from tailrace_scene.readers.tiled.records import Layer, Map
 from tailrace_scene.readers.tiled.syntax import read_tiled
 
 MAP_SUFFIXES = ".tmx", ".tmj"
+WORLD_IS_NO_SCENE = (
+    "is a Tiled world, which only lists maps; give one of its maps, or place each in a scene, "
+    "as in entities: [{map: north.tmx, position: [0, 20]}]"
+)
 
 _CELLS_MAX = 4 * limits.TILE_CELLS_MAX  # over all layers: 256 MiB unpacked
 
@@ -66,6 +70,15 @@ def is_map(document: object) -> bool:
         isinstance(document, dict)
         and "format" not in document
         and (document.get("type") == "map" or {"layers", "tilewidth"} <= document.keys())
+    )
+
+
+def is_world(document: object) -> bool:
+    """Whether a document is that of a Tiled `.world` file."""
+    return (
+        isinstance(document, dict)
+        and "format" not in document
+        and (document.get("type") == "world" or bool({"maps", "patterns"} & document.keys()))
     )
 
 

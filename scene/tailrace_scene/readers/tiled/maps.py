@@ -6,6 +6,7 @@ from tailrace_scene import limits
 from tailrace_scene.model.atlases import Atlas
 from tailrace_scene.model.references import AtlasNames, Declared
 from tailrace_scene.model.scene import Scene
+from tailrace_scene.normal_names import normal
 from tailrace_scene.problems import Problem, SceneError, join_key
 from tailrace_scene.readers.foreign import unused
 from tailrace_scene.readers.origins import with_keys
@@ -108,7 +109,9 @@ class Maps:
         # Shapely is slow to load, and most scenes have no map.
         from tailrace_scene.readers.tiled.layers import layer_entities, properties_of
 
-        stem = "".join(filter(str.isprintable, level.file.path.stem))[: limits.NAME_LENGTH_MAX - 16]
+        stem = "".join(filter(str.isprintable, normal(level.file.path.stem)))[
+            : limits.NAME_LENGTH_MAX - 16
+        ]
         self._names.add(name := unused(f"map:{stem}", self._names))
         palette = Palette(self._declared.files, level.projection.tiles.cell)
         with within(level.file.path):

@@ -5,6 +5,7 @@ import shapely
 from shapely import affinity
 
 from tailrace_scene.art.cells import FLIP_DIAGONAL, FLIP_X, FLIP_Y
+from tailrace_scene.normal_names import normal
 from tailrace_scene.readers.source import within
 from tailrace_scene.readers.tiled.build import Build, Inherited, name_apart, share
 from tailrace_scene.readers.tiled.colliders import collider_entities, tile_figures
@@ -51,7 +52,7 @@ def _entity(build: Build, item: Object, tilesets: Tilesets, inherited: Inherited
     kind = item.kind or (swatch.tile.kind if swatch else "")
     own = (swatch.properties if swatch else {}) | item.properties
     facts: Properties = {"id": item.id, "class": kind} if kind else {"id": item.id}
-    properties, is_instance = inherited.properties | own, kind in build.prefabs
+    properties, is_instance = inherited.properties | own, normal(kind) in build.prefabs
     if swatch:
         centre, keys = _tile(build, item, swatch, inherited, properties)
     elif item.text:
@@ -70,7 +71,7 @@ def _entity(build: Build, item: Object, tilesets: Tilesets, inherited: Inherited
     }
     if not item.visible:
         entity["visible"] = False
-    return entity | ({"prefab": kind} if is_instance else keys)
+    return entity | ({"prefab": normal(kind)} if is_instance else keys)
 
 
 def _outline_facts(build: Build, item: Object, *, is_instance: bool) -> Properties:

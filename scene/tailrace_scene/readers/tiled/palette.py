@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from tailrace_scene import limits
 from tailrace_scene.art.cells import FRAME_BITS
 from tailrace_scene.model.files import Files, check_image
+from tailrace_scene.normal_names import normal
 from tailrace_scene.readers.atlases.resolve import grid_rects
 from tailrace_scene.readers.foreign import unused
 from tailrace_scene.readers.source import Source, within
@@ -68,7 +69,7 @@ class Palette:
     def add_picture(self, image: str, color_key: str, holder: Source) -> str:
         """The frame of a whole image."""
         page, size = self._page(image, color_key, holder)
-        name = unused(PurePosixPath(image.replace("\\", "/")).name, self._frames)
+        name = unused(normal(PurePosixPath(image.replace("\\", "/")).name), self._frames)
         self._frames[name] = {"rect": (0, 0, *size), "page": page}
         return name
 
@@ -83,7 +84,7 @@ class Palette:
         return self._external[file.identity]
 
     def _swatches(self, tileset: Tileset, file: Source) -> dict[int, Swatch]:
-        prefix = unused(tileset.name or "tiles", self._names)
+        prefix = unused(normal(tileset.name) or "tiles", self._names)
         self._names.add(prefix)
         tiles = {tile.id: tile for tile in tileset.tiles}
         swatches = {}
