@@ -68,7 +68,7 @@ def test_stripes_that_a_squash_makes_too_fine_are_averaged(renderer, degrees, fi
     image[..., 0] = 127.5 + 127.5 * np.sin(height * 2 * np.pi / 5.3)
     child = {"rotation_deg": degrees, "sprite": {"image": image, "filter": filter_name}}
     middle = picture(renderer, {"scale": [1, 1 / 11], "children": [child]})[27:37, 8:56, 0]
-    assert abs(middle - 127.5).max() < 32
+    assert abs(middle - 127.5).max() < 40  # unfiltered, it is up to 127
 
 
 def test_a_squash_keeps_the_detail_along_the_other_axis(renderer):

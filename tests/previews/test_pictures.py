@@ -100,6 +100,17 @@ def test_clips_show_their_ticks_at_the_scenes_own_speed(client):
     assert rows == pytest.approx([ball_row(tick) for tick in range(9, 31, 3)], abs=0.5)
 
 
+@pytest.mark.parametrize("fps", [24, 25, 45])
+def test_a_clip_has_the_rate_that_was_asked_for(client, fps):
+    for tick_hz in 60, 10:
+        mp4 = client.preview(
+            LEVEL | {"tick_hz": tick_hz}, VIEW, format="mp4", until_tick=tick_hz - 1, fps=fps
+        )
+        with av.open(io.BytesIO(mp4.data)) as video:
+            times = [frame.time for frame in video.decode()]
+        assert times == pytest.approx([n / fps for n in range(fps)])
+
+
 def test_fields_come_as_floats_as_16_bits_and_as_contours(client):
     x, y = np.meshgrid(np.arange(80) / 10 - 3.95, 3.95 - np.arange(40) / 10)
     exact = {"near": np.minimum(np.hypot(x, y - 3) - 0.5, 3), "slope": x + 10 * y}

@@ -22,7 +22,7 @@ from tailrace_scene.spelling import spelt
 _MERGE_KEY = "<<"
 _WORDS_KEYS = "text", "label", "name"  # whose values may well have a # among their words
 _LINE_BREAK = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
-_COMMENT = re.compile(r"\s*(#.*)")
+_COMMENT = re.compile(r"\s*:?\s*(#.*)")
 _HASH_WORD = re.compile(r"\s+(#[^\s#].*)")
 
 # The core schema of YAML 1.2, section 10.3.2, with digits that may be grouped by underscores.
@@ -148,6 +148,7 @@ class _Builder:
         self.open_ended: list[tuple[str, int, int, bool]] = []
         """The values that a # may have cut short: each one's key, the line and column where it
         ends, and whether it is empty."""
+        self._last_key: events.ScalarEvent | None = None
         self._switches = switches
         self._stack: list[_Open] = []
         self._anchors: dict[str, _Anchored] = {}
@@ -161,7 +162,9 @@ class _Builder:
             value = event.value if self._wants_key() else _scalar(event)
             if value is None and not event.value:
                 self._check_bare()
-            if not event.style and self._stack and not self._wants_key():
+            if self._wants_key():
+                self._last_key = event
+            elif not event.style and self._stack:
                 self._note_end(event)
             self._finish(_Anchored(value, 1, 0), event.anchor)
         elif isinstance(event, events.CollectionStartEvent):
@@ -204,7 +207,10 @@ class _Builder:
     def _note_end(self, event: events.ScalarEvent) -> None:
         if not event.value or self._stack[-1].key in _WORDS_KEYS:
             parts = (len(item.items) if item.key is None else item.key for item in self._stack)
-            key, end = functools.reduce(join_key, parts, ""), event.end_mark
+            # One of the parsers puts a mapping's empty value where the next key starts.
+            is_bare_key = not event.value and self._stack[-1].key is not None
+            end = (self._last_key or event if is_bare_key else event).end_mark
+            key = functools.reduce(join_key, parts, "")
             self.open_ended.append((key, end.line, end.column, not event.value))
 
     def _check_depth(self, more: int) -> None:
