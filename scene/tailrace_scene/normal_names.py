@@ -9,6 +9,8 @@ from tailrace_scene.problems import Problem, SceneError
 
 T = TypeVar("T")
 
+_COLLECTIONS = dict, list, tuple
+_NUMBERS = {int, float}
 _DATA_KEYS = "properties", "scripts"  # what lies under these is the author's own
 _WORDS_KEYS = "text", "label"
 
@@ -30,13 +32,13 @@ def _normalised(value: object, depth: int, done: dict[int, object]) -> object:
     """`done` has each collection's result, since aliases may repeat one many times."""
     if isinstance(value, str):
         return value if value.isascii() else normal(value)
-    if not isinstance(value, dict | list | tuple) or depth > limits.NESTING_MAX:
+    if not isinstance(value, _COLLECTIONS) or depth > limits.NESTING_MAX:
         return value
     if id(value) not in done:
         done[id(value)] = value
         if isinstance(value, dict):
             done[id(value)] = _mapping(value, depth + 1, done)
-        else:
+        elif not _NUMBERS.issuperset(map(type, value)):
             items = [_normalised(item, depth + 1, done) for item in value]
             if any(new is not old for new, old in zip(items, value, strict=True)):
                 done[id(value)] = items

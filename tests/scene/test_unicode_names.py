@@ -4,6 +4,8 @@ import pytest
 from PIL import Image
 
 from tailrace.script import Script
+from tailrace_cli.prefabs.overrides import apply
+from tailrace_cli.prefabs.project import Project
 from tailrace_scene.problems import SceneError
 from tailrace_scene.readers.scene_file import SceneFile
 from tailrace_scene.readers.validate import validate_scene
@@ -63,3 +65,15 @@ def test_an_atlas_has_its_frames_in_either_form(tmp_path, declared, used):
 def test_both_forms_cannot_name_two_things(keys, message):
     with pytest.raises(SceneError, match=message):
         validate_scene({"format": 1, **keys})
+
+
+@EITHER_WAY
+def test_the_prefab_command_takes_either_form(tmp_path, declared, used):
+    (tmp_path / "p.yaml").write_text(f"format: 1\nchildren: [{{name: {declared}}}]\n")
+    instance = f"{{name: {declared}, prefab: {used}, overrides: {{{used}: {{sort_order: 3}}}}}}"
+    scene = f"format: 1\nprefabs: {{{declared}: p.yaml}}\nentities: [{instance}]\n"
+    (tmp_path / "s.yaml").write_text(scene)
+    project = Project(tmp_path / "s.yaml")
+    apply(project, project.instance(used), None)
+    project.write()
+    assert f"{{name: {declared}, sort_order: 3}}" in (tmp_path / "p.yaml").read_text()

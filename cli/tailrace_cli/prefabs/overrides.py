@@ -13,6 +13,7 @@ from tailrace_cli.prefabs.project import Instance, Project
 from tailrace_scene.mirror import mirrored_motion
 from tailrace_scene.model.entity import Entity
 from tailrace_scene.model.scene import Scene
+from tailrace_scene.normal_names import normal
 from tailrace_scene.problems import unknown
 
 _PLACE = ("name", "position", "rotation_deg")  # an instance's own, so never overrides
@@ -180,11 +181,11 @@ def _names(entity: Node) -> list[str]:
 
 
 def _has(entity: Node, name: str) -> bool:
-    return name in _names(entity)
+    return normal(name) in _names(entity)
 
 
 def _index(entity: Node, name: str) -> int:
-    return _names(entity).index(name)
+    return _names(entity).index(normal(name))
 
 
 def _entity_at(scene: Scene, path: str) -> Entity:

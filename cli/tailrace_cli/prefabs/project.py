@@ -9,6 +9,7 @@ from typing import Any
 from tailrace_cli.mistakes import Mistake
 from tailrace_cli.prefabs.document import Document, Node, copied, is_shared
 from tailrace_scene.model.scene import Scene
+from tailrace_scene.normal_names import normal, with_normal_names
 from tailrace_scene.problems import SceneError, unknown
 from tailrace_scene.readers.paths import art_paths_changed
 from tailrace_scene.readers.prefabs import Resolver
@@ -40,7 +41,8 @@ class Project:
         SceneFile.open(path).scene()
         self.scene = Document(path)
         self._documents = {path.resolve(): self.scene}
-        self.declared: Node = self.scene.data.get("prefabs") or {}
+        declared = self.scene.data.get("prefabs") or {}
+        self.declared: Node = {normal(str(name)): item for name, item in declared.items()}
 
     def instances(self) -> list[Instance]:
         """Those that the scene's own file holds."""
@@ -51,6 +53,7 @@ class Project:
 
     def instance(self, name: str) -> Instance:
         """By its path, or by the end of only one path."""
+        name = normal(name)
         by_path = {instance.path: instance for instance in self.instances()}
         paths = [name] if name in by_path else [p for p in by_path if p.endswith(f"/{name}")]
         if len(paths) > 1:
@@ -61,7 +64,7 @@ class Project:
 
     def prefab(self, name: str) -> tuple[Node, Path]:
         """The root of a prefab as the scene names it, and the file that it is in."""
-        declared = self.declared.get(name, name)
+        declared = self.declared.get(normal(name), name)
         if isinstance(declared, dict):
             return declared, self.scene.path
         path = self.scene.path.parent / declared.replace("\\", "/")
@@ -81,7 +84,7 @@ class Project:
         while waiting and source.parent != target.parent:
             node = waiting.pop()
             waiting += node.get("children") or []
-            if (name := node.get("prefab")) and name not in self.declared:
+            if (name := node.get("prefab")) and normal(name) not in self.declared:
                 node["prefab"] = from_target(name)
             for key, value in art_paths_changed(node, from_target).items():
                 if value != node[key]:
@@ -91,7 +94,8 @@ class Project:
     def resolved(self, entity: Node) -> Any:
         """An entity of the scene's file, with the prefabs that are on disk put in."""
         source = SceneFile(self.scene.path, self.scene.original)
-        return Resolver(self.scene.data, source, lambda _: None).entity(entity)
+        resolver = Resolver(with_normal_names(self.scene.data), source, lambda _: None)
+        return resolver.entity(with_normal_names(entity))
 
     def load(self) -> Scene:
         """As it would be with the edits so far."""
@@ -124,7 +128,7 @@ class Project:
         if nodes and holder.get("prefab"):
             inherited = self.resolved({"prefab": holder["prefab"]})["children"]
         for index, node in enumerate(nodes, len(inherited)):
-            path = above + str(node.get("name") or f"#{index}")
+            path = normal(above + str(node.get("name") or f"#{index}"))
             node_shared = shared or is_shared(nodes) or is_shared(node)
             if node.get("prefab"):
                 yield Instance(path, node, node_shared)

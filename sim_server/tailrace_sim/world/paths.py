@@ -26,7 +26,8 @@ class Paths:
 
     def add(self, entities: Iterable[tuple[int, int, str]]) -> None:
         """Each is an ID, its parent's ID and its name. The IDs are the highest, and in order."""
-        for entity_id, parent, name in entities:
+        for entity_id, parent, given in entities:
+            name = normal(given)  # a stored world may have it in another form
             self._link(entity_id, parent, name)
             if self._index.covers(name):
                 self._index.add(self._branch(entity_id), entity_id)
