@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from tailrace_scene.normal_names import normal
 from tailrace_scene.problems import unknown
 from tailrace_scene.readers.names import Branch, NameIndex
 from tailrace_sim.world.components import NO_ENTITY
@@ -25,7 +26,8 @@ class Paths:
 
     def add(self, entities: Iterable[tuple[int, int, str]]) -> None:
         """Each is an ID, its parent's ID and its name. The IDs are the highest, and in order."""
-        for entity_id, parent, name in entities:
+        for entity_id, parent, given in entities:
+            name = normal(given)  # a stored world may have it in another form
             self._link(entity_id, parent, name)
             if self._index.covers(name):
                 self._index.add(self._branch(entity_id), entity_id)
@@ -103,7 +105,7 @@ class Paths:
 
     def child(self, parent: int, path: str) -> int | None:
         found = parent
-        for name in path.split("/"):
+        for name in normal(path).split("/"):
             if found not in self._children or name not in self._children[found]:
                 return None
             found = self._children[found][name]
