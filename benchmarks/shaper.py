@@ -25,7 +25,7 @@ class Shaper(socketserver.ThreadingTCPServer):
         self.passing = threading.Event()
         """While it is clear nothing gets through, not even the end of a connection."""
         self.passing.set()
-        self._target = target
+        self.target = target
 
     def __enter__(self) -> Self:
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
@@ -37,7 +37,7 @@ class Shaper(socketserver.ThreadingTCPServer):
         self.server_close()
 
     def finish_request(self, near: socket.socket, address: object) -> None:
-        host, _, port = self._target.rpartition(":")
+        host, _, port = self.target.rpartition(":")
         with contextlib.suppress(OSError), socket.create_connection((host, int(port))) as far:
             upward = threading.Thread(target=self._carry, args=[near, far], daemon=True)
             upward.start()

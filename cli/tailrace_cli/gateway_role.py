@@ -27,7 +27,9 @@ async def serve_gateway_role(
         scheme = "https" if role.security.certificate else "http"
         url = address if "://" in address else f"{scheme}://{address}"
         role = replace(role, advertise=url)
-        connection = Connection([], _RETRY_S, Credentials(tls=role.security.peers_tls))
+        connection = Connection(
+            [], _RETRY_S, Credentials(tls=role.security.peers_tls), is_guarded=False
+        )
         async with Store(role.redis_url) as store:
             members = Members(store, "gateway", url)
             members.listeners.append(lambda: connection.learn(members.loads("sim-server")))

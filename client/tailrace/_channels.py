@@ -18,10 +18,9 @@ AUTHORIZATION = "authorization"
 TOKEN_SHAPE = re.compile(r"[\w-]+\.[\w-]+\.[\w-]+", re.ASCII)
 
 # A process that is frozen keeps its sockets open, so only a ping finds it out.
+_PINGS = "grpc.keepalive_time_ms", "grpc.keepalive_timeout_ms", "grpc.http2.ping_timeout_ms"
+_QUICK_MS, _PATIENT_MS = (500, 1500, 1500), (20_000, 120_000, 120_000)
 _OPTIONS = (
-    ("grpc.keepalive_time_ms", 500),
-    ("grpc.keepalive_timeout_ms", 1500),
-    ("grpc.http2.ping_timeout_ms", 1500),
     ("grpc.http2.max_pings_without_data", 0),
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.min_reconnect_backoff_ms", 1500),  # despite its name, the time allowed to connect
@@ -70,9 +69,15 @@ def read_pem(path: Path) -> bytes:
     return content
 
 
-def open_channel(address: str, credentials: Credentials) -> grpc.aio.Channel:
-    """Each call bears the token, unless it is given metadata of its own."""
-    options = [*_OPTIONS, *(_DIRECT if address.startswith(("127.", "localhost:")) else ())]
+def open_channel(
+    address: str, credentials: Credentials, *, is_patient: bool = False
+) -> grpc.aio.Channel:
+    """Each call bears the token, unless it is given metadata of its own.
+
+    A patient one lets its pings wait behind a large message on a slow link.
+    """
+    options = [*_OPTIONS, *zip(_PINGS, _PATIENT_MS if is_patient else _QUICK_MS, strict=True)]
+    options += _DIRECT if address.startswith(("127.", "localhost:")) else ()
     if (tls := credentials.tls) is None:
         channel = grpc.aio.insecure_channel(address, options)
     else:
@@ -82,6 +87,14 @@ def open_channel(address: str, credentials: Credentials) -> grpc.aio.Channel:
     if not credentials.token:
         return channel
     return cast(grpc.aio.Channel, _Bearing(channel, bearer(credentials.token)))
+
+
+async def close_channel(channel: grpc.aio.Channel) -> None:
+    # A cancelled call reports back a moment later, and gRPC prints a traceback if its loop has
+    # closed by then. It has no way to wait for that. This returns at once, but by the same queue,
+    # and so behind those reports on all but a very busy machine.
+    await channel.wait_for_state_change(grpc.ChannelConnectivity.SHUTDOWN)
+    await channel.close()
 
 
 class _Bearing:

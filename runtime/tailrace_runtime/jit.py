@@ -1,11 +1,14 @@
 """Numba kernels: compiled when first wanted, and cached on disk between runs."""
 
+import atexit
 import fcntl
 import functools
 import hashlib
 import logging
 import os
+import pickle
 import re
+import shutil
 import sys
 import tempfile
 import threading
@@ -67,6 +70,12 @@ class _Kernel:
             previous = numba.config.CACHE_DIR
             numba.config.CACHE_DIR = str(folder)
             try:
+                return jit(function)
+            except (EOFError, pickle.UnpicklingError):  # as a power cut or a full disk leaves it
+                name = f"{function.__module__.rpartition('.')[2]}.{function.__qualname__}"
+                _log.warning("the cached kernel %s is damaged, and is compiled again", name)
+                for path in folder.glob(f"*/{name}-*"):
+                    path.unlink()
                 return jit(function)
             finally:
                 numba.config.CACHE_DIR = previous
@@ -167,7 +176,8 @@ def cache_folder(package: str) -> Path | None:
         root = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
         folder = root / "tailrace" / "kernels" / source_hash(Path(*import_module(package).__path__))
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        if not all(os.access(path, os.W_OK) for path in (folder, *folder.glob("*/"))):
+            return _writable_view(folder)
     except (OSError, RuntimeError) as error:
         _log.warning(
             "kernels will be compiled at every start (%s); set XDG_CACHE_HOME to a writable folder",
@@ -175,3 +185,14 @@ def cache_folder(package: str) -> Path | None:
         )
         return None
     return folder
+
+
+def _writable_view(folder: Path) -> Path:
+    """Numba reads a cache only where it could write. This links to a read-only one's files."""
+    view = Path(tempfile.mkdtemp(prefix="tailrace-kernels-"))
+    atexit.register(shutil.rmtree, view, ignore_errors=True)
+    for path in *folder.glob("*.filled"), *folder.glob("*/*"):
+        link = view / path.relative_to(folder)
+        link.parent.mkdir(exist_ok=True)
+        link.symlink_to(path.absolute())
+    return view

@@ -10,6 +10,7 @@ import urllib.request
 
 import psutil
 import pytest
+import redis
 
 import tailrace
 from tailrace_cli.sources import EXAMPLES
@@ -68,6 +69,52 @@ def test_scenes_and_sessions_outlast_ctrl_c_and_a_kill_and_no_process_does(tmp_p
             assert len(client.scenes()) == len(EXAMPLES)
             assert client.session(session.id).state().digest == state.digest
             state = client.session(session.id).step(7)
+
+
+def test_a_log_whose_end_a_power_cut_left_as_zeros_is_copied_and_repaired(tmp_path):
+    with (
+        up(tmp_path / "data", "stack") as (addresses, children),
+        tailrace.connect(addresses["address"]) as client,
+    ):
+        url = next(filter(None, (child.environ().get("TAILRACE_REDIS") for child in children)))
+        with redis.Redis.from_url(url) as database:
+            assert database.config_get("appendfsync") == {"appendfsync": "everysec"}
+        session = client.create_session("stack", mode="stepped")
+        state = session.step(40)
+    log = max((tmp_path / "data").rglob("*.aof"), key=lambda path: path.stat().st_size)
+    log.write_bytes(damaged := log.read_bytes() + bytes(4096))
+
+    with (
+        up(tmp_path / "data", "stack") as (addresses, _),
+        tailrace.connect(addresses["address"]) as client,
+    ):
+        assert client.session(session.id).state().digest == state.digest
+    (copy,) = (tmp_path / "data").glob(f"damaged-*/{log.name}")
+    assert copy.read_bytes() == damaged
+    assert "last 4,096 bytes are lost" in " ".join((tmp_path / "log").read_text().split())
+
+
+def test_a_game_that_was_played_stays_and_costs_no_server_anything_while_idle(tmp_path):
+    hasty = {**os.environ, "TAILRACE_EXPIRE_AFTER": "3"}
+    with (
+        up(tmp_path / "data", "stack", env=hasty) as (addresses, _),
+        tailrace.connect(addresses["address"]) as client,
+    ):
+        played = client.create_session("stack", mode="stepped")
+        with played.join() as viewer:
+            viewer.key_down("KeyA")
+            played.step(5)
+        state = played.step(5)
+        client.create_session("stack", mode="stepped")
+        until(lambda: [(info.id, info.server) for info in client.sessions()] == [(played.id, "")])
+
+    with (
+        up(tmp_path / "data", "stack", env=hasty) as (addresses, _),
+        tailrace.connect(addresses["address"]) as client,
+    ):
+        assert client.session(played.id).state().digest == state.digest
+        client.session(played.id).close()
+        assert played.id not in [info.id for info in client.sessions()]
 
 
 def test_without_redis_it_serves_from_memory_and_says_so(tmp_path):

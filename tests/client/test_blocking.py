@@ -177,3 +177,15 @@ def test_threads_may_share_a_client(session):
     with ThreadPoolExecutor(4) as pool:
         states = pool.map(session.step, [1] * 40)
     assert sorted(state.tick for state in states) == list(range(1, 41))
+
+
+def test_a_recording_covers_a_run_of_far_more_than_ten_minutes(client, tmp_path, caplog):
+    scene = client.put_scene({"format": 1, "name": "long", "tick_hz": 10})
+    session = client.create_session(scene, mode="stepped")
+    session.spawn({"name": "early"})
+    early, last = session.step(5), session.step(15_000)
+    session.save(tmp_path / "run.trec")
+    opened = client.open_recording(tmp_path / "run.trec", mode="stepped")
+    assert opened.state().digest == last.digest
+    assert opened.fork(tick=5).state().digest == early.digest
+    assert "starts at tick" not in caplog.text

@@ -19,7 +19,12 @@ def cluster(pytestconfig, tmp_path_factory):
     # A slow machine cannot send inputs faster than the real limit.
     lower_rate = tmp_path_factory.mktemp("scripts") / "lower_rate.py"
     lower_rate.write_text("from tailrace_scene import limits\nlimits.INPUTS_PER_SECOND_MAX = 50\n")
-    env = {"TAILRACE_MAX_SESSIONS": "2", "TAILRACE_SEAT_HOLD": "0.1", "TAILRACE_HISTORY": "1"}
+    env = {
+        "TAILRACE_MAX_SESSIONS": "2",
+        "TAILRACE_SEAT_HOLD": "0.1",
+        "TAILRACE_HISTORY": "1",
+        "TAILRACE_JOURNAL_MIB": "0",
+    }
     env["TAILRACE_LEASE"] = "3"
     scripts = [*pytestconfig.getini("tailrace_scripts"), lower_rate]
     with tailrace.testing.cluster(workers=0, gateways=0, scripts=scripts, env=env) as cluster:

@@ -45,9 +45,9 @@ def package(tmp_path: Path) -> Path:
     return package
 
 
-def start(package: Path, program: str = PROGRAM) -> subprocess.Popen[str]:
+def start(package: Path, program: str = PROGRAM, prefix=()) -> subprocess.Popen[str]:
     return subprocess.Popen(
-        [sys.executable, "-B", "-c", program],
+        [*prefix, sys.executable, "-B", "-c", program],
         cwd=package.parent,
         env={**os.environ, "XDG_CACHE_HOME": str(package.parent / "cache")},
         stdout=subprocess.PIPE,
@@ -96,3 +96,25 @@ def test_filling_the_cache_gets_on_with_what_no_other_process_is_compiling(packa
         assert not any(folder.glob("*.filled"))
     assert output(process) == ""
     assert any(folder.rglob("scaling.*.nbc")) and any(folder.glob("*.filled"))
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+@pytest.mark.parametrize(
+    "damage", [lambda _: b"", lambda old: old[: len(old) // 2], lambda old: bytes(len(old))]
+)
+def test_a_damaged_file_in_the_cache_is_made_again(package: Path, suffix, damage) -> None:
+    output(start(package))
+    (path,) = (package.parent / "cache").rglob(f"*.{suffix}")
+    path.write_bytes(damage(path.read_bytes()))
+    warning, result = output(start(package)).splitlines()
+    assert ("scaling.scaled_ratio is damaged" in warning, result) == (True, "20.0 inf compiled")
+    assert output(start(package)) == "20.0 inf loaded"
+
+
+def test_a_cache_that_is_read_only_is_used(package: Path) -> None:
+    output(start(package))
+    for path in (package.parent / "cache").rglob("*"):
+        path.chmod(0o555)
+    # Root may write anywhere, unless it gives that up.
+    unprivileged = ["setpriv", "--bounding-set=-dac_override"] * (os.geteuid() == 0)
+    assert output(start(package, prefix=unprivileged)) == "20.0 inf loaded"

@@ -9,6 +9,7 @@ from tests.served import SCRIPTS
 def _shared():
     settings = {
         "TAILRACE_HISTORY": "50",
+        "TAILRACE_JOURNAL_MIB": "0",
         "TAILRACE_HANG_TIMEOUT": "7",  # no test may keep a server frozen for this long
         "TAILRACE_SCRIPT_TIMEOUT": "2",
     }

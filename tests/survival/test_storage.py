@@ -121,7 +121,7 @@ def test_a_full_redis_refuses_clearly_and_loses_nothing(client, database):
     assert session.step(3).digest == expected
 
 
-def test_a_long_session_keeps_a_window_of_history(client, database, tmp_path):
+def test_a_run_too_long_for_its_journal_keeps_a_window(client, database, tmp_path, caplog):
     session = start(client, DRY_POND)
     viewer = session.join(VIEW)
     digests = {}
@@ -135,6 +135,7 @@ def test_a_long_session_keeps_a_window_of_history(client, database, tmp_path):
     assert database.zrange(f"tailrace:journal:{session.id}", 0, 0, withscores=True)[0][1] == 2400
     assert database.hlen(f"tailrace:checkpoints:{session.id}") == 4
     session.save(tmp_path / "late.trec")
+    assert "late.trec starts at tick 2400" in caplog.text
     assert (
         client.open_recording(tmp_path / "late.trec", mode="stepped").state().digest
         == digests[6000]

@@ -77,7 +77,7 @@ def _freeze_scenes(path: Path) -> None:
 def _play(folder: Path) -> None:
     # So short a history drops the seed's start, and a server that could not read the checkpoints
     # cannot hide that by running the session again from there.
-    settings = {"TAILRACE_HISTORY": "0.01"}
+    settings = {"TAILRACE_HISTORY": "0.01", "TAILRACE_JOURNAL_MIB": "0"}
     scripts = [folder / "keeper.py"]
     with (
         tailrace.testing.cluster(workers=0, gateways=0, scripts=scripts, env=settings) as cluster,

@@ -59,9 +59,23 @@ def sim_server(
         float,
         _seconds("EXPIRE_AFTER", "Remove a session with no viewer and no call for this long."),
     ] = _SIM.expire_after_s,
+    keep_played: Annotated[
+        bool,
+        Option(
+            "--keep-played",
+            envvar="TAILRACE_KEEP_PLAYED",
+            help="Let no session that someone has played expire.",
+        ),
+    ] = _SIM.keep_played,
     history: Annotated[
-        float, _seconds("HISTORY", "The game time that a session keeps, for recordings and forks.")
+        float, _seconds("HISTORY", "The least game time that a session keeps, with checkpoints.")
     ] = _SIM.history_s,
+    journal_mib: Annotated[
+        float,
+        setting(
+            "JOURNAL_MIB", "Keep a whole run while its journal fits in this.", "MIB", min=0, max=1e9
+        ),
+    ] = _SIM.journal_mib,
     lease: Annotated[
         float, _seconds("LEASE", "Others take its sessions after this much silence.", 0.25)
     ] = _SIM.lease_s,
@@ -99,7 +113,9 @@ def sim_server(
         load_max=max_load,
         tick_max_ms=max_tick_ms,
         expire_after_s=expire_after,
+        keep_played=keep_played,
         history_s=history,
+        journal_mib=journal_mib,
         lease_s=lease,
         seat_hold_s=seat_hold,
         script_timeout_s=script_timeout,

@@ -110,10 +110,11 @@ def up(
         sim_arguments.append("--reloadable")
         gateway_arguments += ["--builds", str(builds)]
 
+    environment["TAILRACE_KEEP_PLAYED"] = os.environ.get("TAILRACE_KEEP_PLAYED", "1")
     # SIGINT too, since a shell starts background jobs with it ignored.
     for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
         signal.signal(number, signal.default_int_handler)
-    stack = Stack(redis or data or data_home / "tailrace", environment)
+    stack = Stack(redis or data or data_home / "tailrace", environment, is_durable=True)
     try:
         for index in range(sims):
             stack.start("sim-server", f"127.0.0.1:{0 if index else port}", sim_arguments)

@@ -12,18 +12,17 @@ from typing import IO
 
 from tailrace._errors import FailedPrecondition, Unavailable
 from tailrace._stack.process import Process
+from tailrace._stack.redis_log import check_disk, repair_log
 
 _START_TIMEOUT_S = 120.0  # it reads all its data first
 _POLL_S = 0.01
 
-# With `appendfsync no`, Redis still hands each write to the kernel before it answers, so killing
-# it loses nothing. With `everysec` it may hold writes back behind a slow fsync.
 _SETTINGS = {
     "port": "0",
     "unixsocketperm": "600",
     "save": "",
     "appendonly": "yes",
-    "appendfsync": "no",
+    "aof-load-truncated": "no",  # it would drop the end of its log in silence
     "auto-aof-rewrite-min-size": "256mb",
     "maxmemory-policy": "noeviction",
 }
@@ -36,7 +35,8 @@ def redis_program() -> str | None:
 class PrivateRedis:
     """`redis-server` on a socket that only this user can open, or else a stand-in in memory."""
 
-    def __init__(self, data: Path, log: IO[bytes] | None) -> None:
+    def __init__(self, data: Path, log: IO[bytes] | None, *, is_durable: bool) -> None:
+        """Durable data reaches the disk each second. Other data outlives only Redis itself."""
         program = redis_program()
         self.is_persistent = program is not None
         self._data = data.resolve()
@@ -47,18 +47,15 @@ class PrivateRedis:
         if program is None:
             command = [sys.executable, "-P", "-m", "tailrace_cli", "memory-redis"]
         else:
-            paths = {
+            own = {
+                "appendfsync": "everysec" if is_durable else "no",
                 "dir": self._data,
                 "unixsocket": self._socket,
                 "logfile": self._data / "redis.log",
             }
             command = [
                 program,
-                *(
-                    str(x)
-                    for key, value in (_SETTINGS | paths).items()
-                    for x in (f"--{key}", value)
-                ),
+                *(str(x) for key, value in (_SETTINGS | own).items() for x in (f"--{key}", value)),
             ]
         self.process = Process("redis", command, {}, log)
 
@@ -67,8 +64,14 @@ class PrivateRedis:
             self.process._await_address(_START_TIMEOUT_S)
             return f"redis://{self.process.address}"
         gives_up_at = time.monotonic() + _START_TIMEOUT_S
+        is_repaired = False
         while not self._answers():
-            if not self.process.running or time.monotonic() > gives_up_at:
+            if not self.process.running and not is_repaired and repair_log(self._data):
+                is_repaired = True
+                self.process._await_exit(0)
+                self.process._start()
+            elif not self.process.running or time.monotonic() > gives_up_at:
+                check_disk(self._data)
                 raise Unavailable(f"Redis did not start; see {self._data / 'redis.log'}")
             time.sleep(_POLL_S)
         self.process.address = f"unix://{self._socket}"
@@ -85,7 +88,8 @@ class PrivateRedis:
                 connection.settimeout(1)
                 connection.connect(str(self._socket))
                 connection.sendall(b"PING\r\n")
-                return connection.recv(16).startswith(b"+PONG")
+                # The second means that it is up, and that its disk is full.
+                return connection.recv(16).startswith((b"+PONG", b"-MISCONF"))
         except OSError:
             return False
 

@@ -37,10 +37,14 @@ class Stack:
         redis: str | Path,
         environment: Mapping[str, str],
         output: IO[bytes] | None = None,
+        *,
+        is_durable: bool = False,
     ) -> None:
-        """`redis` is a server's URL, or the data folder of a private one."""
+        """`redis` is a server's URL, or the data folder of a private one, as `is_durable` says."""
         self.processes: list[Process] = []
-        self.private_redis = None if isinstance(redis, str) else PrivateRedis(redis, output)
+        self.private_redis = (
+            None if isinstance(redis, str) else PrivateRedis(redis, output, is_durable=is_durable)
+        )
         self._output = output
         self._closing = threading.Event()
         self._watcher = threading.Thread(target=self._watch, name="tailrace-stack", daemon=True)

@@ -74,7 +74,8 @@ class Client:
     async def close(self) -> None:
         """Leave every session that this client has joined, and disconnect."""
         await asyncio.gather(*(viewer.close() for viewer in list(self._roster.viewers)))
-        if self._surveyor is not None:
+        # In a forked child, that task belongs to the parent.
+        if self._surveyor is not None and self._surveyor.get_loop() is asyncio.get_running_loop():
             self._surveyor.cancel()
             await asyncio.wait([self._surveyor])
         await self._connection.close()

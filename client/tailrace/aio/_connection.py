@@ -6,12 +6,13 @@ import random
 import time
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import grpc
 
-from tailrace._channels import Credentials, open_channel
+from tailrace._channels import Credentials, close_channel, open_channel
 from tailrace._errors import Error, FailedPrecondition, Unavailable, from_status
+from tailrace.aio._guarded_channel import GuardedChannel
 from tailrace.v1 import (
     cluster_pb2,
     cluster_pb2_grpc,
@@ -29,9 +30,8 @@ _PAUSE_MAX_S = 0.25  # adds little to a takeover, and costs a waiting server fou
 class Server:
     """The stubs of one sim server."""
 
-    def __init__(self, address: str, credentials: Credentials) -> None:
-        self.address = address
-        self.channel = open_channel(address, credentials)
+    def __init__(self, address: str, channel: grpc.aio.Channel) -> None:
+        self.address, self.channel = address, channel
         self.cluster = cluster_pb2_grpc.ClusterServiceStub(self.channel)
         self.previews = preview_pb2_grpc.PreviewServiceStub(self.channel)
         self.scenes = scene_pb2_grpc.SceneServiceStub(self.channel)
@@ -62,8 +62,16 @@ class Backoff:
 class Connection:
     """Sends each attempt to one server, and turns to the next when that one is unavailable."""
 
-    def __init__(self, addresses: Sequence[str], retry_s: float, credentials: Credentials) -> None:
-        self.retry_s, self.credentials = retry_s, credentials
+    def __init__(
+        self,
+        addresses: Sequence[str],
+        retry_s: float,
+        credentials: Credentials,
+        *,
+        is_guarded: bool = True,
+    ) -> None:
+        """Within a cluster, links are fast and have no proxy, so channels need not be guarded."""
+        self.retry_s, self.credentials, self._is_guarded = retry_s, credentials, is_guarded
         self._given = list(addresses)
         self._addresses = list(addresses)
         self._servers: dict[str, Server] = {}
@@ -88,7 +96,9 @@ class Connection:
 
     def _server_at(self, address: str) -> Server:
         if address not in self._servers:
-            self._servers[address] = Server(address, self._credentials_for(address))
+            make = GuardedChannel if self._is_guarded else open_channel
+            channel = cast(grpc.aio.Channel, make(address, self._credentials_for(address)))
+            self._servers[address] = Server(address, channel)
         return self._servers[address]
 
     def _credentials_for(self, address: str) -> Credentials:
@@ -179,8 +189,4 @@ class Connection:
     async def close(self) -> None:
         self._closed, servers, self._servers = True, self._servers, {}
         for server in servers.values():
-            # A cancelled call reports back a moment later, and gRPC prints a traceback if its loop
-            # has closed by then. It has no way to wait for that. This returns at once, but by the
-            # same queue, and so behind those reports on all but a very busy machine.
-            await server.channel.wait_for_state_change(grpc.ChannelConnectivity.SHUTDOWN)
-            await server.channel.close()
+            await (server.channel.close() if self._is_guarded else close_channel(server.channel))

@@ -66,9 +66,18 @@ class JoinLink:
     def check(self) -> None:
         if self._error is not None:
             raise self._error
+        if self._is_inherited:
+            raise FailedPrecondition("this viewer belongs to the process that joined; join again")
+
+    @property
+    def _is_inherited(self) -> bool:
+        """By a forked child."""
+        return self._task.get_loop() is not asyncio.get_running_loop()
 
     async def close(self) -> None:
         """Leave, after delivering what is left. If no server answers, the seat times out."""
+        if self._is_inherited:
+            return
         self.is_leaving = True
         self._notify()
         await asyncio.wait([self._task], timeout=_LEAVE_TIMEOUT_S)

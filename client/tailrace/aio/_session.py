@@ -21,6 +21,7 @@ from tailrace._values import SessionInfo, State
 from tailrace._wire import json_to_wire, viewport_to_wire
 from tailrace.aio._connection import Connection, Server
 from tailrace.aio._roster import Roster
+from tailrace.aio._uploads import write_recording_file
 from tailrace.aio._viewer import Viewer
 from tailrace.v1 import session_pb2
 from tailrace_scene import limits
@@ -137,7 +138,7 @@ class Session:
 
     async def save(self, path: str | os.PathLike[str]) -> None:
         """Write a recording, for `tailrace replay` or `Client.open_recording`."""
-        await asyncio.to_thread(Path(path).write_bytes, await self._recording())
+        await asyncio.to_thread(write_recording_file, Path(path), await self._recording())
 
     async def ticket(
         self, *, player: int | None = None, spectate: bool = False, expires_in_s: float = 86_400

@@ -1,7 +1,10 @@
 """Reading scenes on this machine, and sending files to a cluster."""
 
+import io
+import json
 import logging
 import os
+import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -59,3 +62,15 @@ def read_recording_file(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise InvalidArgument(f"{path}: cannot be read: {error.strerror}") from None
+
+
+def write_recording_file(path: Path, content: bytes) -> None:
+    path.write_bytes(content)
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        first_tick = json.loads(archive.read("recording.json"))["first_tick"]
+    if first_tick:
+        logging.getLogger("tailrace").warning(
+            "%s starts at tick %d, since the session no longer keeps its earlier inputs",
+            path,
+            first_tick,
+        )

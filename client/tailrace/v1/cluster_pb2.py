@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19tailrace/v1/cluster.proto\x12\x0btailrace.v1\"\x15\n\x13WatchClusterRequest\")\n\x14WatchClusterResponse\x12\x11\n\taddresses\x18\x01 \x03(\t\"\x13\n\x11GetClusterRequest\"P\n\x12GetClusterResponse\x12\x11\n\taddresses\x18\x01 \x03(\t\x12\x0f\n\x07web_url\x18\x02 \x01(\t\x12\x16\n\x0erender_workers\x18\x03 \x01(\r2\xb6\x01\n\x0e\x43lusterService\x12M\n\nGetCluster\x12\x1e.tailrace.v1.GetClusterRequest\x1a\x1f.tailrace.v1.GetClusterResponse\x12U\n\x0cWatchCluster\x12 .tailrace.v1.WatchClusterRequest\x1a!.tailrace.v1.WatchClusterResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19tailrace/v1/cluster.proto\x12\x0btailrace.v1\"\x15\n\x13WatchClusterRequest\"=\n\x14WatchClusterResponse\x12\x11\n\taddresses\x18\x01 \x03(\t\x12\x12\n\nserver_ids\x18\x02 \x03(\t\"\x13\n\x11GetClusterRequest\"P\n\x12GetClusterResponse\x12\x11\n\taddresses\x18\x01 \x03(\t\x12\x0f\n\x07web_url\x18\x02 \x01(\t\x12\x16\n\x0erender_workers\x18\x03 \x01(\r2\xb6\x01\n\x0e\x43lusterService\x12M\n\nGetCluster\x12\x1e.tailrace.v1.GetClusterRequest\x1a\x1f.tailrace.v1.GetClusterResponse\x12U\n\x0cWatchCluster\x12 .tailrace.v1.WatchClusterRequest\x1a!.tailrace.v1.WatchClusterResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,11 +34,11 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_WATCHCLUSTERREQUEST']._serialized_start=42
   _globals['_WATCHCLUSTERREQUEST']._serialized_end=63
   _globals['_WATCHCLUSTERRESPONSE']._serialized_start=65
-  _globals['_WATCHCLUSTERRESPONSE']._serialized_end=106
-  _globals['_GETCLUSTERREQUEST']._serialized_start=108
-  _globals['_GETCLUSTERREQUEST']._serialized_end=127
-  _globals['_GETCLUSTERRESPONSE']._serialized_start=129
-  _globals['_GETCLUSTERRESPONSE']._serialized_end=209
-  _globals['_CLUSTERSERVICE']._serialized_start=212
-  _globals['_CLUSTERSERVICE']._serialized_end=394
+  _globals['_WATCHCLUSTERRESPONSE']._serialized_end=126
+  _globals['_GETCLUSTERREQUEST']._serialized_start=128
+  _globals['_GETCLUSTERREQUEST']._serialized_end=147
+  _globals['_GETCLUSTERRESPONSE']._serialized_start=149
+  _globals['_GETCLUSTERRESPONSE']._serialized_end=229
+  _globals['_CLUSTERSERVICE']._serialized_start=232
+  _globals['_CLUSTERSERVICE']._serialized_end=414
 # @@protoc_insertion_point(module_scope)

@@ -129,14 +129,22 @@ class GrpcServer:
             )
         except RuntimeError:
             raise StartError(f"cannot listen on {address}") from None
-        self._health = health.aio.HealthServicer()
+        self._role, self._health = role, health.aio.HealthServicer()
 
     async def start(self, public_services: Sequence[str]) -> None:
         health_pb2_grpc.add_HealthServicer_to_server(self._health, self.grpc)
         names = [*public_services, health.SERVICE_NAME, reflection.SERVICE_NAME]
         reflection.enable_server_reflection(names, self.grpc)
-        for name in ("", *public_services):
-            await self._health.set(name, health_pb2.HealthCheckResponse.SERVING)
+
+        async def report() -> None:
+            status = health_pb2.HealthCheckResponse
+            for name in ("", *public_services):
+                await self._health.set(
+                    name, status.SERVING if self._role.health.has_store else status.NOT_SERVING
+                )
+
+        self._role.health.listeners.append(report)
+        await report()
         await self.grpc.start()
 
     async def drain(self) -> None:

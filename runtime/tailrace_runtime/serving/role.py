@@ -95,8 +95,12 @@ async def announced(role: Role, members: Members, load: Callable[[], Load]) -> A
         while True:
             await asyncio.sleep(HEARTBEAT_S)
             role.health.note_alive()
-            with contextlib.suppress(Error):  # the store logs an outage
+            try:
                 await members.beat(load())
+            except Error:  # the store logs an outage
+                await role.health.note_store(is_working=False)
+            else:
+                await role.health.note_store(is_working=True)
 
     await members.beat(load())
     beating = asyncio.create_task(keep_beating())

@@ -14,7 +14,13 @@ from redis import exceptions
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 
-from tailrace._errors import FailedPrecondition, InvalidArgument, ResourceExhausted, Unavailable
+from tailrace._errors import (
+    Error,
+    FailedPrecondition,
+    InvalidArgument,
+    ResourceExhausted,
+    Unavailable,
+)
 from tailrace_runtime.store.url import without_password
 
 log = logging.getLogger(__name__)
@@ -69,7 +75,8 @@ class Store:
             raise InvalidArgument(f'"{self.url}" has a wrong option: {error}') from None
         self.away_at = 0.0
         """When Redis last failed to answer, on the monotonic clock."""
-        self._away = False
+        self.fault: Error | None = None
+        """Why Redis is of no use now, until a write succeeds."""
         self._gathered: list[tuple[Command, asyncio.Future[Any]]] = []
         self._gatherers: set[asyncio.Task[None]] = set()
 
@@ -129,14 +136,23 @@ class Store:
                         (replies[index],) = await self._exchange([commands[index]])
         except (exceptions.ConnectionError, exceptions.TimeoutError, OSError) as error:
             cause = str(error) or "timed out"
-            if not self._away:
-                log.warning("Redis at %s is away: %s", self.url, cause)
-            self._away, self.away_at = True, time.monotonic()
-            raise Unavailable(f"Redis does not answer: {cause}") from None
-        if self._away:
-            self._away = False
-            log.info("Redis is back")
+            self._note_fault(fault := Unavailable(f"Redis does not answer: {cause}"))
+            raise fault from None
+        for reply in replies:
+            if isinstance(reply, Exception) and _takes_no_writes(reply):
+                self._note_fault(_refusal(reply))
         return [_refusal(reply) if isinstance(reply, Exception) else reply for reply in replies]
+
+    def note_written(self) -> None:
+        """A replica, or a Redis whose disk is full, still answers reads."""
+        if self.fault is not None:
+            self.fault = None
+            log.info("Redis is back")
+
+    def _note_fault(self, fault: Error) -> None:
+        if self.fault is None or str(self.fault).partition(":")[0] != str(fault).partition(":")[0]:
+            log.warning("%s (at %s)", fault, self.url)
+        self.fault, self.away_at = fault, time.monotonic()
 
     async def info(self, section: str) -> dict[str, str]:
         """Empty where INFO is forbidden, as it is on some hosted servers."""
@@ -172,12 +188,31 @@ class Store:
                     replies.append(await connection.read_response())
                 except exceptions.ResponseError as refusal:
                     replies.append(refusal)
+            if any(isinstance(reply, Exception) and _is_demoted(reply) for reply in replies):
+                # The same address may now lead to the new primary, but only for a new connection.
+                await connection.disconnect()
+                await self._pool.disconnect(inuse_connections=False)
             return replies
         finally:
             await self._pool.release(connection)
 
 
-def _refusal(error: Exception) -> Exception:
+def _is_demoted(error: Exception) -> bool:
+    """From within a script, the code is in the middle of the message."""
+    is_replica = isinstance(error, exceptions.ReadOnlyError) or "READONLY " in str(error)
+    return is_replica or "instance state changed" in str(error)  # to a call that was blocking
+
+
+def _takes_no_writes(error: Exception) -> bool:
+    return _is_demoted(error) or "MISCONF " in str(error)
+
+
+def _refusal(error: Exception) -> Error:
+    if _is_demoted(error):
+        return Unavailable("Redis is a read-only replica: its address must lead to the primary")
+    if "MISCONF " in str(error):
+        cause = str(error).partition("MISCONF ")[2].partition(" script: ")[0]
+        return ResourceExhausted(f"Redis cannot write to its disk, which may be full: {cause}")
     if isinstance(error, exceptions.OutOfMemoryError) or "OOM " in str(error):
         return ResourceExhausted(_FULL)
     return Unavailable(f"Redis refuses: {error}")

@@ -72,6 +72,7 @@ class Members:
         if not self._left:
             beat = operation("beat", self._member, _LOAD.dump_json(load), _LIFETIME_MS)
             flat = await self._store.run(beat)
+            self._store.note_written()
             loads = map(_LOAD.validate_json, flat[1::2])
             self._loads = dict(zip(map(bytes.decode, flat[::2]), loads, strict=True))
             for listener in self.listeners:

@@ -167,6 +167,10 @@ class Sessions:
     async def release(self, session_id: str, token: str) -> None:
         await self.store.run(operation("release_session", session_id, token))
 
+    async def shelve(self, session_id: str, token: str) -> None:
+        """Leave it in Redis, where no server takes it up until a call asks for it."""
+        await self.store.run(operation("shelve_session", session_id, token))
+
     async def orphans(self, count: int, wait_max_s: float) -> tuple[list[str], float]:
         """Sessions that nobody holds, and the time until the first lease ends, if that is less."""
         ids, wait_ms = await self.store.run(operation("orphans", count, round(wait_max_s * 1000)))

@@ -36,6 +36,9 @@ class Head:
     failure: str = ""
     requests: dict[str, int] = field(default_factory=dict)
     """The tick that each recent step was to end on, by request ID."""
+    is_played: bool = False
+    journal_bytes: int = 0
+    """Of all the records that it has had."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """ClusterService. `proto/tailrace/v1/cluster.proto` says what each call does."""
 
 import asyncio
+import hashlib
 from collections.abc import AsyncIterator
 
 from tailrace.v1 import cluster_pb2, cluster_pb2_grpc
@@ -13,6 +14,7 @@ class ClusterService(cluster_pb2_grpc.ClusterServiceServicer):
     def __init__(self, members: Members, public_address: str | None) -> None:
         self._members, self._public_address = members, public_address
         self._addresses: list[str] = []
+        self._server_ids: set[str] = set()
         self._listeners: set[asyncio.Event] = set()
         members.listeners.append(self._compare)
 
@@ -32,13 +34,17 @@ class ClusterService(cluster_pb2_grpc.ClusterServiceServicer):
         with listening(self._listeners) as changed:
             while True:
                 changed.clear()
-                yield cluster_pb2.WatchClusterResponse(addresses=self._addresses)
+                yield cluster_pb2.WatchClusterResponse(
+                    addresses=self._addresses, server_ids=self._server_ids
+                )
                 await changed.wait()
 
     def _compare(self) -> None:
-        public = self._public_address
-        addresses = [public] if public else list(self._members.loads("sim-server"))
-        if addresses != self._addresses:
-            self._addresses = addresses
+        addresses, ids = list(self._members.loads("sim-server")), set()
+        if self._public_address:
+            ids = {hashlib.sha256(address.encode()).hexdigest()[:16] for address in addresses}
+            addresses = [self._public_address]
+        if (addresses, ids) != (self._addresses, self._server_ids):
+            self._addresses, self._server_ids = addresses, ids
             for listener in self._listeners:
                 listener.set()

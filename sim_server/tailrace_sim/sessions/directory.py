@@ -25,6 +25,7 @@ _RENEWALS_PER_LEASE = 5
 # A scan comes when a lease is due to end. The longest wait is for those that are given up early.
 _SCAN_WAIT_MIN_S, _SCAN_WAIT_MAX_S = 0.1, 0.5
 _OUTAGE_RETRY_S = 0.1
+_SHELVE_AFTER_S = 60.0
 
 
 class Elsewhere(Exception):
@@ -248,7 +249,8 @@ class Directory:
                     self._renewal.clear()
                     await self._renewal.wait()
         if self._has_lapsed:
-            raise Unavailable("Redis does not answer, so the session is paused")
+            fault = self._store.store.fault or Unavailable("Redis does not answer")
+            raise type(fault)(f"the session is paused. {fault}")
 
     async def _renew(self) -> None:
         while True:
@@ -276,7 +278,9 @@ class Directory:
     async def _adopt_orphan(self, session_id: str) -> None:
         if session_id in self._unrunnable:
             if await self._unrun_s(session_id) > self._settings.expire_after_s:
-                await self.close(session_id)
+                # It may be a saved game, which only wants its scripts back.
+                keeps = self._settings.keep_played
+                await (self._store.shelve(session_id, "") if keeps else self.close(session_id))
         elif session_id not in self._tokens:
             with contextlib.suppress(Exception):  # `_bring_up` logs what is worth logging
                 await self._arrive(session_id, self._take_over)
@@ -287,11 +291,29 @@ class Directory:
             for session in list(self.sessions.values()):
                 session.upkeep(self._settings.seat_hold_s)
             held = time.monotonic() - self._renewed_at < self._settings.lease_s / 2
-            idle_since = time.monotonic() - self._settings.expire_after_s
-            expired = [
-                key for key, session in self.sessions.items() if session.used_at < idle_since
-            ]
-            if held and expired:
-                log.info("expired", extra={"session": expired[0]})
-                with contextlib.suppress(NotFound, Unavailable):
-                    await self.close(expired[0])
+            if held and (idle := next(filter(self._is_idle, self.sessions.values()), None)):
+                with contextlib.suppress(Error):
+                    await self._retire(idle)
+
+    def _is_kept(self, session: Session) -> bool:
+        return self._settings.keep_played and session.journal.is_played
+
+    def _is_idle(self, session: Session) -> bool:
+        idle_s = time.monotonic() - session.used_at
+        if self._is_kept(session):  # once nobody holds a seat in it
+            return (
+                idle_s > min(_SHELVE_AFTER_S, self._settings.expire_after_s)
+                and not session.seats.viewers
+            )
+        return idle_s > self._settings.expire_after_s
+
+    async def _retire(self, session: Session) -> None:
+        if not self._is_kept(session):
+            log.info("expired", extra={"session": session.id})
+            await self.close(session.id)
+            return
+        await session.journal.commit()
+        if self._is_idle(session) and (token := self._tokens.get(session.id)):
+            log.info("shelved until it is wanted", extra={"session": session.id})
+            self.drop(session.id, Unavailable("the session is being put away"))
+            await self._store.shelve(session.id, token)

@@ -6,7 +6,7 @@ import hashlib
 import logging
 import secrets
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tailrace._errors import InvalidArgument, SessionFailed, Unavailable, wrong_scene
 from tailrace._tokens import Grant
@@ -24,7 +24,7 @@ from tailrace_sim.sessions.admission import weigh
 from tailrace_sim.sessions.directory import Directory
 from tailrace_sim.sessions.scene_cache import summarize
 from tailrace_sim.sessions.session import Session
-from tailrace_sim.world.inputs import Left
+from tailrace_sim.world.inputs import Edit, Left
 from tailrace_sim.world.world import checkpoint_period
 
 log = logging.getLogger(__name__)
@@ -163,10 +163,15 @@ def _is_sound(tick: int, sealed: bytes) -> bool:
 
 
 def _writes_of(history: History) -> Writes:
-    writes = Writes()
-    writes.set_head(HEAD.write(Head(history.last_tick, history.last_tick, history.first_tick)))
+    writes, size = Writes(), 0
     for record in history.records():
-        writes.add_record(record.tick, RECORD.write(record))
+        writes.add_record(record.tick, sealed := RECORD.write(record))
+        size += len(sealed)
+    is_played = any(
+        not isinstance(item, Edit) for items in history.inputs.values() for item in items
+    )
+    head = Head(history.last_tick, history.last_tick, history.first_tick)
+    writes.set_head(HEAD.write(replace(head, is_played=is_played, journal_bytes=size)))
     for tick, sealed in history.checkpoints.items():
         writes.set_checkpoint(tick, sealed)
     return writes

@@ -11,7 +11,7 @@ from tailrace_sim.history.retention import retained
 from tailrace_sim.history.sealed import seal_checkpoint
 from tailrace_sim.sessions.seats import Viewer
 from tailrace_sim.stepping.runner import Runner
-from tailrace_sim.world.inputs import Input
+from tailrace_sim.world.inputs import Edit, Input
 
 _REQUESTS_KEPT = 32
 
@@ -52,7 +52,10 @@ class Journal:
         runner: Runner,
         fingerprint: str,
         window_ticks: int,
+        whole_bytes_max: float,
     ) -> None:
+        """It keeps the whole run while that fits in `whole_bytes_max`, and then a window of it."""
+        self.is_played = head.is_played
         self.paused, self.failure = head.paused, head.failure
         self.requests = dict(head.requests)
         self.stall: Error | None = None
@@ -67,7 +70,8 @@ class Journal:
         self._entry, self._position = entry, entry.position
         self._runner, self._fingerprint = runner, fingerprint
         self._checkpoint_ticks, self._first_tick = set(checkpoint_ticks), head.first_tick
-        self._window_ticks = window_ticks
+        self._window_ticks, self._whole_bytes_max = window_ticks, whole_bytes_max
+        self._bytes = head.journal_bytes
         self._next = _Batch()
         self._in_flight: _InFlight | None = None
         self._closed: Error | None = None
@@ -80,6 +84,7 @@ class Journal:
     def add(self, inputs: Collection[Input] = (), viewer: Viewer | None = None) -> None:
         """Store these soon, along with the head, and any new checkpoint and digests."""
         self._next.inputs += inputs
+        self.is_played = self.is_played or any(not isinstance(item, Edit) for item in inputs)
         if viewer is not None:
             self._next.viewers[viewer.id] = viewer
         self._changed = True
@@ -149,12 +154,12 @@ class Journal:
         if position == self._entry.position + 1:
             writes.clear_attempts()
         if batch.inputs:
-            writes.add_record(tick + 1, RECORD.write(Record(tick + 1, position, batch.inputs)))
+            self._add_record(writes, Record(tick + 1, position, batch.inputs))
         for viewer in batch.viewers.values():
             writes.set_viewer(viewer.id, None if viewer.has_left else VIEWER.write(viewer.record()))
         while runner.digests:
             at, value = runner.digests.popleft()
-            writes.add_record(at, RECORD.write(Record(at, digest=Digest(value, self._fingerprint))))
+            self._add_record(writes, Record(at, digest=Digest(value, self._fingerprint)))
         if runner.checkpoints:
             self._add_checkpoints(writes)
         head = Head(
@@ -165,6 +170,8 @@ class Journal:
             self.paused,
             self.failure,
             self.requests,
+            self.is_played,
+            self._bytes,
         )
         writes.set_head(HEAD.write(head))
         sequences = {viewer: viewer.sequence for viewer in batch.viewers.values()}
@@ -172,14 +179,18 @@ class Journal:
             Append(self._entry.id, self._entry.token, position, writes), batch, head, sequences
         )
 
+    def _add_record(self, writes: Writes, record: Record) -> None:
+        writes.add_record(record.tick, sealed := RECORD.write(record))
+        self._bytes += len(sealed)
+
     def _add_checkpoints(self, writes: Writes) -> None:
         while self._runner.checkpoints:
             checkpoint = self._runner.checkpoints.popleft()
             self._checkpoint_ticks.add(checkpoint.tick)
             writes.set_checkpoint(checkpoint.tick, seal_checkpoint(checkpoint))
-        kept, self._first_tick = retained(
-            self._checkpoint_ticks, self._first_tick, self._window_ticks
-        )
+        kept, window_start = retained(self._checkpoint_ticks, self._first_tick, self._window_ticks)
+        if self._first_tick or self._bytes > self._whole_bytes_max:
+            self._first_tick = window_start
         for tick in self._checkpoint_ticks - kept:
             writes.set_checkpoint(tick, None)
         self._checkpoint_ticks = kept

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from tailrace._errors import SessionFailed
 from tailrace_runtime.store.sessions import Entry, Sessions
+from tailrace_scene.limits import MIB
 from tailrace_scene.model.scene import Scene
 from tailrace_scene.view import Viewport
 from tailrace_sim.history.fingerprint import fingerprint
@@ -155,7 +156,13 @@ class Revival:
             runner.gate.started = head.until_tick
         window_ticks = math.ceil(workshop.settings.history_s * meta.scene.tick_hz)
         journal = Journal(
-            entry, head, self._checkpoint_ticks, runner, self._fingerprint, window_ticks
+            entry,
+            head,
+            self._checkpoint_ticks,
+            runner,
+            self._fingerprint,
+            window_ticks,
+            workshop.settings.journal_mib * MIB,
         )
         viewers = {key: VIEWER.read(record) for key, record in entry.viewers.items()}
         seats = Seats(meta.scene.players, self._controls, viewers, in_world, runner.view_at)

@@ -11,7 +11,9 @@ class SimSettings:
     """0 is no limit."""
     tick_max_ms: float = 1500
     expire_after_s: float = 3600
+    keep_played: bool = False
     history_s: float = 600
+    journal_mib: float = 32
     lease_s: float = 1.5
     seat_hold_s: float = 30
     script_timeout_s: float = 3

@@ -94,6 +94,15 @@ function operations.release_session(id, token)
   return redis.call('ZADD', key('leases'), 0, id)
 end
 
+-- With no entry among the leases it is no orphan, so it is claimed only when a call asks for it.
+function operations.shelve_session(id, token)
+  if redis.call('EXISTS', key('session', id)) == 0 then return 0 end
+  if is_leased(id) and not holds(id, token) then return 0 end
+  even_when_full()
+  redis.call('HSET', key('session', id), 'token', '-', 'owner', '', 'attempts', 0)
+  return redis.call('ZREM', key('leases'), id)
+end
+
 -- Those whose leases have run out, and the milliseconds until the next does, up to a limit.
 function operations.orphans(count, wait_max_ms)
   local now = now_ms()
