@@ -19,6 +19,7 @@ from tailrace_scene.model.scene import Scene
 from tailrace_scene.problems import Problem, SceneError
 from tailrace_sim.scripting import stock
 from tailrace_sim.scripting.faults import faults_of
+from tailrace_sim.scripting.imports import source_hash
 from tailrace_sim.scripting.state.catalog import catalog_of
 
 ENTRY_POINT_GROUP = "tailrace.scripts"
@@ -42,7 +43,7 @@ class _Classes(dict[str, type[Script]]):
 class Registry:
     classes: dict[str, type[Script]]
     source_hashes: dict[str, str]
-    """For each script, a hash of its file and of those that were registered along with it."""
+    """For each script, a hash of the files that were registered with it, and of their imports."""
 
 
 def load_registry(paths: Sequence[Path] = (), shipped: Sequence[ModuleType] = ()) -> Registry:
@@ -63,7 +64,8 @@ def load_registry(paths: Sequence[Path] = (), shipped: Sequence[ModuleType] = ()
     own: dict[str, type[Script]] = {}
     for path in paths:
         modules = [_import(file) for file in _files(path)]
-        for script in _register(registry, modules):
+        # The modules beside them include those that they have imported by a computed name.
+        for script in _register(registry, modules, _loaded_from({_folder_of(path)})):
             earlier = own.setdefault(script.__name__, script)
             if earlier is not script:
                 files = f"{inspect.getfile(earlier)} and {inspect.getfile(script)}"
@@ -75,7 +77,7 @@ def reload_registry(
     registry: Registry, paths: Sequence[Path], shipped: Sequence[ModuleType] = ()
 ) -> None:
     """Import the files afresh, into a registry that is in use. A failure changes nothing."""
-    folders = {(path if path.is_dir() else path.resolve().parent).resolve() for path in paths}
+    folders = set(map(_folder_of, paths))
     earlier = _forget_modules(folders)
     importlib.invalidate_caches()
     # Cached bytecode is trusted by a file's size and whole second, which two saves can share.
@@ -153,29 +155,42 @@ def is_authors(frame: FrameType) -> bool:
 _own_modules: set[str] = set()
 
 
-def _forget_modules(folders: set[Path]) -> dict[str, ModuleType]:
+def _folder_of(path: Path) -> Path:
+    return (path if path.is_dir() else path.resolve().parent).resolve()
+
+
+def _loaded_from(folders: set[Path]) -> list[str]:
     """Those imported from the folders themselves, and not from a virtual environment in one."""
-    loaded, tops = dict(sys.modules), set()
-    for name, module in loaded.items():
+    names = []
+    for name, module in dict(sys.modules).items():
         spec = vars(module).get("__spec__") if isinstance(module, ModuleType) else None
         if spec is None or not spec.has_location:
             continue
         top = name.partition(".")[0]
         starts = (str(folder / top) + end for folder in folders for end in (".py", "/"))
-        if name.startswith("_scripts_") or spec.origin.startswith(tuple(starts)):
-            tops.add(top)
-            with contextlib.suppress(OSError):
-                Path(importlib.util.cache_from_source(spec.origin)).unlink()
+        if spec.origin.startswith(tuple(starts)):
+            names.append(name)
+    return names
+
+
+def _forget_modules(folders: set[Path]) -> dict[str, ModuleType]:
+    loaded, tops = dict(sys.modules), set()
+    for name in [*_loaded_from(folders), *(key for key in loaded if key.startswith("_scripts_"))]:
+        tops.add(name.partition(".")[0])
+        with contextlib.suppress(OSError):
+            Path(importlib.util.cache_from_source(inspect.getfile(loaded[name]))).unlink()
     return {name: sys.modules.pop(name) for name in loaded if name.partition(".")[0] in tops}
 
 
-def _register(registry: Registry, modules: Sequence[ModuleType]) -> list[type[Script]]:
-    sources = b"".join(Path(inspect.getfile(module)).read_bytes() for module in modules)
+def _register(
+    registry: Registry, modules: Sequence[ModuleType], neighbours: Sequence[str] = ()
+) -> list[type[Script]]:
+    sources = source_hash(modules, neighbours)
     scripts = [script for module in modules for script in _scripts_in(module)]
     for script in scripts:
         catalog_of(script)  # now, since a reload would put other modules in the place of its own
         registry.classes[script.__name__] = script
-        registry.source_hashes[script.__name__] = hashlib.sha256(sources).hexdigest()
+        registry.source_hashes[script.__name__] = sources
     return scripts
 
 
