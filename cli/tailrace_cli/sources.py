@@ -26,6 +26,22 @@ def open_scene(name: str, root: Path | None = None) -> SceneFile:
     return SceneFile.open(path, root)
 
 
+def reach(root: Path | None) -> Path:
+    """The SDK's `root` for an author's own scene, which without --root may name any file."""
+    return root or Path("/")
+
+
+def refuse_namesakes(files: Sequence[SceneFile], names: Sequence[str]) -> None:
+    """Of two scenes with one name, a cluster would keep only the second."""
+    first_of: dict[str, SceneFile] = {}
+    for file, name in zip(files, names, strict=True):
+        if (first := first_of.setdefault(name, file)).identity != file.identity:
+            raise Mistake(
+                f'{first.path} and {file.path} would both be stored as "{name}"; '
+                "give one of them another `name`"
+            )
+
+
 def tell_warnings(file: SceneFile) -> None:
     """Of a file whose scene has been read."""
     for warning in file.warnings:

@@ -14,6 +14,7 @@ import tailrace
 from tailrace._blocking import wait
 from tailrace._channels import Credentials, open_channel
 from tailrace.internal import reload_pb2, reload_pb2_grpc
+from tailrace_cli.sources import reach
 from tailrace_scene.problems import SceneError
 from tailrace_scene.readers.scene_file import SceneFile
 from tailrace_web.builds import Build, write_builds
@@ -107,7 +108,7 @@ class Watcher:
             scene.names.add(file.scene().name)
             if self._script_error:
                 return self._script_error
-            session = client.create_session(client.put_scene(scene.path, root=scene.root))
+            session = client.create_session(client.put_scene(scene.path, root=reach(scene.root)))
             created = session.info().created
             scene.first_built = since = scene.first_built or created
             scene.session = session.id

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 import tailrace
+from tailrace import _project
 
 if TYPE_CHECKING:
     from tailrace.testing import Cluster
@@ -31,10 +32,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    patch = pytest.MonkeyPatch()
+    config.add_cleanup(patch.undo)
+    patch.setattr(_project, "pytest_root", config.rootpath)
     if config.getoption("--tailrace-update"):
-        patch = pytest.MonkeyPatch()
         patch.setenv("TAILRACE_UPDATE_GOLDENS", "1")
-        config.add_cleanup(patch.undo)
 
 
 @pytest.fixture(scope="session")
@@ -59,6 +61,7 @@ def tailrace_client(
 ) -> Iterator[tailrace.Client]:
     """A client. The sessions that it makes are closed after the test, and saved if that failed."""
     with tailrace.connect(tailrace_address) as client:
+        client._inner._previews.project = _project.project_root()
         request.node.stash[_CLIENT] = client
         yield client
         for session_id in list(client._inner._roster.made):

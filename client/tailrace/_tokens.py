@@ -21,7 +21,7 @@ Limit = Annotated[float, Field(ge=0, le=limits.NUMBER_MAX)]
 
 
 class Grant(BaseModel):
-    """A token's claims. A limit of 0 is none."""
+    """A token's claims. A limit that is None is no limit, and one of 0 allows nothing."""
 
     model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False)
 
@@ -30,9 +30,9 @@ class Grant(BaseModel):
     scope: str
     """With spaces between. A ticket's is its role, "player" or "spectator"."""
     exp: int | float | None = None
-    sessions: Annotated[int, Field(ge=0, le=limits.NUMBER_MAX)] = 0
-    calls_per_second: Limit = 0
-    upload_mib_per_hour: Limit = 0
+    sessions: Annotated[int, Field(ge=0, le=limits.NUMBER_MAX)] | None = None
+    calls_per_second: Limit | None = None
+    upload_mib_per_hour: Limit | None = None
     session: str = ""
     """The only one that a ticket opens."""
     player: Annotated[int, Field(ge=0, le=limits.PLAYERS_MAX)] = 0
@@ -82,13 +82,14 @@ def make_token(
     scopes: Iterable[Scope],
     *,
     expires_in_s: float | None = None,
-    sessions: int = 0,
-    calls_per_second: float = 0,
-    upload_mib_per_hour: float = 0,
+    sessions: int | None = None,
+    calls_per_second: float | None = None,
+    upload_mib_per_hour: float | None = None,
 ) -> str:
     """An API token for the cluster that has this secret. No server is asked.
 
-    Tokens of one name share their sessions and their limits. A limit of 0 is none.
+    Tokens of one name share their sessions and their limits. A limit that is not given is none,
+    and one of 0 allows nothing.
     """
     if "," in name or name != name.strip():
         raise InvalidArgument(

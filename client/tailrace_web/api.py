@@ -90,7 +90,10 @@ class Api:
             return _json_response(await self._create(caller_of(request), name, request_id))
 
     async def _live(self, request: Request) -> Response:
-        """Find the newest live session of a scene's current revision, or start one."""
+        """Find the newest live session of a scene's current revision, or start one.
+
+        A page that was reloaded names the session that it was `in`, which comes before any newer.
+        """
         caller = caller_of(request)
         with _scene_named(request) as name:
             naming = scene_pb2.GetSceneRequest(scene=name)
@@ -105,7 +108,8 @@ class Api:
             ]
             if not candidates:
                 return _json_response(await self._create(caller, scene.revision, uuid.uuid4().hex))
-        return _json_response(max(candidates, key=lambda it: it.create_time.ToNanoseconds()))
+        own = [session for session in candidates if session.id == request.query_params.get("in")]
+        return _json_response(max(own or candidates, key=lambda it: it.create_time.ToNanoseconds()))
 
     async def _get_session(self, request: Request) -> Response:
         return _json_response(await self._session(request))

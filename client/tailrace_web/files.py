@@ -1,19 +1,22 @@
-"""The images and fonts that a HUD names. No other asset leaves the servers this way."""
+"""The images and fonts of a session's screens, for its viewers. No other asset leaves this way."""
 
 import asyncio
+import json
 import re
 
+from cachetools import LRUCache
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 
 from tailrace._channels import bearer
 from tailrace._errors import DeadlineExceeded, NotFound
 from tailrace.aio._connection import Connection, Server
-from tailrace.v1 import scene_pb2
-from tailrace_scene import limits
+from tailrace.v1 import scene_pb2, session_pb2
+from tailrace_scene.model.files import file_ids_in
 from tailrace_scene.paint.assets import BUILT_IN_FONTS
+from tailrace_web.callers import Caller, caller_of
 
-_ASSET_ID = re.compile("[0-9a-f]{64}")
+_REVISIONS_KEPT = 1024
 _MEDIA_TYPES = {
     "image/png": re.compile(rb"\x89PNG\r\n\x1a\n"),
     "image/jpeg": re.compile(rb"\xff\xd8\xff"),
@@ -26,38 +29,51 @@ _RETRY_S = 5.0
 _TIMEOUT_S = 60.0
 
 
-async def get_file(connection: Connection, token: str, request: Request) -> Response:
-    """The token is the gateway's own."""
-    file_id = request.path_params["id"]
-    if file_id in BUILT_IN_FONTS:
-        return FileResponse(BUILT_IN_FONTS[file_id], media_type="font/ttf", headers=_HEADERS)
-    missing = NotFound(f'no image or font has the ID "{file_id[:80]}"')
-    if not _ASSET_ID.fullmatch(file_id):
-        raise missing
+class Files:
+    def __init__(self, connection: Connection, token: str) -> None:
+        """The token is the gateway's own."""
+        self._connection, self._headers = connection, bearer(token)
+        self._shown = LRUCache[str, frozenset[str]](_REVISIONS_KEPT)
+        """By revision, the IDs of the files that its screens name."""
 
-    # Read whole, so that a server lost half way means a retry, and no cache keeps half a file.
-    async def read(server: Server) -> Response:
-        call = server.scenes.GetAsset(
-            scene_pb2.GetAssetRequest(asset_id=file_id), metadata=bearer(token)
+    async def get(self, request: Request) -> Response:
+        file_id, session_id = request.path_params["id"], request.query_params.get("session")
+        if file_id in BUILT_IN_FONTS:
+            return FileResponse(BUILT_IN_FONTS[file_id], media_type="font/ttf", headers=_HEADERS)
+        try:
+            async with asyncio.timeout(_TIMEOUT_S):
+                if session_id and file_id in await self._shown_in(session_id, caller_of(request)):
+                    content = await self._asset(file_id)
+                    return Response(content, media_type=_media_type(content), headers=_HEADERS)
+        except TimeoutError:
+            raise DeadlineExceeded(f"no sim server answered within {_TIMEOUT_S:g} s") from None
+        raise NotFound(f'the session\'s screens have no image or font "{file_id[:80]}"')
+
+    async def _shown_in(self, session_id: str, caller: Caller) -> frozenset[str]:
+        """Raises unless the caller may view the session."""
+        naming = session_pb2.GetSessionRequest(session_id=session_id)
+        response = await self._connection.call(
+            lambda server: server.sessions.GetSession(naming, metadata=caller.headers), _RETRY_S
         )
-        content, media_type = bytearray(), None
-        async for part in call:
-            content += part.chunk
-            media_type = media_type or _media_type(part.chunk)
-            if media_type is None or len(content) > limits.FILES_BYTES_MAX:
-                call.cancel()
-                raise missing
-        if media_type is None:
-            raise missing
-        return Response(memoryview(content), media_type=media_type, headers=_HEADERS)
+        revision = response.session.scene.revision
+        if revision not in self._shown:
+            document = await self._asset(revision)
+            self._shown[revision] = await asyncio.to_thread(_screens_files, document)
+        return self._shown[revision]
 
-    try:
-        async with asyncio.timeout(_TIMEOUT_S):
-            return await connection.call(read, _RETRY_S)
-    except TimeoutError:
-        raise DeadlineExceeded(f"no sim server answered within {_TIMEOUT_S:g} s") from None
-    except NotFound:
-        raise missing from None
+    async def _asset(self, asset_id: str) -> bytes:
+        # Read whole, so that a server lost half way means a retry, and no cache keeps half a file.
+        async def read(server: Server) -> bytes:
+            naming = scene_pb2.GetAssetRequest(asset_id=asset_id)
+            call = server.scenes.GetAsset(naming, metadata=self._headers)
+            return b"".join([part.chunk async for part in call])
+
+        return await self._connection.call(read, _RETRY_S)
+
+
+def _screens_files(document: bytes) -> frozenset[str]:
+    scene = json.loads(document)
+    return frozenset(file_ids_in(json.dumps([scene.get("screens"), scene.get("font")]).encode()))
 
 
 def _media_type(start: bytes) -> str | None:

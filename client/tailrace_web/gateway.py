@@ -21,7 +21,7 @@ from tailrace_runtime.serving.security import Security
 from tailrace_web.api import Api
 from tailrace_web.builds import get_build
 from tailrace_web.failures import handle_error
-from tailrace_web.files import get_file
+from tailrace_web.files import Files
 from tailrace_web.guard import Guard
 from tailrace_web.previews import Previews
 from tailrace_web.relay import MESSAGE_BYTES_MAX, Locate, relay
@@ -113,7 +113,7 @@ def application(
         Route("/preview/session/{file}", previews.of_session),
         WebSocketRoute("/api/stream", partial(relay, connection, locate, stop)),
         Route("/api/build", partial(get_build, builds)),
-        Route("/api/files/{id}", partial(get_file, connection, keyring.server_token())),
+        Route("/api/files/{id}", Files(connection, keyring.server_token()).get),
         Mount("/api", routes=Api(connection).routes()),
         Mount("/static", StaticFiles(directory=_STATIC)),
     ]

@@ -52,7 +52,7 @@ class Previews:
         self._recent: TTLCache[tuple[str, bytes], _Made] = TTLCache(
             _RECENT_BYTES, _RECENT_S, getsizeof=lambda made: len(made.data) + _ENTRY_BYTES
         )
-        """Of revisions, by address, for when no CDN stands in front."""
+        """Of revisions, by address. A sim server is still asked whether each is current."""
 
     async def of_scene(self, request: Request) -> Response:
         return await self._answer("scene", request)
@@ -70,17 +70,19 @@ class Previews:
             raise PermissionDenied("the address has expired")
         known = _ETAG.findall(request.headers.get("if-none-match", ""))[:16]
         address = request.scope["path"], request.scope["query_string"]
-        if (made := self._recent.get(address)) is None:
-            asking = read_address(kind, request.path_params["file"], query)
-            asking.known_etags.extend(known)
-            try:
-                made = await _while_connected(request, self._make(asking, caller))
-            except NotFound:  # without the names that it might have meant
-                raise NotFound(f"there is no such {kind}") from None
-            if made is None:
-                return Response(None, 499)
-            if made.lasts_s == _REVISION_S and 0 < len(made.data) < _RECENT_BYTES / 16:
-                self._recent[address] = made
+        recent = self._recent.get(address)
+        asking = read_address(kind, request.path_params["file"], query)
+        asking.known_etags.extend([recent.etag] if recent else known)
+        try:
+            made = await _while_connected(request, self._make(asking, caller))
+        except NotFound:  # without the names that it might have meant
+            raise NotFound(f"there is no such {kind}") from None
+        if made is None:
+            return Response(None, 499)
+        if recent and recent.etag == made.etag:
+            made = recent
+        elif made.lasts_s == _REVISION_S and 0 < len(made.data) < _RECENT_BYTES / 16:
+            self._recent[address] = made
         headers = {"cache-control": _cache_control(made.lasts_s, expires, caller.grant.exp)}
         if made.etag:
             headers["etag"] = f'"{made.etag}"'

@@ -26,11 +26,9 @@ _RULES = {
     r"/player\.js|/static/.*": Rule(sites="any"),
     "/|/healthz": Rule(),
     "/(play|live|session)/[^/]+": Rule(may_be_framed=True),
-    # Only someone who has seen a session's screens knows these hashes.
-    "/api/files/[^/]+": Rule(sites="allowed"),
     "/preview/(session/)?[^/]+": Rule(sites="allowed", is_signed=True),
     "/api/(play|live)": Rule(PLAY, "allowed"),
-    f"/api/stream|{_SESSION}": Rule(VIEW, "allowed"),
+    f"/api/stream|/api/files/[^/]+|{_SESSION}": Rule(VIEW, "allowed"),
     "/api/scenes": Rule(ANY_TOKEN),
     f"/api/(build|sessions)|{_SESSION}/(recording|ticket|close)": Rule(PLAY),
     f"{_SESSION}/(pause|resume)": Rule((*PLAY, "player")),

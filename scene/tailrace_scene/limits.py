@@ -91,6 +91,7 @@ WEB_RINGS_MAX = 16
 # Running worlds
 EVENT_BYTES_MAX = 4096  # of an event's data, as JSON
 EVENTS_KEPT = 256  # and as many contact events
+EVENTS_WAITING_MAX = 65_536  # on their way to one viewer
 TIMERS_MAX = 100_000  # and as many tweens
 
 # Frames

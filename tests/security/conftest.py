@@ -57,6 +57,7 @@ def _secured(folder):
         "TAILRACE_TLS_CA": str(ca),
         "TAILRACE_LOG_FORMAT": "json",
         "TAILRACE_MAX_TICK_MS": "20",
+        "TAILRACE_MAX_STREAMS": "8",
     }
     url = f"rediss://:{REDIS_PASSWORD}@127.0.0.1:{port}?ssl_ca_certs={ca}"
     with subprocess.Popen([redis_program(), *options]) as redis:

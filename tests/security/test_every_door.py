@@ -164,9 +164,9 @@ def test_every_route_is_refused_unless_it_is_open_or_the_callers_scope_allows_it
         "/player.js",
         "/healthz",
         "/static/favicon.svg",
-        "/api/files/{id}",
     }
-    for_tickets = {"/api/stream"}  # the others name a session that is not the ticket's
+    # The others name a session that is not the ticket's.
+    for_tickets = {"/api/stream", "/api/files/{id}"}
     for method, path in every_route():
         found = {name: status(method, path, bearer) for name, bearer in callers.items()}
         let_in = {name for name, code in found.items() if code not in (401, 403)}

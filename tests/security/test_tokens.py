@@ -132,6 +132,22 @@ def test_limits_hold_across_servers_and_spare_other_tokens(secured, client):
     assert client.scenes()
 
 
+def test_a_limit_of_0_allows_nothing(cluster, client, tmp_path):
+    (session := start(client)).save(tmp_path / "run.trec")
+    attempts = {
+        "sessions": lambda holder: holder.create_session(session.info().scene),
+        "calls_per_second": lambda holder: holder.scenes(),
+        "upload_mib_per_hour": lambda holder: holder.open_recording(tmp_path / "run.trec"),
+    }
+    for limit, attempt in attempts.items():
+        with pytest.raises(tailrace.ResourceExhausted, match=" 0 ") as refusal:
+            attempt(cluster.connect(token=token("none", "play", **{limit: 0})))
+        assert refusal.value.retry_after_s is None
+    arguments = "token", "none", "--scope", "play", "--sessions", 0
+    printed = tailrace_cli(*arguments, env=os.environ | {"TAILRACE_SECRET": SECRET}).stdout
+    assert jwt.decode(printed.strip(), SECRET, ["HS256"])["sessions"] == 0
+
+
 def test_uploads_are_counted_by_the_byte(secured):
     headers = [("authorization", f"Bearer {token('up', 'play', upload_mib_per_hour=3)}")]
     trust = grpc.ssl_channel_credentials(secured.ca.read_bytes())

@@ -50,6 +50,27 @@ def test_a_redis_that_lost_its_last_writes_rewinds_the_session_whole(client, dat
     assert (state.tick, state.digest) == (10, earlier.digest)
 
 
+def test_viewers_hear_every_new_event_after_a_rewind(client, database):
+    session = start(client, {"format": 1, "scripts": [{"use": "Burst"}]})
+    player = session.join(VIEW)
+    session.step()
+    backup = {key: database.dump(key) for key in database.keys(f"tailrace:*:{session.id}")}
+    latecomer = session.watch(VIEW)  # whom the backup does not know
+
+    def heard(name, count):
+        player.send(name, count)
+        session.step()
+        return [[it.receive(timeout_s=30).name for _ in range(count)] for it in (player, latecomer)]
+
+    assert heard("lost", 3) == [["lost"] * 3] * 2
+    with database.pipeline() as atomically:
+        for key, dump in backup.items():
+            atomically.restore(key, 0, dump, replace=True)
+        atomically.execute()
+    assert session.step(0).tick == 1
+    assert heard("new", 5) == [["new"] * 5] * 2
+
+
 def test_a_server_that_finds_its_session_closed_says_so_and_not_that_it_moved(
     cluster, client, database
 ):

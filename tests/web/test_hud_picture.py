@@ -137,7 +137,8 @@ def test_the_gateway_serves_images_and_fonts_and_no_other_asset(web_cluster, web
     stage = HudStage(web_client, tmp_path, scene_of({"kind": "image", "image": image}))
 
     def get(file_id):
-        return urllib.request.urlopen(f"{web_cluster.web_url.rstrip('/')}/api/files/{file_id}")
+        path = f"/api/files/{file_id}?session={stage.session.id}"
+        return urllib.request.urlopen(web_cluster.web_url.rstrip("/") + path)
 
     with get(image.removeprefix("sha256:")) as response:
         assert response.read() == content

@@ -75,6 +75,22 @@ def test_live_joins_the_running_session_and_keeps_its_address(
     assert page.url.endswith("/live/stage")
 
 
+def test_reloading_live_returns_to_the_same_session_until_the_scene_changes(
+    open_page: OpenPage, stage: Stage, web_client: tailrace.Client
+) -> None:
+    pages = open_page("/live/stage"), open_page("/live/stage?spectate")
+    newer = web_client.create_session(stage.scene)
+    for page, seat in zip(pages, "10", strict=True):
+        page.reload()
+        expect(page.locator("body")).to_have_attribute("data-player", seat)
+        expect(page.locator("body")).to_have_attribute("data-session", stage.session.id)
+    assert newer.info().viewers == 0
+
+    revised = web_client.create_session(web_client.put_scene({"format": 1, "name": "stage"}))
+    pages[0].reload()
+    expect(pages[0].locator("body")).to_have_attribute("data-session", revised.id)
+
+
 def test_a_page_takes_the_seat_it_names_and_frees_it_on_leaving(
     open_page: OpenPage, stage: Stage
 ) -> None:

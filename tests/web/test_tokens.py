@@ -1,6 +1,7 @@
 """The pages of a cluster that has a secret."""
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 import tailrace
@@ -54,7 +55,7 @@ def test_a_host_plays_by_a_token_and_invites_by_a_ticket_that_opens_no_more(open
 
     guest = open_page(link)
     assert guest.locator("body").get_attribute("data-player") == "2"
-    for tool in "#save", "#debug", "#toolbar a":
+    for tool in "#save", "#debug", "#pause", "#toolbar a":
         expect(guest.locator(tool)).to_have_css("display", "none")
     guest.goto("/")
     expect_state(guest, "locked")
@@ -74,3 +75,36 @@ def test_an_embedded_player_takes_a_ticket_and_a_new_one_without_leaving(
     expect(player).to_have_attribute("state", "playing")
     player.evaluate(give, session.ticket(player=2, expires_in_s=99))
     assert player.evaluate("player => [player.state, player.seat]") == ["playing", 2]
+
+
+def test_play_ends_with_a_ticket_and_goes_on_unbroken_with_a_renewed_one(
+    open_page, web_cluster, site, tmp_path
+):
+    Image.new("RGB", (4, 4), "blue").save(tmp_path / "badge.png")
+    screens = [{"name": "hud", "elements": [{"kind": "image", "image": "badge.png"}]}]
+    client = web_cluster.connect()
+    scene = client.put_scene({"format": 1, "players": 3, "screens": screens}, root=tmp_path)
+    session = client.create_session(scene)
+    element = f'<tailrace-player session="{session.id}"></tailrace-player>'
+    embedding = open_page(site.publish(web_cluster.web_url, element * 2), state=None)
+    own = open_page("/healthz", state=None)
+    lapsing, renewed = embedding.locator("tailrace-player").all()
+    give = "(player, ticket) => player.setAttribute('token', ticket)"
+    note = "it => it.addEventListener('statechange', () => (window.states ??= []).push(it.state))"
+
+    brief = [session.ticket(player=seat, expires_in_s=8) for seat in (2, 3, 1)]
+    with embedding.expect_response(lambda it: "/api/files/" in it.url and it.status == 200):
+        renewed.evaluate(give, brief[0])
+    own.goto(f"/session/{session.id}#ticket={brief[1]}")
+    lapsing.evaluate(give, brief[2])
+    for player in renewed, own.locator("tailrace-player"):
+        expect(player).to_have_attribute("state", "playing")
+        player.evaluate(note)
+    renewed.evaluate(give, session.ticket(player=2))
+    own.evaluate("ticket => { location.hash = `ticket=${ticket}`; }", session.ticket(player=3))
+
+    expect(lapsing).to_contain_text("ticket has expired", timeout=30_000)
+    lapsing.evaluate(give, session.ticket(player=1))
+    expect(lapsing).to_have_attribute("state", "playing")
+    assert lapsing.evaluate("player => player.seat") == 1
+    assert [page.evaluate("window.states ?? []") for page in (embedding, own)] == [[], []]

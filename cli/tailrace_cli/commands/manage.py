@@ -110,13 +110,16 @@ def upload(
     as_json: Json = False,
 ) -> None:
     """Store scenes. Sessions that are running keep the revision that they have."""
-    from tailrace_cli.sources import open_scene
+    from tailrace_cli.sources import open_scene, reach, refuse_namesakes
 
     if name is not None and len(files) > 1:
         raise Mistake("--name takes one scene")
-    paths = [open_scene(file, root).path for file in files]
+    opened = [open_scene(file, root) for file in files]
+    if len(opened) > 1:
+        refuse_namesakes(opened, [file.scene().name for file in opened])
     with _connect(context, server) as client:
-        _report_scenes([client.put_scene(path, name=name) for path in paths], as_json)
+        stored = [client.put_scene(file.path, name=name, root=reach(file.root)) for file in opened]
+    _report_scenes(stored, as_json)
 
 
 @scenes.command()

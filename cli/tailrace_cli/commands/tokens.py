@@ -30,9 +30,15 @@ def token(
     expires_in: Annotated[
         str | None, typer.Option(metavar="TIME", help="Such as 12h or 90d. By default, never.")
     ] = None,
-    sessions: Annotated[int, typer.Option(min=0, help="At one time. 0 is no limit.")] = 0,
-    calls_per_second: Annotated[float, typer.Option(min=0, help="Each preview is a call.")] = 0,
-    upload_mib_per_hour: Annotated[float, typer.Option(min=0, help="Scenes and recordings.")] = 0,
+    sessions: Annotated[
+        int | None, typer.Option(min=0, help="At one time. By default, any number.")
+    ] = None,
+    calls_per_second: Annotated[
+        float | None, typer.Option(min=0, help="Each preview is a call.")
+    ] = None,
+    upload_mib_per_hour: Annotated[
+        float | None, typer.Option(min=0, help="Scenes and recordings.")
+    ] = None,
     secret_file: options.SecretFile = None,
 ) -> None:
     """Print an API token, signed with TAILRACE_SECRET. No server is asked."""

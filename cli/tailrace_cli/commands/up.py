@@ -22,6 +22,7 @@ from tailrace_cli.mistakes import Mistake
 if TYPE_CHECKING:
     from tailrace._stack.stack import Stack
     from tailrace_cli.watching import Watcher
+    from tailrace_scene.readers.scene_file import SceneFile
 
 _FIRST_EXAMPLE = "lanterns"
 _SLOW_START_S = 8.0
@@ -73,7 +74,7 @@ def up(
 ) -> None:
     """Start Redis, a sim server, a worker and the gateway, until Ctrl-C."""
     from tailrace._stack.stack import Stack
-    from tailrace_cli.sources import EXAMPLES, open_scene, registry_with
+    from tailrace_cli.sources import EXAMPLES, open_scene, refuse_namesakes, registry_with
 
     logging.basicConfig(format="%(message)s")
     registry = registry_with(scripts)
@@ -81,6 +82,7 @@ def up(
         open_scene(name, root) for name in scenes or dict.fromkeys([_FIRST_EXAMPLE, *EXAMPLES])
     ]
     names = [file.scene(registry.classes).name for file in files]
+    refuse_namesakes(files, names)
     sim_arguments = [text for path in scripts or () for text in ("--scripts", str(path))]
     worker_arguments = ["--require-gpu"] * require_gpu
     worker_arguments += [] if gl_device is None else ["--gl-device", str(gl_device)]
@@ -122,7 +124,7 @@ def up(
         stack.start(
             "gateway", f"{'0.0.0.0' if share else '127.0.0.1'}:{web_port}", gateway_arguments
         )
-        _serve(stack, [file.path for file in files], names[0], watcher, share, as_json)
+        _serve(stack, files, names[0], watcher, share, as_json)
     except KeyboardInterrupt:
         pass
     finally:
@@ -134,7 +136,7 @@ def up(
 
 def _serve(
     stack: "Stack",
-    files: list[Path],
+    files: "list[SceneFile]",
     first_scene: str,
     watcher: "Watcher | None",
     share: bool,
@@ -143,6 +145,7 @@ def _serve(
     from tailrace import Unavailable
     from tailrace._blocking import connect_with
     from tailrace.aio._client import RETRY_S
+    from tailrace_cli.sources import reach
 
     if stack.private_redis and not stack.private_redis.is_persistent:
         print(
@@ -160,7 +163,7 @@ def _serve(
             watcher.build(client, addresses)
         else:
             for file in files:
-                client.put_scene(file)
+                client.put_scene(file.path, root=reach(file.root))
         _announce(stack, addresses, first_scene, share, as_json)
         if watcher is not None:
             watcher.follow(client, addresses)

@@ -6,17 +6,16 @@ from pathlib import Path
 from typing import Any
 
 import tailrace
-from tailrace.aio._previews import is_file
 from tailrace_cli.mistakes import Mistake
 from tailrace_cli.rendering.plan import Output, Report, Task
 from tailrace_cli.sources import EXAMPLES, open_scene, tell_warnings
-from tailrace_scene.bundle import Bundle
+from tailrace_scene.bundle import SCENE_SUFFIXES, Bundle
 from tailrace_scene.limits import PREVIEW_TIMEOUT_MAX_S
 from tailrace_scene.problems import SceneError
 
 
 def draw_on_server(tasks: Sequence[Task], client: tailrace.Client) -> Iterator[Report]:
-    """A scene that is neither a file nor an example is one that the server has stored."""
+    """A scene is a file here, or else one that the server has stored, or else an example."""
     asked: dict[int, tuple[Task, Output, str]] = {}
     settled: queue.SimpleQueue[Report] = queue.SimpleQueue()  # `requests` runs on another thread
 
@@ -57,11 +56,23 @@ def draw_on_server(tasks: Sequence[Task], client: tailrace.Client) -> Iterator[R
 def _source(
     task: Task, client: tailrace.Client
 ) -> tuple[Bundle | tailrace.Scene, Sequence[Output]]:
-    if is_file(task.scene) or task.scene in EXAMPLES or Path(task.scene).is_file():
+    if (stored := _stored(task.scene, client)) is None:
         file = open_scene(task.scene, task.root)
         scene = file.scene()
         tell_warnings(file)
         return Bundle.of(scene), task.for_scene(file, scene)
     if task.screens:
         raise Mistake(f"{task.scene}: --screen needs a file; use --set NAME.visible=true")
-    return client.scene(task.scene), task.outputs
+    return stored, task.outputs
+
+
+def _stored(name: str, client: tailrace.Client) -> tailrace.Scene | None:
+    """None for what is to be read on this machine."""
+    if "/" in name or Path(name).is_file():
+        return None
+    try:
+        return client.scene(name)
+    except tailrace.NotFound:
+        if name in EXAMPLES or Path(name).suffix.lower() in SCENE_SUFFIXES:
+            return None
+        raise

@@ -13,7 +13,7 @@ from tailrace._preview_urls import preview_address
 from tailrace._values import MODES, Mode, Scene, SessionInfo
 from tailrace.aio._addresses import read_addresses, with_advice
 from tailrace.aio._connection import Connection
-from tailrace.aio._previews import Previews, is_file
+from tailrace.aio._previews import Previews
 from tailrace.aio._roster import Roster
 from tailrace.aio._session import Session
 from tailrace.aio._uploads import FilePath, put_asset, read_recording_file, read_scene
@@ -86,11 +86,12 @@ class Client:
         name: str | None = None,
         root: FilePath | None = None,
     ) -> Scene:
-        """Store a scene from a file or a dict. With `root`, refuse files outside that folder.
+        """Store a scene from a file or a dict. A file may name others only within `root`, which
+        is by default its own folder.
 
         A dict names no files unless it has a `root`, which its paths are relative to.
         """
-        bundle, trace = await asyncio.to_thread(read_scene, scene, root)
+        bundle, trace = await asyncio.to_thread(read_scene, scene, root, self._previews.project)
         asset_id = await put_asset(self._connection, await asyncio.to_thread(bundle.packed))
         request = scene_pb2.PutSceneRequest(name=name or "", bundle_asset_id=asset_id)
         try:
@@ -118,7 +119,7 @@ class Client:
                 return scenes
 
     async def delete_scene(self, name: str) -> None:
-        """Remove a scene's name. Its sessions carry on."""
+        """Remove a scene, with its revisions and previews. Its sessions carry on."""
         request = scene_pb2.DeleteSceneRequest(name=name)
         await self._connection.call(lambda server: server.scenes.DeleteScene(request))
 
@@ -224,8 +225,10 @@ class Client:
         It is signed here with this client's token, and works for as long as that does.
         """
         shot = PreviewRequest(scene, viewport, **settings)._shot()
-        if isinstance(scene, Scene | str) and not is_file(scene):
-            kind, name = "scene", scene.revision if isinstance(scene, Scene) else scene
+        if isinstance(scene, Scene):
+            kind, name = "scene", scene.revision
+        elif isinstance(scene, str) and await self._previews.is_name(scene):
+            kind, name = "scene", scene
         elif hasattr(scene, "id"):
             kind, name = "session", scene.id
         else:

@@ -8,13 +8,14 @@ from collections.abc import Callable, Sequence
 import grpc
 
 from tailrace._errors import Error, FailedPrecondition, ResourceExhausted, Unavailable
+from tailrace._missed_events import missed_events
 from tailrace.aio._connection import Backoff, Connection
 from tailrace.v1 import input_pb2, session_pb2, state_pb2
+from tailrace_scene import limits
 
 _Call = grpc.aio.StreamStreamCall[session_pb2.JoinRequest, session_pb2.JoinResponse]
 
 _UNACKNOWLEDGED_MAX = 1024  # a sender waits past this, so that an outage cannot fill memory
-_EVENTS_KEPT = 1024
 _LEAVE_TIMEOUT_S = 5.0
 
 
@@ -30,7 +31,9 @@ class JoinLink:
         self.is_leaving = False
         self._connection = connection
         self._unacknowledged: deque[input_pb2.Input] = deque()
-        self._events: deque[state_pb2.Event] = deque(maxlen=_EVENTS_KEPT)
+        self._events: deque[bytes] = deque(maxlen=limits.EVENTS_WAITING_MAX)
+        """Serialised, since a message takes far more memory and many viewers never read them."""
+        self._missed = 0
         self._error: Error | None = None
         self._changed = asyncio.Event()
         self._task = asyncio.create_task(self._run())
@@ -61,7 +64,12 @@ class JoinLink:
 
     async def next_event(self) -> state_pb2.Event:
         await self._until(lambda: bool(self._events))
-        return self._events.popleft()
+        event = state_pb2.Event.FromString(self._events[0])
+        missed, self._missed = self._missed, 0
+        if missed:
+            return missed_events(missed, event)
+        self._events.popleft()
+        return event
 
     def check(self) -> None:
         if self._error is not None:
@@ -125,7 +133,8 @@ class JoinLink:
                     case "session":
                         self.session = response.session
                     case "event":
-                        self._events.append(response.event)
+                        self._missed += len(self._events) == self._events.maxlen
+                        self._events.append(response.event.SerializeToString())
                         self.hello.last_event = response.event.number
                 self._notify()
         finally:
@@ -163,7 +172,7 @@ class JoinLink:
             self._unacknowledged.clear()
         self.acknowledged = welcome.sequence
         self.player = self.hello.player = welcome.player
-        self.hello.last_event = welcome.last_event
+        self.hello.last_event, self.hello.run_id = welcome.last_event, welcome.run_id
         self.controls = list(welcome.controls)
         self.hello.spectate = not welcome.player
 

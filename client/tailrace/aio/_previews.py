@@ -15,17 +15,18 @@ from tailrace._errors import (
     DeadlineExceeded,
     Error,
     InvalidArgument,
+    NotFound,
     ResourceExhausted,
     Trace,
     Unavailable,
     located,
 )
-from tailrace._preview import Preview, PreviewRequest, PreviewResult, Source
+from tailrace._preview import Preview, PreviewRequest, PreviewResult
 from tailrace._preview_wire import failure_from_wire, shot_to_wire
 from tailrace._values import Scene
 from tailrace.aio._connection import Backoff, Connection, Server
 from tailrace.aio._uploads import put_asset, read_scene
-from tailrace.v1 import preview_pb2
+from tailrace.v1 import preview_pb2, scene_pb2
 from tailrace_scene import limits
 from tailrace_scene.bundle import SCENE_SUFFIXES, Bundle
 
@@ -36,17 +37,25 @@ _LANES = 2  # so that one batch's slowest preview leaves no worker idle
 _Waiting = dict[int, tuple[PreviewRequest, preview_pb2.PreviewRequest]]
 
 
-def is_file(scene: Source) -> bool:
-    """Text is a stored scene's name, unless it looks like a path."""
-    if isinstance(scene, str):
-        return "/" in scene or Path(scene).suffix.lower() in SCENE_SUFFIXES
-    return isinstance(scene, os.PathLike)
-
-
 class Previews:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._sent_files: TTLCache[str, None] = TTLCache(limits.FILES_MAX, _SENT_FILES_KEPT_S)
+        self.project: Path | None = None
+        """The default `root` of the scene files in it. Only the test kit sets one."""
+
+    async def is_name(self, text: str) -> bool:
+        """Whether text is to be taken for a stored scene. "my.json" is, if there is such a one."""
+        if "/" in text:
+            return False
+        if Path(text).suffix.lower() not in SCENE_SUFFIXES:
+            return True
+        request = scene_pb2.GetSceneRequest(scene=text)
+        try:
+            await self._connection.call(lambda server: server.scenes.GetScene(request))
+        except NotFound:
+            return False
+        return True
 
     async def one(self, request: PreviewRequest) -> Preview:
         async def read(server: Server) -> list[preview_pb2.PreviewResponse]:
@@ -177,12 +186,12 @@ class Previews:
         message.timeout_s = request.timeout_s or 0
         if isinstance(scene, Scene):
             message.scene = scene.revision
-        elif isinstance(scene, str) and not is_file(scene):
+        elif isinstance(scene, str) and not _is_file_here(scene) and await self.is_name(scene):
             message.scene = scene
         elif isinstance(scene, Bundle):
             await self._send(scene, message)
         elif isinstance(scene, str | os.PathLike | Mapping):
-            bundle, trace = await asyncio.to_thread(read_scene, scene, request.root)
+            bundle, trace = await asyncio.to_thread(read_scene, scene, request.root, self.project)
             await self._send(bundle, message)
         elif hasattr(scene, "id"):
             message.session_id = scene.id
@@ -201,6 +210,11 @@ class Previews:
                 await put_asset(self._connection, content)
                 self._sent_files[key] = None
         message.json = bundle.document.decode()
+
+
+def _is_file_here(text: str) -> bool:
+    is_scene = Path(text).suffix.lower() in SCENE_SUFFIXES
+    return is_scene and os.path.isfile(text)  # noqa: PTH113 - never raises
 
 
 def _take(numbered: Iterator[tuple[int, PreviewRequest]]) -> list[tuple[int, PreviewRequest]]:

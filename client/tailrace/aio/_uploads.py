@@ -29,8 +29,9 @@ async def put_asset(connection: Connection, content: bytes) -> str:
 
 
 def read_scene(
-    scene: FilePath | Mapping[str, object], root: FilePath | None
+    scene: FilePath | Mapping[str, object], root: FilePath | None, project: Path | None
 ) -> tuple[Bundle, Trace]:
+    """Without `root`, a file keeps to the test kit's `project` if it is in it, or to its folder."""
     trace: Trace
     folder = None if root is None else Path(root)
     try:
@@ -39,13 +40,18 @@ def read_scene(
             origins = Origins()
             model, trace = validate_scene(scene, source=source, origins=origins), origins.traced
         else:
-            source = SceneFile.open(Path(scene), folder)
+            source = SceneFile.open(Path(scene), folder or _default_root(Path(scene), project))
             model, trace = source.scene(), source.trace
     except SceneError as error:
         raise wrong_scene(error) from None
     for warning in source.warnings if source else ():
         logging.getLogger("tailrace").warning(warning)
     return Bundle.of(model), trace
+
+
+def _default_root(file: Path, project: Path | None) -> Path:
+    folder = Path(os.path.realpath(str(file.parent).replace("\0", "")))
+    return project if project is not None and folder.is_relative_to(project) else folder
 
 
 def read_recording_file(path: Path) -> bytes:

@@ -110,7 +110,7 @@ class Viewer:
         await self._send(input_pb2.Input(custom=event))
 
     async def receive(self, *, timeout_s: float | None = None) -> Event:
-        """The next event that scripts emit for this viewer. The newest 1024 wait to be received."""
+        """The next event that scripts emit for this viewer. Up to 65,536 wait to be received."""
         try:
             async with asyncio.timeout(timeout_s):
                 return Event._from_wire(await self._link.next_event())

@@ -11,6 +11,7 @@ from pathlib import Path
 from tailrace._blocking import Client, connect_with
 from tailrace._errors import FailedPrecondition, NotFound, Unavailable
 from tailrace._preview import HasId
+from tailrace._project import project_root
 from tailrace._stack.process import Process
 from tailrace._stack.stack import RoleName, Stack
 
@@ -66,6 +67,7 @@ class Cluster:
         own = self._stack.credentials()
         credentials = own if token is None else replace(own, token=token)
         self._clients.append(connect_with(self._addresses("sim-server"), credentials, retry_s))
+        self._clients[-1]._inner._previews.project = project_root()
         return self._clients[-1]
 
     def owner_of(self, session: HasId) -> Process:

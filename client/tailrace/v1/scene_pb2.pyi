@@ -56,7 +56,7 @@ class PutSceneRequest(_message.Message):
     JSON_FIELD_NUMBER: _builtins.int
     BUNDLE_ASSET_ID_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """Replaces the name that the scene gives itself."""
+    """Replaces the name that the scene gives itself. No name may have the form of a revision."""
     json: _builtins.str
     """A scene as JSON text. It names an image or a font as "sha256:" and the ID from PutAsset."""
     bundle_asset_id: _builtins.str

@@ -108,7 +108,8 @@ class SceneServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def DeleteScene(self, request, context):
-        """Removes a name. Its sessions carry on. NOT_FOUND: no such name.
+        """Removes a name and its cached previews. Its revisions are no longer found, but its sessions
+        carry on. NOT_FOUND: no such name.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -52,7 +52,9 @@ class SceneServiceStub:
     ListScenes: _grpc.UnaryUnaryMultiCallable[_scene_pb2.ListScenesRequest, _scene_pb2.ListScenesResponse]
     """Lists each name's newest revision, in order of name."""
     DeleteScene: _grpc.UnaryUnaryMultiCallable[_scene_pb2.DeleteSceneRequest, _scene_pb2.DeleteSceneResponse]
-    """Removes a name. Its sessions carry on. NOT_FOUND: no such name."""
+    """Removes a name and its cached previews. Its revisions are no longer found, but its sessions
+    carry on. NOT_FOUND: no such name.
+    """
     PutAsset: _grpc.StreamUnaryMultiCallable[_scene_pb2.PutAssetRequest, _scene_pb2.PutAssetResponse]
     """Stores a file, such as a bundle or a recording, under its hash. One that nothing names is
     removed after an hour.
@@ -89,7 +91,9 @@ class SceneServiceAsyncStub(SceneServiceStub):
     ListScenes: _aio.UnaryUnaryMultiCallable[_scene_pb2.ListScenesRequest, _scene_pb2.ListScenesResponse]  # type: ignore[assignment]
     """Lists each name's newest revision, in order of name."""
     DeleteScene: _aio.UnaryUnaryMultiCallable[_scene_pb2.DeleteSceneRequest, _scene_pb2.DeleteSceneResponse]  # type: ignore[assignment]
-    """Removes a name. Its sessions carry on. NOT_FOUND: no such name."""
+    """Removes a name and its cached previews. Its revisions are no longer found, but its sessions
+    carry on. NOT_FOUND: no such name.
+    """
     PutAsset: _aio.StreamUnaryMultiCallable[_scene_pb2.PutAssetRequest, _scene_pb2.PutAssetResponse]  # type: ignore[assignment]
     """Stores a file, such as a bundle or a recording, under its hash. One that nothing names is
     removed after an hour.
@@ -147,7 +151,9 @@ class SceneServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _scene_pb2.DeleteSceneRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_scene_pb2.DeleteSceneResponse, _abc.Awaitable[_scene_pb2.DeleteSceneResponse]]:
-        """Removes a name. Its sessions carry on. NOT_FOUND: no such name."""
+        """Removes a name and its cached previews. Its revisions are no longer found, but its sessions
+        carry on. NOT_FOUND: no such name.
+        """
 
     @_abc_1.abstractmethod
     def PutAsset(

@@ -121,6 +121,7 @@ class Session(_message.Message):
     id: _builtins.str
     mode: Global___Mode.ValueType
     seed: _builtins.int
+    """0 to the holder of a ticket."""
     tick: _builtins.int
     status: Global___Status.ValueType
     cause: _builtins.str
@@ -202,6 +203,7 @@ class View(_message.Message):
     neither the world nor any other view's frames.
     """
     hud: _view_pb2.HudMode.ValueType
+    """A ticket allows neither `debug` nor HUD_MODE_NONE."""
     @_builtins.property
     def viewer(self) -> Global___ViewerSequence:
         """The viewport that a viewer last gave, after its inputs up to this sequence number."""
@@ -848,28 +850,55 @@ class JoinRequest(_message.Message):
     HELLO_FIELD_NUMBER: _builtins.int
     INPUT_FIELD_NUMBER: _builtins.int
     LEAVE_FIELD_NUMBER: _builtins.int
+    RENEWAL_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def hello(self) -> Global___Hello: ...
     @_builtins.property
     def input(self) -> Global___SequencedInput: ...
     @_builtins.property
     def leave(self) -> Global___Leave: ...
+    @_builtins.property
+    def renewal(self) -> Global___Renewal: ...
     def __init__(
         self,
         *,
         hello: Global___Hello | None = ...,
         input: Global___SequencedInput | None = ...,
         leave: Global___Leave | None = ...,
+        renewal: Global___Renewal | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["hello", b"hello", "input", b"input", "leave", b"leave", "message", b"message"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["hello", b"hello", "input", b"input", "leave", b"leave", "message", b"message", "renewal", b"renewal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["hello", b"hello", "input", b"input", "leave", b"leave", "message", b"message"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hello", b"hello", "input", b"input", "leave", b"leave", "message", b"message", "renewal", b"renewal"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_message: _TypeAlias = _typing.Literal["hello", "input", "leave"]  # noqa: Y015
+    _WhichOneofReturnType_message: _TypeAlias = _typing.Literal["hello", "input", "leave", "renewal"]  # noqa: Y015
     _WhichOneofArgType_message: _TypeAlias = _typing.Literal["message", b"message"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_message) -> _WhichOneofReturnType_message | None: ...
 
 Global___JoinRequest: _TypeAlias = JoinRequest  # noqa: Y015
+
+@_typing.final
+class Renewal(_message.Message):
+    """A stream ends with UNAUTHENTICATED when its token or ticket expires. This gives it a new one to
+    last by. One of another name, role or seat ends it with UNAVAILABLE: open it again with that.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOKEN_FIELD_NUMBER: _builtins.int
+    token: _builtins.str
+    def __init__(
+        self,
+        *,
+        token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["token", b"token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Renewal: _TypeAlias = Renewal  # noqa: Y015
 
 @_typing.final
 class Leave(_message.Message):
@@ -898,6 +927,7 @@ class Hello(_message.Message):
     SPECTATE_FIELD_NUMBER: _builtins.int
     VIEWER_ID_FIELD_NUMBER: _builtins.int
     LAST_EVENT_FIELD_NUMBER: _builtins.int
+    RUN_ID_FIELD_NUMBER: _builtins.int
     session_id: _builtins.str
     player: _builtins.int
     """The seat, from 1. With 0, the first free one; if there is none, the viewer spectates."""
@@ -908,6 +938,8 @@ class Hello(_message.Message):
     """
     last_event: _builtins.int
     """On resuming: the number of the last event received, or else the first welcome's."""
+    run_id: _builtins.str
+    """On resuming: the last welcome's."""
     @_builtins.property
     def viewport(self) -> _view_pb2.Viewport:
         """Needed unless the viewer is resuming, in which case it is not read."""
@@ -921,10 +953,11 @@ class Hello(_message.Message):
         spectate: _builtins.bool = ...,
         viewer_id: _builtins.str = ...,
         last_event: _builtins.int | None = ...,
+        run_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_last_event", b"_last_event", "last_event", b"last_event", "viewport", b"viewport"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_last_event", b"_last_event", "last_event", b"last_event", "player", b"player", "session_id", b"session_id", "spectate", b"spectate", "viewer_id", b"viewer_id", "viewport", b"viewport"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_last_event", b"_last_event", "last_event", b"last_event", "player", b"player", "run_id", b"run_id", "session_id", b"session_id", "spectate", b"spectate", "viewer_id", b"viewer_id", "viewport", b"viewport"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__last_event: _TypeAlias = _typing.Literal["last_event"]  # noqa: Y015
     _WhichOneofArgType__last_event: _TypeAlias = _typing.Literal["_last_event", b"_last_event"]  # noqa: Y015
@@ -976,7 +1009,9 @@ class JoinResponse(_message.Message):
 
     @_builtins.property
     def event(self) -> _state_pb2.Event:
-        """In order. A viewer that falls over 256 events behind misses the oldest."""
+        """In order. A stream that falls over 65,536 events behind misses the oldest, as does a viewer
+        that resumes over 256 behind. It then gets the event "tailrace.events_missed" in their place.
+        """
 
     def __init__(
         self,
@@ -1006,6 +1041,7 @@ class Welcome(_message.Message):
     RESUMED_FIELD_NUMBER: _builtins.int
     LAST_EVENT_FIELD_NUMBER: _builtins.int
     CONTROLS_FIELD_NUMBER: _builtins.int
+    RUN_ID_FIELD_NUMBER: _builtins.int
     viewer_id: _builtins.str
     player: _builtins.int
     """0 for a spectator."""
@@ -1015,6 +1051,10 @@ class Welcome(_message.Message):
     """The session knew the viewer_id. If not, this is a new viewer whose inputs count from 1."""
     last_event: _builtins.int
     """Events after this number will be sent."""
+    run_id: _builtins.str
+    """New each time that the session is restored. If Redis has lost its last writes, events' numbers
+    are used again, and this tells which of them a resuming viewer has had.
+    """
     @_builtins.property
     def controls(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The names of the scene's buttons, sliders and sticks."""
@@ -1028,10 +1068,11 @@ class Welcome(_message.Message):
         resumed: _builtins.bool = ...,
         last_event: _builtins.int = ...,
         controls: _abc.Iterable[_builtins.str] | None = ...,
+        run_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["controls", b"controls", "last_event", b"last_event", "player", b"player", "resumed", b"resumed", "sequence", b"sequence", "viewer_id", b"viewer_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["controls", b"controls", "last_event", b"last_event", "player", b"player", "resumed", b"resumed", "run_id", b"run_id", "sequence", b"sequence", "viewer_id", b"viewer_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1043,21 +1084,25 @@ class WatchRequest(_message.Message):
 
     START_FIELD_NUMBER: _builtins.int
     ACKNOWLEDGED_FIELD_NUMBER: _builtins.int
+    RENEWAL_FIELD_NUMBER: _builtins.int
     acknowledged: _builtins.int
     """Every response up to this number has been dealt with."""
     @_builtins.property
     def start(self) -> Global___WatchStart: ...
+    @_builtins.property
+    def renewal(self) -> Global___Renewal: ...
     def __init__(
         self,
         *,
         start: Global___WatchStart | None = ...,
         acknowledged: _builtins.int = ...,
+        renewal: Global___Renewal | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["acknowledged", b"acknowledged", "message", b"message", "start", b"start"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["acknowledged", b"acknowledged", "message", b"message", "renewal", b"renewal", "start", b"start"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["acknowledged", b"acknowledged", "message", b"message", "start", b"start"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["acknowledged", b"acknowledged", "message", b"message", "renewal", b"renewal", "start", b"start"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_message: _TypeAlias = _typing.Literal["start", "acknowledged"]  # noqa: Y015
+    _WhichOneofReturnType_message: _TypeAlias = _typing.Literal["start", "acknowledged", "renewal"]  # noqa: Y015
     _WhichOneofArgType_message: _TypeAlias = _typing.Literal["message", b"message"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_message) -> _WhichOneofReturnType_message | None: ...
 

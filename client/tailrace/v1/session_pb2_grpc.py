@@ -183,8 +183,10 @@ class SessionServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def SetPaused(self, request, context):
-        """Stops a live session's clock, so that it can be stepped, or starts it again.
-        FAILED_PRECONDITION: the session is a stepped one.
+        """Stops a live session's clock, so that it can be stepped, or starts it again. Presses
+        that came while it was paused, and that no step has applied, are then dropped.
+        FAILED_PRECONDITION: the session is a stepped one. PERMISSION_DENIED: the caller has a ticket,
+        and the scene has more than one seat.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -195,7 +197,8 @@ class SessionServiceServicer:
         waiting, so that the two stay equal when stepped alike. Players keep their place in the
         copy's world, and their seats are free to take.
 
-        OUT_OF_RANGE: the tick is in the future, or older than the history that is kept.
+        OUT_OF_RANGE: the tick is in the future, or older than the history that is kept. NOT_FOUND: the
+        scene has been deleted, and the caller may not administer.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -240,7 +243,9 @@ class SessionServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def SaveRecording(self, request, context):
-        """Writes a self-contained recording of the history that is kept, in chunks of at most 1 MiB.
+        """Writes a recording of the history that is kept, in chunks of at most 1 MiB. It holds its scene
+        if the caller may administer, or sent that scene in a recording. Otherwise it names the revision,
+        which is then kept until the scene is deleted.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -252,7 +257,8 @@ class SessionServiceServicer:
         without one, the seat is kept for 30 s for a hello with the same viewer_id.
 
         A live session runs only while it has a viewer. It reads 2000 inputs a second from each,
-        after a burst of 4096. Past that, or past 256 viewers, the stream ends with RESOURCE_EXHAUSTED.
+        after a burst of 4096. Past that the stream ends with RESOURCE_EXHAUSTED, as does that of a
+        spectator who would be past 256 viewers.
 
         INVALID_ARGUMENT: a wrong viewport or input, a seat that the scene lacks, or a gap in the
         sequence. ALREADY_EXISTS: that seat is taken. PERMISSION_DENIED: a spectator sent input.

@@ -59,15 +59,18 @@ class SessionServiceStub:
     CloseSession: _grpc.UnaryUnaryMultiCallable[_session_pb2.CloseSessionRequest, _session_pb2.CloseSessionResponse]
     """Ends a session and removes all that was stored for it. Its streams end with NOT_FOUND."""
     SetPaused: _grpc.UnaryUnaryMultiCallable[_session_pb2.SetPausedRequest, _session_pb2.SetPausedResponse]
-    """Stops a live session's clock, so that it can be stepped, or starts it again.
-    FAILED_PRECONDITION: the session is a stepped one.
+    """Stops a live session's clock, so that it can be stepped, or starts it again. Presses
+    that came while it was paused, and that no step has applied, are then dropped.
+    FAILED_PRECONDITION: the session is a stepped one. PERMISSION_DENIED: the caller has a ticket,
+    and the scene has more than one seat.
     """
     ForkSession: _grpc.UnaryUnaryMultiCallable[_session_pb2.ForkSessionRequest, _session_pb2.ForkSessionResponse]
     """Starts a stepped copy of a session. At the current tick the copy also has the inputs that are
     waiting, so that the two stay equal when stepped alike. Players keep their place in the
     copy's world, and their seats are free to take.
 
-    OUT_OF_RANGE: the tick is in the future, or older than the history that is kept.
+    OUT_OF_RANGE: the tick is in the future, or older than the history that is kept. NOT_FOUND: the
+    scene has been deleted, and the caller may not administer.
     """
     Step: _grpc.UnaryUnaryMultiCallable[_session_pb2.StepRequest, _session_pb2.StepResponse]
     """Applies the waiting inputs and then the request's, runs some ticks, and returns the state.
@@ -90,14 +93,18 @@ class SessionServiceStub:
     ReadField: _grpc.UnaryStreamMultiCallable[_session_pb2.ReadFieldRequest, _session_pb2.ReadFieldResponse]
     """Reads a field at the current tick, in chunks of at most 1 MiB. NOT_FOUND: no such field."""
     SaveRecording: _grpc.UnaryStreamMultiCallable[_session_pb2.SaveRecordingRequest, _session_pb2.SaveRecordingResponse]
-    """Writes a self-contained recording of the history that is kept, in chunks of at most 1 MiB."""
+    """Writes a recording of the history that is kept, in chunks of at most 1 MiB. It holds its scene
+    if the caller may administer, or sent that scene in a recording. Otherwise it names the revision,
+    which is then kept until the scene is deleted.
+    """
     Join: _grpc.StreamStreamMultiCallable[_session_pb2.JoinRequest, _session_pb2.JoinResponse]
     """Enters a session as a player or a spectator. The first request is a hello, and the first
     response a welcome. A leave frees the seat and ends the stream. If the stream ends or breaks
     without one, the seat is kept for 30 s for a hello with the same viewer_id.
 
     A live session runs only while it has a viewer. It reads 2000 inputs a second from each,
-    after a burst of 4096. Past that, or past 256 viewers, the stream ends with RESOURCE_EXHAUSTED.
+    after a burst of 4096. Past that the stream ends with RESOURCE_EXHAUSTED, as does that of a
+    spectator who would be past 256 viewers.
 
     INVALID_ARGUMENT: a wrong viewport or input, a seat that the scene lacks, or a gap in the
     sequence. ALREADY_EXISTS: that seat is taken. PERMISSION_DENIED: a spectator sent input.
@@ -153,15 +160,18 @@ class SessionServiceAsyncStub(SessionServiceStub):
     CloseSession: _aio.UnaryUnaryMultiCallable[_session_pb2.CloseSessionRequest, _session_pb2.CloseSessionResponse]  # type: ignore[assignment]
     """Ends a session and removes all that was stored for it. Its streams end with NOT_FOUND."""
     SetPaused: _aio.UnaryUnaryMultiCallable[_session_pb2.SetPausedRequest, _session_pb2.SetPausedResponse]  # type: ignore[assignment]
-    """Stops a live session's clock, so that it can be stepped, or starts it again.
-    FAILED_PRECONDITION: the session is a stepped one.
+    """Stops a live session's clock, so that it can be stepped, or starts it again. Presses
+    that came while it was paused, and that no step has applied, are then dropped.
+    FAILED_PRECONDITION: the session is a stepped one. PERMISSION_DENIED: the caller has a ticket,
+    and the scene has more than one seat.
     """
     ForkSession: _aio.UnaryUnaryMultiCallable[_session_pb2.ForkSessionRequest, _session_pb2.ForkSessionResponse]  # type: ignore[assignment]
     """Starts a stepped copy of a session. At the current tick the copy also has the inputs that are
     waiting, so that the two stay equal when stepped alike. Players keep their place in the
     copy's world, and their seats are free to take.
 
-    OUT_OF_RANGE: the tick is in the future, or older than the history that is kept.
+    OUT_OF_RANGE: the tick is in the future, or older than the history that is kept. NOT_FOUND: the
+    scene has been deleted, and the caller may not administer.
     """
     Step: _aio.UnaryUnaryMultiCallable[_session_pb2.StepRequest, _session_pb2.StepResponse]  # type: ignore[assignment]
     """Applies the waiting inputs and then the request's, runs some ticks, and returns the state.
@@ -184,14 +194,18 @@ class SessionServiceAsyncStub(SessionServiceStub):
     ReadField: _aio.UnaryStreamMultiCallable[_session_pb2.ReadFieldRequest, _session_pb2.ReadFieldResponse]  # type: ignore[assignment]
     """Reads a field at the current tick, in chunks of at most 1 MiB. NOT_FOUND: no such field."""
     SaveRecording: _aio.UnaryStreamMultiCallable[_session_pb2.SaveRecordingRequest, _session_pb2.SaveRecordingResponse]  # type: ignore[assignment]
-    """Writes a self-contained recording of the history that is kept, in chunks of at most 1 MiB."""
+    """Writes a recording of the history that is kept, in chunks of at most 1 MiB. It holds its scene
+    if the caller may administer, or sent that scene in a recording. Otherwise it names the revision,
+    which is then kept until the scene is deleted.
+    """
     Join: _aio.StreamStreamMultiCallable[_session_pb2.JoinRequest, _session_pb2.JoinResponse]  # type: ignore[assignment]
     """Enters a session as a player or a spectator. The first request is a hello, and the first
     response a welcome. A leave frees the seat and ends the stream. If the stream ends or breaks
     without one, the seat is kept for 30 s for a hello with the same viewer_id.
 
     A live session runs only while it has a viewer. It reads 2000 inputs a second from each,
-    after a burst of 4096. Past that, or past 256 viewers, the stream ends with RESOURCE_EXHAUSTED.
+    after a burst of 4096. Past that the stream ends with RESOURCE_EXHAUSTED, as does that of a
+    spectator who would be past 256 viewers.
 
     INVALID_ARGUMENT: a wrong viewport or input, a seat that the scene lacks, or a gap in the
     sequence. ALREADY_EXISTS: that seat is taken. PERMISSION_DENIED: a spectator sent input.
@@ -280,8 +294,10 @@ class SessionServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _session_pb2.SetPausedRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_session_pb2.SetPausedResponse, _abc.Awaitable[_session_pb2.SetPausedResponse]]:
-        """Stops a live session's clock, so that it can be stepped, or starts it again.
-        FAILED_PRECONDITION: the session is a stepped one.
+        """Stops a live session's clock, so that it can be stepped, or starts it again. Presses
+        that came while it was paused, and that no step has applied, are then dropped.
+        FAILED_PRECONDITION: the session is a stepped one. PERMISSION_DENIED: the caller has a ticket,
+        and the scene has more than one seat.
         """
 
     @_abc_1.abstractmethod
@@ -294,7 +310,8 @@ class SessionServiceServicer(metaclass=_abc_1.ABCMeta):
         waiting, so that the two stay equal when stepped alike. Players keep their place in the
         copy's world, and their seats are free to take.
 
-        OUT_OF_RANGE: the tick is in the future, or older than the history that is kept.
+        OUT_OF_RANGE: the tick is in the future, or older than the history that is kept. NOT_FOUND: the
+        scene has been deleted, and the caller may not administer.
         """
 
     @_abc_1.abstractmethod
@@ -347,7 +364,10 @@ class SessionServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _session_pb2.SaveRecordingRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_session_pb2.SaveRecordingResponse], _abc.AsyncIterator[_session_pb2.SaveRecordingResponse]]:
-        """Writes a self-contained recording of the history that is kept, in chunks of at most 1 MiB."""
+        """Writes a recording of the history that is kept, in chunks of at most 1 MiB. It holds its scene
+        if the caller may administer, or sent that scene in a recording. Otherwise it names the revision,
+        which is then kept until the scene is deleted.
+        """
 
     @_abc_1.abstractmethod
     def Join(
@@ -360,7 +380,8 @@ class SessionServiceServicer(metaclass=_abc_1.ABCMeta):
         without one, the seat is kept for 30 s for a hello with the same viewer_id.
 
         A live session runs only while it has a viewer. It reads 2000 inputs a second from each,
-        after a burst of 4096. Past that, or past 256 viewers, the stream ends with RESOURCE_EXHAUSTED.
+        after a burst of 4096. Past that the stream ends with RESOURCE_EXHAUSTED, as does that of a
+        spectator who would be past 256 viewers.
 
         INVALID_ARGUMENT: a wrong viewport or input, a seat that the scene lacks, or a gap in the
         sequence. ALREADY_EXISTS: that seat is taken. PERMISSION_DENIED: a spectator sent input.

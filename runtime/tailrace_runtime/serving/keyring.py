@@ -17,6 +17,10 @@ ANYONE = Grant.model_construct(sub="", scope=f"administer {SERVER}")
 _TOKEN_LENGTH_MAX = 4096
 
 
+def expired(grant: Grant) -> Unauthenticated:
+    return Unauthenticated(f"the {'ticket' if grant.session else 'token'} has expired")
+
+
 class Keyring:
     """With no secrets, it lets anyone do anything."""
 
@@ -39,7 +43,7 @@ class Keyring:
         grant = self._decoded(token[:_TOKEN_LENGTH_MAX])
         kind = "ticket" if grant.session else "token"
         if grant.exp is not None and grant.exp <= time.time():
-            raise Unauthenticated(f"the {kind} has expired")
+            raise expired(grant)
         if grant.sub in self._revoked and not grant.has(SERVER):
             raise Unauthenticated(f"the {kind} has been revoked")
         return grant

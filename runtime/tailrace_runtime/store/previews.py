@@ -50,10 +50,13 @@ class Requests:
         self._desk = secrets.token_hex(8)
 
     async def submit(
-        self, key: str, order: bytes, depths: Depths
+        self, key: str, order: bytes, depths: Depths, owner: str = ""
     ) -> bytes | Literal["absent", "joined", "queued"]:
-        """The cached result, or what became of the order. An empty one is never queued."""
-        submission = operation("submit_preview", key, self._desk, *depths, order)
+        """The cached result, or what became of the order. An empty one is never queued.
+
+        `owner` is "scene NAME" or a scene's hash. Deleting that scene removes the result.
+        """
+        submission = operation("submit_preview", key, self._desk, *depths, order, owner)
         outcome, *more = await self.store.run_soon(submission)
         if outcome == b"full":
             # The oldest job's wait is about what the queue takes to empty. Half of that makes room.

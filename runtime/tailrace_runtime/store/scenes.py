@@ -1,11 +1,12 @@
 """Scenes and assets: immutable, and named by their content."""
 
 import contextlib
+import re
 from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 
-from tailrace._errors import NotFound
+from tailrace._errors import InvalidArgument, NotFound
 from tailrace_runtime.store.connection import PREFIX, Store, operation
 from tailrace_scene import limits
 from tailrace_scene.bundle import Bundle
@@ -22,6 +23,7 @@ class SceneSummary:
 
 
 _SUMMARY = TypeAdapter(SceneSummary)
+_REVISION = re.compile("[0-9a-f]{64}")
 
 
 class Scenes:
@@ -56,6 +58,11 @@ class Scenes:
 
     async def put(self, summary: SceneSummary, bundle: Bundle, *, named: bool = True) -> None:
         """Store a revision and, if `named`, point its name at it."""
+        if named and _REVISION.fullmatch(summary.name):
+            raise InvalidArgument(
+                "a scene's name cannot be 64 hexadecimal digits, since that is a revision; "
+                "give it a prefix"
+            )
         for content in bundle.files.values():
             await self.put_asset(content)
         await self._store.check_room(len(bundle.document))
@@ -65,11 +72,18 @@ class Scenes:
         await self._store.run(operation("put_scene" if named else "put_revision", *name, *revision))
 
     async def find(self, name_or_revision: str) -> SceneSummary:
-        summary = await self._store.run(operation("find_scene", name_or_revision))
-        if summary is None:
-            names = [scene.name for scene in await self.page("", 1000)]
-            raise NotFound(unknown("scene", name_or_revision, names))
-        return _SUMMARY.validate_json(summary)
+        """A revision is found only while its scene is stored, even if sessions still run it."""
+        if found := await self._store.run_soon(operation("find_scene", name_or_revision)):
+            summary = _SUMMARY.validate_json(found)
+            has_name = "HEXISTS", f"{PREFIX}scenes", summary.name
+            if summary.name == name_or_revision or await self._store.run_soon(has_name):
+                return summary
+        names = [scene.name for scene in await self.page("", 1000)]
+        raise NotFound(unknown("scene", name_or_revision, names))
+
+    async def keep(self, summary: SceneSummary) -> None:
+        """Keep a revision until its scene is deleted, even once a newer one has its name."""
+        await self._store.run(operation("keep_revision", summary.name, summary.revision))
 
     async def page(self, after_name: str, count: int) -> list[SceneSummary]:
         summaries = await self._store.run(operation("list_scenes", after_name, count))

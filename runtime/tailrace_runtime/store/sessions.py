@@ -135,7 +135,8 @@ class Sessions:
         await self.store.check_room(
             sum(len(item) for item in writes.arguments if isinstance(item, bytes))
         )
-        arguments = *self._lease(session_id), revision, meta, maker.sub, maker.sessions
+        made_max = "" if maker.sessions is None else maker.sessions
+        arguments = *self._lease(session_id), revision, meta, maker.sub, made_max
         creation = operation("create_session", *arguments, *writes.arguments)
         outcome, *flat = await self.store.run(creation)
         if outcome == b"too many":

@@ -27,6 +27,8 @@ class Arrangement:
     """Those that show, from back to front."""
     first_live: int | None
     """Under a modal screen, the index of the first element that is not under it."""
+    first_modal: int | None
+    """The index of the first element of the rearmost modal screen."""
 
     @cached_property
     def named(self) -> Mapping[str, int]:
@@ -111,15 +113,17 @@ class Arranger:
             "game": game_area,
         }
         placer, first_live = _Placer(changes.elements, viewport.elements), None
+        first_modal = None
         for screen, nodes, scale in showing:
             first_live = len(placer.placed) if screen.modal else first_live
+            first_modal = first_live if first_modal is None else first_modal
             placer.scale = scale
             for node in nodes:
                 x, y, width, height = areas[node.spec.within]
                 to_screen = Affine(scale, 0, 0, scale, x, y)
                 placer.add([node], None, (0, 0, width / scale, height / scale), to_screen, -1)
         names = {screen.name: screen.variant for screen, _, _ in showing}
-        return Arrangement(viewport, game_area, names, placer.placed, first_live)
+        return Arrangement(viewport, game_area, names, placer.placed, first_live, first_modal)
 
 
 def _game_area(viewport: Viewport, showing: Sequence[tuple[Screen, float]]) -> ScreenRect:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from tailrace_scene.layout.backdrops import full_backdrops
 from tailrace_scene.layout.placed import Placed
 from tailrace_scene.layout.sight import Sight
-from tailrace_scene.paint.parts import Box, Held, Paint, Part
+from tailrace_scene.paint.parts import Box, Held, Paint, Part, Picture
 
 _TOUCHING_PX = 0.01  # neighbours whose edges meet do not overlap
 
@@ -15,23 +16,27 @@ _TOUCHING_PX = 0.01  # neighbours whose edges meet do not overlap
 def parts_in_frame(sight: Sight, paints: Sequence[Paint]) -> list[int]:
     """For each element, how many of its parts, from the back.
 
-    They are the held entities, and whatever lies under anything else in the frame. So no part
-    that a client shows belongs under one that the frame has.
+    They are the held entities, the backdrops with which modal screens hide the game, and whatever
+    lies under anything else in the frame. So no part that a client shows belongs under one that
+    the frame has.
     """
     counts = [0] * len(paints)
-    if not sight.held:
+    backdrops = full_backdrops(sight.arrangement)
+    if not sight.held and not backdrops:
         return counts
     elements = sight.arrangement.elements
     found = [
         (index, number, part)
-        for index in range(max(sight.held) + 1)
+        for index in range(max([*sight.held, *backdrops]) + 1)
         for number, part in enumerate(paints[index].parts)
     ]
     x0, y0, x1, y1 = _bounds([(elements[index], part) for index, _, part in found])
     is_covered, adds_nothing = np.zeros((2, len(found)), bool)
     for row in reversed(range(len(found))):
         index, number, part = found[row]
-        if counts[index] or is_covered[row] or (isinstance(part, Held) and index in sight.held):
+        is_held = isinstance(part, Held) and index in sight.held
+        is_backdrop = index in backdrops and (number == 0 or isinstance(part, Picture))
+        if counts[index] or is_covered[row] or is_held or is_backdrop:
             counts[index] = counts[index] or number + 1
             if not adds_nothing[row]:
                 is_covered |= (x0 < x1[row]) & (x0[row] < x1) & (y0 < y1[row]) & (y0[row] < y1)

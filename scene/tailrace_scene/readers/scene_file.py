@@ -52,7 +52,9 @@ class SceneFile:
         if "\0" in str(path):
             raise SceneError([Problem("", "a path cannot hold a null character")], repr(str(path)))
         if not _is_within(path, root):
-            raise SceneError([Problem("", f"lies outside the root folder {root}")], str(path))
+            advice = "to allow it, pass a folder that holds it as root= or --root"
+            message = f"lies outside the root folder {root}; {advice}"
+            raise SceneError([Problem("", message)], str(path))
         try:
             with path.open("rb") as file:
                 content = file.read(limits.SCENE_BYTES_MAX + 1)

@@ -12,6 +12,7 @@ from tailrace_runtime.turns import in_turns
 from tailrace_scene import limits
 from tailrace_scene.cache import Cache
 from tailrace_scene.color import Rgba
+from tailrace_scene.layout.backdrops import full_backdrops, is_inside
 from tailrace_scene.layout.placed import Placed
 from tailrace_scene.layout.sight import Sight
 from tailrace_scene.model.elements import Gauge, Key, Slider, Stick
@@ -83,13 +84,16 @@ async def describe_hud(snapshot: Snapshot, onlooker: Onlooker) -> ClientHud:
 
 def _describe_from_front(sight: Sight, paints: list[Paint]) -> Iterator[_Described]:
     arrangement, in_frame = sight.arrangement, parts_in_frame(sight, paints)
-    room = _MESSAGE_BYTES_MAX
+    room, backdrops = _MESSAGE_BYTES_MAX, full_backdrops(arrangement)
     for index in reversed(range(len(paints))):
         element, paint = arrangement.elements[index], paints[index]
         matters = paint.parts or element.spec.BLOCKS or element.spec.label or element.blocks_pointer
         if element.is_clients or not matters:
             continue
         covered = index < (arrangement.first_live or 0)
+        in_front = (arrangement.elements[n].rect for n in backdrops if n > index)
+        if covered and any(is_inside(element.rect, rect) for rect in in_front):
+            continue  # its text is as hidden as its picture
         key = paint, element.key, element.to_screen, covered, in_frame[index]
         if (described := _elements.get(key)) is None:
             message = _element(element, paint, covered, in_frame[index])

@@ -23,6 +23,7 @@ from tailrace_sim.sessions.session import Session, listening
 Responses = list[session_pb2.WatchResponse]
 
 _MOVING_TICKS_MAX = 30  # between two frames of a picture that moves
+_GUESTS_SHARE = 0.75  # of a worker's streams. Tickets' spectators leave the rest to players.
 
 
 class Feed(ABC):
@@ -93,13 +94,21 @@ class Feed(ABC):
             # What is under way is sent first, or a view that keeps changing would never be shown.
             if reel is not None and (responses := self._finish(reel)) is not None:
                 return responses
+            share = self._share(is_resized=version != self._version)
             self._version = version
             if reel is None or not self._reels.turn(reel, subject):
                 if reel is not None:
                     self._reels.leave(member, reel)
-                reel = self._reel = self._reels.join(member, subject, is_newcomer=reel is None)
+                    self._reel = None
+                reel = self._reel = self._reels.join(member, subject, share=share)
                 self._taken = None
         return self._take(reel, latest, now_s)
+
+    def _share(self, *, is_resized: bool) -> float | None:
+        """How full workers may be for this stream to get a reel of its own. None is any."""
+        if self._view.is_guest and (self._reel is None or is_resized):
+            return _GUESTS_SHARE
+        return 1 if self._reel is None else None
 
     def _finish(self, reel: Reel) -> Responses | None:
         """None once a reel may be left or turned."""
@@ -157,8 +166,9 @@ class Feed(ABC):
         self, requests: AsyncIterator[session_pb2.WatchRequest], changed: asyncio.Event
     ) -> None:
         async for request in requests:
-            self._note_acknowledgement(request.acknowledged)
-            changed.set()
+            if not request.HasField("renewal"):
+                self._note_acknowledgement(request.acknowledged)
+                changed.set()
         self._window = math.inf
         changed.set()
 

@@ -11,11 +11,11 @@ class Reels:
         self._workers = workers
         self._reels: dict[Subject, Reel] = {}
 
-    def join(self, member: asyncio.Event, subject: Subject, *, is_newcomer: bool) -> Reel:
-        """A newcomer is refused if it needs a reel of its own, and no worker has room for one."""
+    def join(self, member: asyncio.Event, subject: Subject, *, share: float | None) -> Reel:
+        """Refuses a new reel if every worker has that share of its streams in use."""
         if subject not in self._reels:
-            if is_newcomer:
-                self._workers.check_room()
+            if share is not None:
+                self._workers.check_room(share)
             self._reels[subject] = Reel(self._workers, subject)
         self._reels[subject].members.add(member)
         return self._reels[subject]

@@ -1,7 +1,7 @@
 """Whom a request's frames are for, and one frame by itself."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tailrace._errors import InvalidArgument
 from tailrace._wire import hud_mode_from_wire, viewport_from_wire
@@ -15,6 +15,16 @@ from tailrace_sim.world.world import World
 
 
 @dataclass(frozen=True)
+class TicketRules:
+    """What keeps a ticket's holder from seeing round a modal screen."""
+
+    player: int
+    """The seat that the ticket is for, or 0. Its screens show even while the holder spectates."""
+    backdrops: frozenset[str]
+    """The scene's elements that none of the viewport's own may stand in for."""
+
+
+@dataclass(frozen=True)
 class View:
     """Whose screen a frame is for: a viewer's, which may change, or a fixed one."""
 
@@ -22,22 +32,38 @@ class View:
     fixed: Viewport
     debug: bool
     hud: HudMode
+    ticket: TicketRules | None
 
     @classmethod
-    async def resolve(cls, session: Session, message: session_pb2.View) -> "View":
+    async def resolve(
+        cls, session: Session, message: session_pb2.View, ticket: TicketRules | None
+    ) -> "View":
         hud = hud_mode_from_wire(message.hud)
         if message.HasField("viewer"):
             await session.wait_for([message.viewer])
             viewer = session.seats.find(message.viewer.viewer_id)
-            return cls(viewer, viewer.viewport, message.debug, hud)
+            return cls(viewer, viewer.viewport, message.debug, hud, ticket)
         if not message.HasField("viewport"):
             raise InvalidArgument("a view needs a viewer or a viewport")
-        return cls(None, viewport_from_wire(message.viewport), message.debug, hud)
+        return cls(None, viewport_from_wire(message.viewport), message.debug, hud, ticket)
+
+    @property
+    def is_guest(self) -> bool:
+        """It came by a ticket, and has no seat."""
+        return self.ticket is not None and not (self.viewer and self.viewer.player)
 
     def current(self) -> tuple[int, Onlooker]:
         """The onlooker, after the version of its viewport."""
         version, viewport = self.viewer.viewports[-1] if self.viewer else (0, self.fixed)
-        return version, Onlooker(viewport, self.viewer.player if self.viewer else 0, self.hud)
+        player = self.viewer.player if self.viewer else 0
+        if (ticket := self.ticket) is not None:
+            player = player or ticket.player
+            if ticket.backdrops & viewport.elements.keys():
+                own = {
+                    key: at for key, at in viewport.elements.items() if key not in ticket.backdrops
+                }
+                viewport = replace(viewport, elements=own)
+        return version, Onlooker(viewport, player, self.hud)
 
     def chunks(
         self, picture: Picture, encoding: view_pb2.Encoding.ValueType, tick: int, version: int

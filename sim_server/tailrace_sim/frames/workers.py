@@ -27,10 +27,10 @@ class Workers:
         self._stream_ids = itertools.count(1)
         self._single_pictures = asyncio.Semaphore(_SINGLE_PICTURES_MAX)
 
-    def check_room(self) -> None:
-        """For one more stream. With no worker at all, a stream waits for one."""
+    def check_room(self, share: float) -> None:
+        """For one more stream, within that share of a worker's. With no worker, a stream waits."""
         loads = [self._counted(address, load) for address, load in self._loads().items()]
-        if loads and all(load.is_full for load in loads):
+        if loads and all(it.is_full or 0 < it.count_max * share <= it.count for it in loads):
             raise try_later("every render worker is full", _FULL_RETRY_S)
 
     async def draw(self, order: DrawOrder) -> Picture:

@@ -28,13 +28,21 @@ class _Manifest:
     checkpoints: list[PositiveInt]
     failure: str
     failed_by_tick: NonNegativeInt
+    revision: str | None = None
+    """Given in place of the scene and its files."""
+
+
+class SceneLeftOut(InvalidArgument):
+    """The recording only names its scene, which the cluster that it came from has."""
+
+    revision = ""
 
 
 _MANIFEST = TypeAdapter(_Manifest)
 _RECORD = TypeAdapter(Record)
 
 
-def write_recording(history: History) -> bytes:
+def write_recording(history: History, *, with_scene: bool = True) -> bytes:
     """It keeps two checkpoints at most: where a replay starts, and where a saved game does."""
     ticks = sorted({history.first_tick, max(history.checkpoints, default=0)} - {0})
     manifest = _Manifest(
@@ -46,27 +54,31 @@ def write_recording(history: History) -> bytes:
         ticks,
         history.failure,
         history.failed_by_tick,
+        None if with_scene else history.bundle.revision,
     )
     lines = (_RECORD.dump_json(record, exclude_none=True) + b"\n" for record in history.records())
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("recording.json", _MANIFEST.dump_json(manifest, indent=2))
-        history.bundle.write(archive)
+        archive.writestr(
+            "recording.json", _MANIFEST.dump_json(manifest, indent=2, exclude_none=True)
+        )
+        if with_scene:
+            history.bundle.write(archive)
         archive.writestr("journal.jsonl", b"".join(lines))
         for tick in ticks:
             archive.writestr(f"checkpoints/{tick}", history.checkpoints[tick])
     return packed.getvalue()
 
 
-def read_recording(content: bytes) -> History:
-    """Raises InvalidArgument, with the cause."""
+def read_recording(content: bytes, scene: Bundle | None = None) -> History:
+    """Raises InvalidArgument, with the cause. After SceneLeftOut, call again with that scene."""
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             # zipfile stops at an entry's stated size, so that is safe to go by.
             if sum(entry.file_size for entry in archive.infolist()) > limits.RECORDING_BYTES_MAX:
                 limit_mib = limits.RECORDING_BYTES_MAX // limits.MIB
                 raise InvalidArgument(f"the recording unpacks to over the limit of {limit_mib} MiB")
-            return _read(archive)
+            return _read(archive, scene)
     except ValidationError as error:
         first = error.errors()[0]
         cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
@@ -77,7 +89,7 @@ def read_recording(content: bytes) -> History:
     raise InvalidArgument(f"not a whole Tailrace recording ({cause})")
 
 
-def _read(archive: zipfile.ZipFile) -> History:
+def _read(archive: zipfile.ZipFile, scene: Bundle | None) -> History:
     text = archive.read("recording.json")
     stated = json.loads(text)
     if isinstance(stated, dict) and (found := stated.get("format")) not in range(1, FORMAT + 1):
@@ -85,6 +97,13 @@ def _read(archive: zipfile.ZipFile) -> History:
             f"the recording has format {found}, and this Tailrace reads up to {FORMAT}"
         )
     manifest = _MANIFEST.validate_json(text)
+    if manifest.revision and scene is None:
+        left_out = SceneLeftOut(
+            "the recording does not hold its scene, since its token may not read scenes' files; "
+            "open it on the cluster that it came from, and save it there as an administrator"
+        )
+        left_out.revision = manifest.revision
+        raise left_out
     ticks = {manifest.first_tick, *manifest.checkpoints} - {0}
     if len(ticks) > 2 or not all(
         manifest.first_tick <= tick <= manifest.last_tick for tick in ticks
@@ -97,7 +116,7 @@ def _read(archive: zipfile.ZipFile) -> History:
         raise ValueError("it runs too far past its last checkpoint")
     inputs, digests = gather(map(_RECORD.validate_json, archive.read("journal.jsonl").splitlines()))
     return History(
-        Bundle.read(archive),
+        scene or Bundle.read(archive),
         manifest.seed,
         manifest.period,
         manifest.first_tick,

@@ -19,6 +19,8 @@ class Meta:
     period: int
     """Ticks between checkpoints. It shapes the run, so a later build must keep it."""
     created_s: float
+    own_scene: bool = False
+    """Its maker sent the scene and its files, in a recording, and so may have them back."""
 
 
 @dataclass(frozen=True)

@@ -62,11 +62,13 @@ class Desk:
             tasks.create_task(self._collect())
             tasks.create_task(self._upkeep())
 
-    async def result(self, key: str, job: MakeJob, *, look_first: bool) -> tuple[bytes, Outcome]:
+    async def result(
+        self, key: str, job: MakeJob, *, look_first: bool, owner: str = ""
+    ) -> tuple[bytes, Outcome]:
         """With `look_first`, the job is made only if it is needed and the queue has room for it."""
         is_first = key not in self._waits
         if is_first:
-            self._waits[key] = _Wait(asyncio.create_task(self._fetch(key, job, look_first)))
+            self._waits[key] = _Wait(asyncio.create_task(self._fetch(key, owner, job, look_first)))
         wait = self._waits[key]
         wait.callers += 1
         try:
@@ -78,14 +80,16 @@ class Desk:
                 del self._waits[key]
                 wait.task.cancel()
 
-    async def _fetch(self, key: str, job: MakeJob, look_first: bool) -> tuple[bytes, Outcome]:
+    async def _fetch(
+        self, key: str, owner: str, job: MakeJob, look_first: bool
+    ) -> tuple[bytes, Outcome]:
         order = b"" if look_first else await job(self._budget_bytes)
         outcome: Outcome = "cached"
         while True:
             answer = self._answers[key] = asyncio.get_running_loop().create_future()
             self._submitted.pop(key, None)  # a cancelled wait may not have tidied up yet
             try:
-                found = await self._submit(key, order)
+                found = await self._submit(key, owner, order)
                 if isinstance(found, bytes):
                     return found, outcome
                 if found != "absent":
@@ -104,9 +108,11 @@ class Desk:
             order = order or await job(self._budget_bytes)
 
     async def _submit(
-        self, key: str, order: bytes
+        self, key: str, owner: str, order: bytes
     ) -> bytes | Literal["absent", "joined", "queued"]:
-        found = await self._requests.submit(key, order if self._has_room else b"", self.depths)
+        found = await self._requests.submit(
+            key, order if self._has_room else b"", self.depths, owner
+        )
         if found == "absent" and order:
             raise try_later("Redis has no room for previews", 5)
         return found

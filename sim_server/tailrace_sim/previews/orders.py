@@ -37,6 +37,8 @@ class Order:
     shot: Shot
     content: str
     """The hash of its scene."""
+    name: str = ""
+    """Its scene's, if that is a stored one."""
 
     @classmethod
     async def resolved(cls, workshop: Workshop, request: preview_pb2.PreviewRequest) -> Self:
@@ -50,13 +52,14 @@ class Order:
         shot = shot_from_wire(request)
         match request.WhichOneof("source"):
             case "scene":
-                content = await workshop.scenes.revision(request.scene)
+                stored = await workshop.scenes.store.find(request.scene)
+                return cls(workshop, request, shot, stored.revision, stored.name)
             case "json":
                 if len(document := request.json.encode()) > limits.PREVIEW_JSON_BYTES_MAX:
                     raise InvalidArgument("json has at most 512 KiB; send a bundle with PutAsset")
                 content = content_id(document)
             case "bundle_asset_id":
-                content = request.bundle_asset_id
+                content = f"bundle {request.bundle_asset_id}"  # never taken for a revision
             case "session_id":
                 if shot.tick or shot.seed or shot.is_clip:
                     raise InvalidArgument("a session is shown as it is now: no tick, seed or clip")
@@ -71,6 +74,11 @@ class Order:
         """The same request will always give the same result."""
         return not self.request.HasField("session_id")
 
+    @property
+    def owner(self) -> str:
+        """What the cache files it under, so that it goes when its scene is deleted."""
+        return f"scene {self.name}" if self.name else self.content
+
     def key(self) -> str:
         if not self.is_lasting:
             return secrets.token_hex(16)
@@ -83,7 +91,8 @@ class Order:
             if request.HasField("json"):
                 return await stored.with_files(request.json.encode())
             if request.HasField("bundle_asset_id"):
-                return await asyncio.to_thread(unpack_bundle, await stored.asset(self.content))
+                packed = await stored.asset(request.bundle_asset_id)
+                return await asyncio.to_thread(unpack_bundle, packed)
             return await stored.bundle(self.content)
 
         return await self.workshop.scenes.read(self.content, fetch)

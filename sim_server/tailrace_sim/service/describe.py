@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from tailrace._errors import NotFound
+from tailrace._tokens import Grant
 from tailrace.v1 import scene_pb2, session_pb2, state_pb2
 from tailrace_runtime.store.scenes import SceneSummary
 from tailrace_runtime.store.sessions import Entry
@@ -47,6 +48,13 @@ def describe_entry(entry: Entry) -> session_pb2.Session:
     message.tick = head.tick if head.ticking or head.failure else head.until_tick
     _set_status(message, head.failure, head.paused, head.ticking)
     return message
+
+
+def as_seen_by(grant: Grant, session: session_pb2.Session) -> session_pb2.Session:
+    """A ticket's holder is not told the seed, which gives away every shuffle and roll."""
+    if grant.session:
+        session.ClearField("seed")
+    return session
 
 
 def _session(entry: Entry, meta: Meta, players: Iterable[int]) -> session_pb2.Session:

@@ -4,10 +4,17 @@ import asyncio
 import time
 from collections.abc import AsyncGenerator, AsyncIterator
 
-from tailrace._errors import FailedPrecondition, InvalidArgument, ResourceExhausted
+from tailrace._errors import (
+    FailedPrecondition,
+    InvalidArgument,
+    PermissionDenied,
+    ResourceExhausted,
+)
+from tailrace._tokens import Grant
 from tailrace.v1 import session_pb2
 from tailrace_scene import limits
-from tailrace_sim.service.describe import describe_event, describe_session
+from tailrace_sim.service.describe import as_seen_by, describe_session
+from tailrace_sim.service.events import ViewerEvents, last_event_heard
 from tailrace_sim.sessions.seats import Viewer
 from tailrace_sim.sessions.session import Session, listening
 
@@ -32,21 +39,28 @@ class _RateLimit:
 
 
 async def converse(
-    session: Session, hello: session_pb2.Hello, requests: AsyncIterator[session_pb2.JoinRequest]
+    session: Session,
+    grant: Grant,
+    hello: session_pb2.Hello,
+    requests: AsyncIterator[session_pb2.JoinRequest],
 ) -> AsyncGenerator[session_pb2.JoinResponse, None]:
-    newest_event = max((event.number for event in session.runner.events[-1:]), default=0)
     known = session.seats.viewers.get(hello.viewer_id)
+    if known and known.player and (grant.has("spectator") or grant.player not in (0, known.player)):
+        raise PermissionDenied(f"the ticket does not open seat {known.player}")
+    last_event = last_event_heard(session, hello, known)
     viewer = known or session.enter(hello)
-    with listening(viewer.listeners, session.listeners) as changed:
+    with (
+        listening(viewer.listeners, session.listeners) as changed,
+        session.runner.following_events() as queue,
+    ):
+        events = ViewerEvents(session, queue, viewer.player, last_event)
         viewer.stream, viewer.lets_go_at = changed, None
         session.attendance_changed()
         reader: asyncio.Task[None] | None = None
         try:
             await session.journal.commit()  # so that the welcome's sequence is a stored one
             acknowledged = viewer.acknowledged
-            last_event = (
-                hello.last_event if known and hello.HasField("last_event") else newest_event
-            )
+            viewer.is_restored = False
             welcome = session_pb2.Welcome(
                 viewer_id=viewer.id,
                 player=viewer.player,
@@ -54,6 +68,7 @@ async def converse(
                 resumed=bool(known),
                 last_event=last_event,
                 controls=session.seats.controls,
+                run_id=session.run_id,
             )
             yield session_pb2.JoinResponse(welcome=welcome)
             reader = asyncio.create_task(_read(session, viewer, changed, requests))
@@ -67,13 +82,12 @@ async def converse(
                 if viewer.acknowledged != acknowledged:
                     acknowledged = viewer.acknowledged
                     yield session_pb2.JoinResponse(acknowledged=acknowledged)
-                events = session.runner.events
-                for event in events if events and events[-1].number > last_event else ():
-                    if event.number > last_event and event.player in (0, viewer.player):
-                        yield session_pb2.JoinResponse(event=describe_event(event))
-                    last_event = max(last_event, event.number)
+                for event in events.take():
+                    yield session_pb2.JoinResponse(event=event)
                 if told != (told := session.summary()):
-                    yield session_pb2.JoinResponse(session=describe_session(session))
+                    yield session_pb2.JoinResponse(
+                        session=as_seen_by(grant, describe_session(session))
+                    )
                 session.check()
                 if viewer.stream is not changed:
                     raise FailedPrecondition("another stream has resumed this viewer")
@@ -102,6 +116,9 @@ async def _read(
         if request.HasField("leave"):
             session.leave(viewer)
             return
+        if request.HasField("renewal"):  # `permits.py` has dealt with it
+            rate_limit.take()
+            continue
         if not request.HasField("input"):
             raise InvalidArgument("after its hello, a Join stream carries inputs and a leave")
         if session.meta.live or not viewer.player:

@@ -9,13 +9,14 @@ from google.protobuf.message import Message
 
 from tailrace._errors import PermissionDenied, ResourceExhausted, try_later
 from tailrace._tokens import Grant
-from tailrace.v1 import session_pb2
+from tailrace.v1 import session_pb2, view_pb2
 from tailrace_runtime.serving import access
 from tailrace_runtime.serving.grpc_server import Behaviour, Context, Handler, Wrapping
 from tailrace_runtime.serving.keyring import SERVER, Keyring
 from tailrace_runtime.store.allowances import Allowances
 from tailrace_runtime.store.sessions import Sessions, no_such_session
 from tailrace_scene import limits
+from tailrace_sim.service.expiry import StreamExpiry
 
 FORWARDED = "tailrace-forwarded"
 """A header with the token of the sim server that passed a call on."""
@@ -44,30 +45,32 @@ class Permits(Wrapping):
         return bool(token) and self.keyring.verify(token).has(SERVER)
 
     def wrap(self, method: str, handler: "Handler[Any, Any]", behaviour: Behaviour) -> Behaviour:
-        if not self.keyring.secrets or not method.startswith(_LIMITED) or method.endswith("Batch"):
+        if not self.keyring.secrets or not method.startswith(_LIMITED):
             return behaviour
 
-        async def admitted(request: Any, context: Context) -> Any:
+        async def admitted(request: Any, context: Context, expiry: StreamExpiry | None) -> Any:
             grant, is_counted = self.caller(context), not self.is_forwarded(context)
             if handler.request_streaming:
-                return self._admitting(grant, request, is_counted)
-            await self.admit(grant, request, is_counted=is_counted)
+                return self._admitting(grant, request, is_counted, expiry)
+            if not method.endswith("Batch"):  # whose previews are admitted one by one
+                await self.admit(grant, request, is_counted=is_counted)
             return request
 
         async def single(request: Any, context: Context) -> Any:
-            return await behaviour(await admitted(request, context), context)
+            return await behaviour(await admitted(request, context, None), context)
 
         async def stream(request: Any, context: Context) -> AsyncIterator[Any]:
-            request = await admitted(request, context)
+            expiry = StreamExpiry(self.keyring, self.caller(context))
+            request = await admitted(request, context, expiry)
             async with contextlib.aclosing(behaviour(request, context)) as responses:
-                async for response in responses:
+                async for response in expiry.limit(responses):
                     yield response
 
         return stream if handler.response_streaming else single
 
     async def admit(self, grant: Grant, request: Any, *, is_counted: bool = True) -> None:
-        if is_counted and grant.calls_per_second:
-            await self._count_call(grant)
+        if is_counted and grant.calls_per_second is not None:
+            await self._count_call(grant, grant.calls_per_second)
         if grant.has("administer"):
             return
         if isinstance(request, session_pb2.JoinRequest):
@@ -75,13 +78,16 @@ class Permits(Wrapping):
             _fit_to_ticket(grant, request)
         elif isinstance(request, session_pb2.WatchRequest):
             request = request.start
-        if grant.session and _has(request, "view") and request.view.debug:
-            raise PermissionDenied("a ticket does not allow the debug view")
+        if grant.session and _has(request, "view"):
+            if request.view.debug:
+                raise PermissionDenied("a ticket does not allow the debug view")
+            if request.view.hud == view_pb2.HUD_MODE_NONE:
+                raise PermissionDenied("a ticket does not allow a view without the screens")
         if _has(request, "session_id") and request.session_id:
             await self._check_session(grant, request.session_id)
 
     async def count_upload(self, grant: Grant, size: int) -> None:
-        if not grant.upload_mib_per_hour:
+        if grant.upload_mib_per_hour is None or not size:
             return
         most = grant.upload_mib_per_hour * limits.MIB
         words = f"the token may upload {grant.upload_mib_per_hour:g} MiB an hour"
@@ -92,19 +98,30 @@ class Permits(Wrapping):
             raise try_later(words, wait_s)
 
     async def _admitting(
-        self, grant: Grant, requests: AsyncIterator[Any], is_counted: bool
+        self,
+        grant: Grant,
+        requests: AsyncIterator[Any],
+        is_counted: bool,
+        expiry: StreamExpiry | None,
     ) -> AsyncIterator[Any]:
         requests = aiter(requests)
         if (first := await anext(requests, None)) is not None:
             await self.admit(grant, first, is_counted=is_counted)
             yield first
             async for request in requests:
-                yield request
+                if expiry is not None:
+                    if expiry.is_over:  # even for a caller who reads none of the responses
+                        return
+                    if request.HasField("renewal"):
+                        expiry.renew(request.renewal.token)
+                yield request  # a renewal too, for the server that this one forwards to
 
-    async def _count_call(self, grant: Grant) -> None:
+    async def _count_call(self, grant: Grant, rate: float) -> None:
+        if not rate:
+            raise ResourceExhausted("the token may make 0 calls a second")
         # A ticket's holders share an account, so that spectators cannot spend a player's.
         holder = f"{grant.session}:{grant.scope}:{grant.player}" if grant.session else ""
-        rate, allowances = grant.calls_per_second, Allowances(self.sessions.store)
+        allowances = Allowances(self.sessions.store)
         account = f"calls:{holder}:{grant.sub}"
         if wait_s := await allowances.spend(account, 1, rate, max(rate * _BURST_S, 1)):
             raise try_later(f"the token may make {rate:g} calls a second", wait_s)

@@ -102,7 +102,7 @@ class PreviewService(preview_pb2_grpc.PreviewServiceServicer):
         if key in request.known_etags:
             return pb.PreviewResponse(etag=key, cached=True, not_modified=True), "cached"
         packed, outcome = await self._desk.result(
-            key, order.job, look_first=order.content not in self._workshop.scenes
+            key, order.job, look_first=order.content not in self._workshop.scenes, owner=order.owner
         )
         result = studio_pb2.Result.FromString(packed)
         if result.HasField("failure"):

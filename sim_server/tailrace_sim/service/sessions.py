@@ -6,7 +6,13 @@ import uuid
 from collections.abc import AsyncIterator, Iterator
 from typing import Literal, TypeVar
 
-from tailrace._errors import FailedPrecondition, InvalidArgument, NotFound, ResourceExhausted
+from tailrace._errors import (
+    FailedPrecondition,
+    InvalidArgument,
+    NotFound,
+    PermissionDenied,
+    ResourceExhausted,
+)
 from tailrace._tokens import Grant, expiry
 from tailrace._wire import chunks, json_from_wire, layout_to_wire
 from tailrace.v1 import session_pb2 as pb
@@ -15,17 +21,20 @@ from tailrace_runtime.arrays import Array
 from tailrace_runtime.serving.grpc_server import Context
 from tailrace_runtime.sights import sight_of
 from tailrace_scene import limits
+from tailrace_scene.layout.backdrops import backdrop_names
 from tailrace_sim.frames.adaptive_feed import AdaptiveFeed
 from tailrace_sim.frames.feed import ExactFeed
 from tailrace_sim.frames.reels import Reels
-from tailrace_sim.frames.view import View, single_frame
+from tailrace_sim.frames.view import TicketRules, View, single_frame
 from tailrace_sim.frames.workers import Workers
 from tailrace_sim.history.recording import write_recording
 from tailrace_sim.service.describe import (
+    as_seen_by,
     describe_entry,
     describe_session,
     describe_state,
 )
+from tailrace_sim.service.events import events_of_step
 from tailrace_sim.service.join import converse
 from tailrace_sim.service.permits import Permits
 from tailrace_sim.service.placement import Placement
@@ -122,7 +131,7 @@ class SessionService(session_pb2_grpc.SessionServiceServicer):
         except FailedPrecondition as unrunnable:
             described = describe_entry(await self._store.entry(request.session_id))
             described.status, described.cause = pb.STATUS_STALLED, str(unrunnable)
-        return pb.GetSessionResponse(session=described)
+        return pb.GetSessionResponse(session=as_seen_by(self._permits.caller(context), described))
 
     async def ListSessions(
         self, request: pb.ListSessionsRequest, context: Context
@@ -147,8 +156,11 @@ class SessionService(session_pb2_grpc.SessionServiceServicer):
         self, request: pb.SetPausedRequest, context: Context
     ) -> pb.SetPausedResponse:
         session = await self._running(request.session_id)
+        grant = self._permits.caller(context)
+        if grant.session and session.meta.scene.players > 1:
+            raise PermissionDenied("a ticket may pause and resume only a scene that has one seat")
         await session.set_paused(request.paused)
-        return pb.SetPausedResponse(session=describe_session(session))
+        return pb.SetPausedResponse(session=as_seen_by(grant, describe_session(session)))
 
     async def Step(self, request: pb.StepRequest, context: Context) -> pb.StepResponse:
         check_request_id(request.request_id)
@@ -159,13 +171,21 @@ class SessionService(session_pb2_grpc.SessionServiceServicer):
 
         def read(world: World) -> state_pb2.State:
             state = describe_state(world, request.filter, request.ticks)
+            if len(state.events) == limits.EVENTS_KEPT:  # the world has forgotten any before these
+                own = [event for event in emitted if event.tick > world.tick - request.ticks]
+                if len(own) > limits.EVENTS_KEPT:
+                    after = before if len(own) == emitted.maxlen else own[0].number - 1
+                    del state.events[:]
+                    state.events.extend(events_of_step(own, after))
             if (
                 state.digest and request.ticks
             ):  # it costs nothing now, and sharpens a replay's verdict
                 session.runner.digests.append((state.tick, state.digest))
             return state
 
-        return pb.StepResponse(state=await session.step(request, read))
+        with session.runner.following_events() as emitted:
+            before = session.runner.last_event
+            return pb.StepResponse(state=await session.step(request, read))
 
     async def EditWorld(
         self, request: pb.EditWorldRequest, context: Context
@@ -199,8 +219,13 @@ class SessionService(session_pb2_grpc.SessionServiceServicer):
     async def SaveRecording(
         self, request: pb.SaveRecordingRequest, context: Context
     ) -> AsyncIterator[pb.SaveRecordingResponse]:
-        history = await self._founding.history(await self._directory.find(request.session_id))
-        for chunk, _ in chunks(await asyncio.to_thread(write_recording, history)):
+        session = await self._directory.find(request.session_id)
+        with_scene = session.meta.own_scene or self._permits.caller(context).has("administer")
+        if not with_scene:
+            await self._directory.workshop.scenes.store.keep(session.meta.scene)
+        history = await self._founding.history(session)
+        recording = await asyncio.to_thread(write_recording, history, with_scene=with_scene)
+        for chunk, _ in chunks(recording):
             yield pb.SaveRecordingResponse(chunk=chunk)
 
     async def Join(
@@ -210,7 +235,8 @@ class SessionService(session_pb2_grpc.SessionServiceServicer):
         session = await self._running(hello.session_id)
         if hello.viewer_id not in session.seats.viewers:
             self._directory.check_time_for(session)
-        async with contextlib.aclosing(converse(session, hello, request_iterator)) as responses:
+        stream = converse(session, self._permits.caller(context), hello, request_iterator)
+        async with contextlib.aclosing(stream) as responses:
             async for response in responses:
                 yield response
 
@@ -221,13 +247,13 @@ class SessionService(session_pb2_grpc.SessionServiceServicer):
         session = await self._running(start.session_id)
         self._directory.check_time_for(session)
         kind = AdaptiveFeed if start.adaptive else ExactFeed
-        feed = kind(self._reels, session, await View.resolve(session, start.view), start)
+        feed = kind(self._reels, session, await self._view(session, start.view, context), start)
         async with contextlib.aclosing(feed.responses(request_iterator)) as frames:
             async for response in frames:
                 yield response
 
     async def GetFrame(self, request: pb.GetFrameRequest, context: Context) -> pb.GetFrameResponse:
-        parts = list(await self._frame(request))
+        parts = list(await self._frame(request, context))
         if (size := sum(len(part.data) for part in parts)) > _FRAME_BYTES_MAX:
             raise ResourceExhausted(
                 f"the frame has {size:,} bytes, too many for one message; use ReadFrame"
@@ -238,14 +264,14 @@ class SessionService(session_pb2_grpc.SessionServiceServicer):
     async def ReadFrame(
         self, request: pb.ReadFrameRequest, context: Context
     ) -> AsyncIterator[pb.ReadFrameResponse]:
-        for part in await self._frame(request):
+        for part in await self._frame(request, context):
             yield pb.ReadFrameResponse(frame=part)
 
     async def GetLayout(
         self, request: pb.GetLayoutRequest, context: Context
     ) -> pb.GetLayoutResponse:
         session = await self._running(request.session_id)
-        _, onlooker = (await View.resolve(session, request.view)).current()
+        _, onlooker = (await self._view(session, request.view, context)).current()
         return pb.GetLayoutResponse(
             layout=layout_to_wire(sight_of(session.runner.view_at(), onlooker).layout)
         )
@@ -256,11 +282,18 @@ class SessionService(session_pb2_grpc.SessionServiceServicer):
         return session
 
     async def _frame(
-        self, request: pb.GetFrameRequest | pb.ReadFrameRequest
+        self, request: pb.GetFrameRequest | pb.ReadFrameRequest, context: Context
     ) -> Iterator[view_pb2.Frame]:
         session = await self._running(request.session_id)
-        view = await View.resolve(session, request.view)
+        view = await self._view(session, request.view, context)
         return await single_frame(self._workers, session, view, request.encoding)
+
+    async def _view(self, session: Session, message: pb.View, context: Context) -> View:
+        if not (grant := self._permits.caller(context)).session:
+            return await View.resolve(session, message, None)
+        scene = await self._directory.workshop.scenes.get(session.meta.scene.revision)
+        rules = TicketRules(grant.player, backdrop_names(scene.screens))
+        return await View.resolve(session, message, rules)
 
     async def _describe_new(self, session_id: str) -> pb.Session:
         session = self._directory.sessions.get(session_id)

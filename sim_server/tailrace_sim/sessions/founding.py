@@ -8,7 +8,7 @@ import secrets
 import time
 from dataclasses import dataclass
 
-from tailrace._errors import InvalidArgument, SessionFailed, Unavailable, wrong_scene
+from tailrace._errors import InvalidArgument, NotFound, SessionFailed, Unavailable, wrong_scene
 from tailrace._tokens import Grant
 from tailrace_runtime.store.scenes import SceneSummary
 from tailrace_runtime.store.sessions import Writes
@@ -16,7 +16,7 @@ from tailrace_scene import limits
 from tailrace_scene.bundle import Bundle
 from tailrace_scene.problems import SceneError
 from tailrace_sim.history.history import History
-from tailrace_sim.history.recording import read_recording
+from tailrace_sim.history.recording import SceneLeftOut, read_recording
 from tailrace_sim.history.records import HEAD, META, RECORD, Head, Meta, gather
 from tailrace_sim.history.sealed import Damaged, unseal_checkpoint
 from tailrace_sim.scripting.registry import ScriptsError, check_scripts
@@ -24,7 +24,7 @@ from tailrace_sim.sessions.admission import weigh
 from tailrace_sim.sessions.directory import Directory
 from tailrace_sim.sessions.scene_cache import summarize
 from tailrace_sim.sessions.session import Session
-from tailrace_sim.world.inputs import Left
+from tailrace_sim.world.inputs import Left, Pause
 from tailrace_sim.world.world import checkpoint_period
 
 log = logging.getLogger(__name__)
@@ -63,23 +63,27 @@ class Founding:
 
     async def from_recording(self, founder: Founder, asset_id: str, *, live: bool) -> str:
         content = await self._workshop.scenes.store.asset(asset_id)
-        history = await asyncio.to_thread(read_recording, content)
         try:
-            scene = await asyncio.to_thread(history.bundle.scene)
-        except SceneError as error:
-            raise wrong_scene(error) from None
-        await asyncio.to_thread(weigh, scene, self._workshop.settings)
-        summary, bundle = await asyncio.to_thread(summarize, scene)
-        await self._workshop.scenes.store.put(summary, bundle, named=False)
+            history = await asyncio.to_thread(read_recording, content)
+            summary, own_scene = await self._store_unnamed(history.bundle), True
+        except SceneLeftOut as left_out:
+            summary, own_scene = await self._still_stored(left_out.revision), False
+            history = await asyncio.to_thread(read_recording, content, Bundle(b""))
         history = history.cut(None)
         if live:  # a saved game: its players are long gone, and must not hold keys or seats
-            leaving = map(Left, range(1, scene.players + 1))
-            history.inputs.setdefault(history.last_tick + 1, []).extend(leaving)
-        return await self._found(founder, summary, history, live)
+            leaving = map(Left, range(1, summary.players + 1))
+            waiting = history.inputs.setdefault(history.last_tick + 1, [])
+            if [item.paused for item in waiting if isinstance(item, Pause)][-1:] == [True]:
+                waiting.append(Pause(paused=False))
+            waiting.extend(leaving)
+        return await self._found(founder, summary, history, live, own_scene)
 
     async def from_session(self, founder: Founder, session: Session, tick: int | None) -> str:
+        meta = session.meta
+        if not (meta.own_scene or founder.grant.has("administer")):
+            await self._still_stored(meta.scene.revision)
         history = (await self.history(session)).cut(tick)
-        return await self._found(founder, session.meta.scene, history, live=False)
+        return await self._found(founder, meta.scene, history, live=False, own_scene=meta.own_scene)
 
     async def history(self, session: Session) -> History:
         """All that is kept of a session, up to now."""
@@ -116,8 +120,29 @@ class Founding:
             head.until_tick if head.failure else 0,
         )
 
+    async def _store_unnamed(self, given: Bundle) -> SceneSummary:
+        try:
+            scene = await asyncio.to_thread(given.scene)
+        except SceneError as error:
+            raise wrong_scene(error) from None
+        await asyncio.to_thread(weigh, scene, self._workshop.settings)
+        summary, bundle = await asyncio.to_thread(summarize, scene)
+        await self._workshop.scenes.store.put(summary, bundle, named=False)
+        return summary
+
+    async def _still_stored(self, revision: str) -> SceneSummary:
+        try:
+            return await self._workshop.scenes.store.find(revision)
+        except NotFound:
+            raise NotFound("its scene has been deleted, or was never stored here") from None
+
     async def _found(
-        self, founder: Founder, scene: SceneSummary, history: History, live: bool
+        self,
+        founder: Founder,
+        scene: SceneSummary,
+        history: History,
+        live: bool,
+        own_scene: bool = False,
     ) -> str:
         """The session is stored before it runs, so that its crashes are counted."""
         session_id, model = founder.session_id(), await self._workshop.scenes.get(scene.revision)
@@ -126,7 +151,7 @@ class Founding:
             check_scripts(model, self._workshop.registry)
         except ScriptsError as error:
             raise InvalidArgument(str(error)) from None
-        meta = Meta(scene, history.seed, live, history.period, time.time())
+        meta = Meta(scene, history.seed, live, history.period, time.time(), own_scene)
         writes = (
             await asyncio.to_thread(_writes_of, history)
             if history.last_tick

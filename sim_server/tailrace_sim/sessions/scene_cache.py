@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from cachetools import LRUCache, TTLCache
+from cachetools import LRUCache
 
 from tailrace._errors import wrong_scene
 from tailrace_runtime.store.scenes import Scenes, SceneSummary
@@ -13,7 +13,6 @@ from tailrace_scene.model.scene import Scene
 from tailrace_scene.problems import SceneError
 
 _MODEL_GROWTH = 20  # a model is some twenty times its document's size
-_REVISION_KNOWN_S = 10  # a revision lasts for an hour after its last name
 _BYTES_KEPT_MAX = 80 * 1024 * 1024
 
 
@@ -26,14 +25,6 @@ class SceneCache:
     def __init__(self, scenes: Scenes) -> None:
         self.store = scenes
         self._parsed = LRUCache[str, tuple[Scene, int]](_BYTES_KEPT_MAX, lambda item: item[1])
-        self._revisions: TTLCache[str, None] = TTLCache(4096, _REVISION_KNOWN_S)
-
-    async def revision(self, name_or_revision: str) -> str:
-        if name_or_revision in self._revisions:
-            return name_or_revision
-        revision = (await self.store.find(name_or_revision)).revision
-        self._revisions[revision] = None
-        return revision
 
     def __contains__(self, content_id: str) -> bool:
         return content_id in self._parsed

@@ -41,6 +41,8 @@ class Viewer:
     lets_go_at: float | None = None
     """When whatever it holds is to be let go, unless it has a stream again by then."""
     has_left: bool = False
+    is_restored: bool = False
+    """Its last stream was to an earlier run of the session."""
     listeners: set[asyncio.Event] = field(default_factory=set)
     unshown: tuple[int, float] | None = None
     """An input that no frame has reflected yet: its number, and when it came."""
@@ -49,7 +51,7 @@ class Viewer:
     @classmethod
     def restored(cls, viewer_id: str, record: ViewerRecord) -> "Viewer":
         viewports = deque([(record.viewport_version, record.viewport)], _VIEWPORTS_KEPT)
-        viewer = cls(viewer_id, record.player, viewports, record.sequence)
+        viewer = cls(viewer_id, record.player, viewports, record.sequence, is_restored=True)
         viewer.stored(record.sequence, 0)
         viewer.lets_go_at = time.monotonic() + _RESTORED_GRACE_S
         return viewer
@@ -108,9 +110,9 @@ class Seats:
         viewport = viewport_from_wire(hello.viewport)
         if len(hello.viewer_id) > limits.ID_LENGTH_MAX:
             raise InvalidArgument(f"a viewer_id has at most {limits.ID_LENGTH_MAX} characters")
-        if len(self.viewers) >= limits.VIEWERS_MAX:
-            raise ResourceExhausted(f"the session has its limit of {limits.VIEWERS_MAX} viewers")
         player = 0 if hello.spectate else self._free_seat(hello.player)
+        if not player and len(self.viewers) >= limits.VIEWERS_MAX:  # a free seat is always open
+            raise ResourceExhausted(f"the session has its limit of {limits.VIEWERS_MAX} viewers")
         viewer_id = hello.viewer_id or secrets.token_hex(16)
         viewer = Viewer(viewer_id, player, deque([(0, viewport)], _VIEWPORTS_KEPT))
         self.viewers[viewer_id] = viewer

@@ -24,7 +24,7 @@ from tailrace_sim.history.records import Meta
 from tailrace_sim.sessions.journal import Journal
 from tailrace_sim.sessions.seats import Seats, Viewer
 from tailrace_sim.stepping.runner import Runner
-from tailrace_sim.world.inputs import Edit, Released
+from tailrace_sim.world.inputs import Edit, Pause, Released
 from tailrace_sim.world.world import World
 
 log = logging.getLogger(__name__)
@@ -42,7 +42,11 @@ class Session:
     ) -> None:
         self.id, self.entry, self.meta = entry.id, entry, meta
         self.runner, self.journal, self.seats = runner, journal, seats
-        self.world_key = f"{entry.id}:{secrets.token_hex(8)}"
+        self.run_id = secrets.token_hex(8)
+        """New at each restore."""
+        self.restored_event = runner.last_event
+        """The number of the last event that this run has from the one before."""
+        self.world_key = f"{entry.id}:{self.run_id}"
         """Names this world to the workers."""
         self.used_at = time.monotonic()
         self.listeners: set[asyncio.Event] = set()
@@ -149,6 +153,8 @@ class Session:
         if not self.meta.live:
             raise FailedPrecondition("only a live session can be paused or resumed")
         async with self._stepping:
+            if paused != self.journal.paused:
+                self.journal.add([Pause(paused)])
             self.journal.paused = paused
             self.attendance_changed()
             await self.journal.commit()

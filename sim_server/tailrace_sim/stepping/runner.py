@@ -1,6 +1,7 @@
 """One world on the main thread, and the event loop's way to it."""
 
 import asyncio
+import contextlib
 import logging
 import time
 from collections import deque
@@ -10,6 +11,7 @@ from typing import Any, TypeVar
 
 from tailrace._errors import Error, SessionFailed
 from tailrace_runtime.snapshot import Snapshot
+from tailrace_scene import limits
 from tailrace_scene.cost import cost_of
 from tailrace_sim import metrics
 from tailrace_sim.debug.probe import Probe
@@ -70,6 +72,22 @@ class Runner:
         self._views: deque[Snapshot] = deque(maxlen=_VIEWS_KEPT)
         self._probe: Probe | None = None
         self._probed_until = 0
+        self._event_queues: tuple[deque[Event], ...] = ()
+
+    @property
+    def last_event(self) -> int:
+        events = self.events
+        return events[-1].number if events else 0
+
+    @contextlib.contextmanager
+    def following_events(self) -> Iterator[deque[Event]]:
+        """A queue that gets every event from now on, however many a tick has."""
+        queue: deque[Event] = deque(maxlen=limits.EVENTS_WAITING_MAX)
+        self._event_queues += (queue,)
+        try:
+            yield queue
+        finally:
+            self._event_queues = tuple(other for other in self._event_queues if other is not queue)
 
     def call(self, work: Callable[[World], T], at_tick: int = 0) -> asyncio.Future[T]:
         """Run a function between ticks, after running as fast as the gate allows to `at_tick`."""
@@ -212,9 +230,11 @@ class Runner:
 
     def _look(self, world: World) -> None:
         """Note what the event loop reads without asking."""
-        events = world.stages.news.events
-        if events and (not self.events or self.events[-1].number != events[-1].number):
-            self.events = tuple(events)
+        news, told = world.stages.news, self.last_event
+        if news.last_event != told:
+            self.events = tuple(news.events)  # first, so that a new queue's owner finds them here
+            for queue in self._event_queues:
+                queue.extend(event for event in news.burst if event.number > told)
             self._tell_news()
         view = world.view()
         if not self._views or self._views[-1].sections != view.sections:

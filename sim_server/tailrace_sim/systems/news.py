@@ -41,6 +41,8 @@ class News(System):
     def __init__(self, reach: Reach, scripts: Scripts, game: Game) -> None:
         self.events: deque[Event] = deque(maxlen=limits.EVENTS_KEPT)
         self.contacts: deque[Touch] = deque(maxlen=limits.EVENTS_KEPT)
+        self.burst: deque[Event] = deque(maxlen=limits.EVENTS_WAITING_MAX)
+        """The events of the last tick that had any, for viewers. It is not state."""
         self._reach, self._scripts, self._game = reach, scripts, game
 
     @property
@@ -54,6 +56,9 @@ class News(System):
         seat = 0 if player is None else check_player(player, self._reach.scene.players)
         name = check_name(check_str("an event's name", name))
         self.events.append(Event(self.last_event + 1, tick, name, text, seat))
+        if self.burst and self.burst[-1].tick != tick:
+            self.burst.clear()
+        self.burst.append(self.events[-1])
 
     def step(self, tick: Tick) -> None:
         unheard = set()

@@ -15,9 +15,10 @@ from tailrace_sim.viewing.cameras import Cameras
 from tailrace_sim.viewing.controls import Controls
 from tailrace_sim.viewing.held import HeldTrees
 from tailrace_sim.viewing.hud import Hud
+from tailrace_sim.viewing.pauses import played_inputs
 from tailrace_sim.viewing.pointers import position_now
 from tailrace_sim.viewing.seat import Seat
-from tailrace_sim.world.inputs import Edit, Left, PlayerInput, Released, Seated
+from tailrace_sim.world.inputs import Left, PlayerInput, Released, Seated
 from tailrace_sim.world.system import System, Tick
 
 
@@ -63,9 +64,8 @@ class Players(System):
         return {key: position_now(last, seat, sight) for key, last in seat.pointers.items()}
 
     def step(self, tick: Tick) -> None:
-        played = [item for item in tick.inputs if not isinstance(item, Edit)]
         # Each player's stream is ordered, but two streams race. Seat order settles that.
-        self._waiting = sorted(played, key=lambda item: item.player)
+        self._waiting = sorted(played_inputs(tick.inputs), key=lambda item: item.player)
 
     def happenings(self) -> Happenings:
         """Apply the tick's inputs one at a time, so that a hook sees the state as of its event."""

@@ -55,5 +55,13 @@ class Edit:
     kind: Literal["edit"] = "edit"
 
 
+@dataclass(frozen=True)
+class Pause:
+    """Where among a tick's inputs a live session's clock was stopped, or started again."""
+
+    paused: bool
+    kind: Literal["pause"] = "pause"
+
+
 PlayerInput = InputEvent | Aimed | ClientEvent | Seated | Released | Left
-Input = Annotated[PlayerInput | Edit, Field(discriminator="kind")]
+Input = Annotated[PlayerInput | Edit | Pause, Field(discriminator="kind")]

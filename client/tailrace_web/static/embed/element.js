@@ -100,7 +100,9 @@ export class PlayerElement extends HTMLElement {
 
   /** @param {string} name */
   attributeChangedCallback(name) {
-    if (name === "token" && this.state === "refused") this.#stop("leaving");
+    if (name === "token" && !playerOf(this)?.renew() && this.state === "refused") {
+      this.#stop("leaving");
+    }
     this.#settleSoon();
   }
 
@@ -176,9 +178,10 @@ export class PlayerElement extends HTMLElement {
 
   #unload() {
     const { player, session, settings } = playing.get(this) ?? {};
-    if (player?.seat && session && settings) {
-      const scene = settings.session || settings.live ? "" : settings.scene;
-      keepSeat({ scene, sessionId: session.id, player: player.seat, viewerId: player.viewerId });
+    if (player && session && settings && (player.seat || settings.live)) {
+      const [{ live }, { viewerId }] = [settings, player];
+      const scene = settings.session && !live ? "" : settings.scene;
+      keepSeat({ scene, live, sessionId: session.id, player: player.seat ?? 0, viewerId });
     }
     this.#stop(player?.seat ? "unloading" : "leaving");
     // The page may come back from the browser's cache.

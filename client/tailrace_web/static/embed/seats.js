@@ -8,7 +8,10 @@ import { CallError, enterScene, getSession } from "../stream/calls.js";
 const STORAGE_KEY = "tailrace.seats";
 const KEPT_MAX = 32;
 
-/** @typedef {{scene: string, sessionId: string, player: number, viewerId: string}} Kept */
+/**
+ * @typedef {{scene: string, live: boolean, sessionId: string, player: number, viewerId: string}} Kept
+ *   `player` is 0 for a spectator, who returns only to the session.
+ */
 
 /**
  * Call as the page unloads. No sooner, or a duplicated tab would take the seat from this one.
@@ -25,18 +28,21 @@ export function keepSeat(seat) {
  */
 export async function findSeat(settings, request) {
   const { gateway, scene, live, player, spectate } = settings;
+  const wasHere = (/** @type {Kept} */ seat) =>
+    seat.scene === scene && seat.live === live && (!player || seat.player === player);
+  const earlier = (live && isReloaded() && stored().reverse().find(wasHere)?.sessionId) || "";
   if (!settings.session && !live && !spectate && isReloaded()) {
-    const kept = claim((seat) => seat.scene === scene && (!player || seat.player === player));
+    const kept = claim(wasHere);
     const session = kept && (await getSession(gateway, kept.sessionId).catch(unlessClosed));
     if (kept && session && session.status !== "STATUS_FAILED") return resumed(session, kept);
   }
   const session = await (settings.session
     ? getSession(gateway, settings.session)
-    : enterScene(gateway, live ? "live" : "play", scene, request));
+    : enterScene(gateway, live ? "live" : "play", scene, request, earlier));
   const fits = (/** @type {Kept} */ seat) =>
-    seat.sessionId === session.id && !spectate && (!player || seat.player === player);
+    seat.sessionId === session.id && (spectate ? !seat.player : !player || seat.player === player);
   const kept = claim(fits);
-  if (kept) return resumed(session, kept);
+  if (kept?.player) return resumed(session, kept);
   return { session, seat: { sessionId: session.id, player, spectate } };
 }
 

@@ -1,9 +1,13 @@
+/** @import { Gateway } from "../stream/calls.js" */
+import { callGateway } from "../stream/calls.js";
+
 const RETRY_DELAYS_MS = [500, 2000, 8000];
 const IMAGE_BYTES_KEPT_MAX = 128 << 20;
 
 /** Fonts and images from a gateway. They are fetched, so a page need allow only that. */
 export class Files {
   #gateway;
+  #sessionId;
   #signal;
   /** @type {Set<string>} */
   #fonts = new Set();
@@ -11,10 +15,12 @@ export class Files {
   #images = new Map();
 
   /**
-   * @param {URL} gateway
+   * @param {Gateway} gateway
+   * @param {string} sessionId
    * @param {AbortSignal} signal
    */
-  constructor(gateway, signal) {
+  constructor(gateway, sessionId, signal) {
+    this.#sessionId = sessionId;
     this.#gateway = gateway;
     this.#signal = signal;
   }
@@ -71,12 +77,11 @@ export class Files {
 
   /** @param {string} id */
   async #fetch(id) {
-    const url = new URL(`api/files/${encodeURIComponent(id)}`, this.#gateway);
+    const query = new URLSearchParams({ session: this.#sessionId });
+    const path = `api/files/${encodeURIComponent(id)}?${query}`;
     for (let attempt = 0; ; attempt++) {
       try {
-        const response = await fetch(url, { signal: this.#signal });
-        if (!response.ok) throw new Error(`the gateway answered ${response.status}`);
-        return await response.blob();
+        return await (await callGateway(this.#gateway, "GET", path, this.#signal)).blob();
       } catch (error) {
         if (this.#signal.aborted || attempt === RETRY_DELAYS_MS.length) throw error;
         await new Promise((resume) => setTimeout(resume, RETRY_DELAYS_MS[attempt]));

@@ -1,3 +1,4 @@
+/** @import { Gateway } from "../stream/calls.js" */
 /** @import { Input } from "../stream/wire.js" */
 /** @import { Screens } from "./messages.js" */
 import { ElementView } from "./element.js";
@@ -23,12 +24,15 @@ export class Hud {
 
   /**
    * @param {HTMLElement} host Empty, positioned, and exactly over the canvas, which is its sibling.
-   * @param {{send: (input: Input) => boolean, gateway: URL, signal: AbortSignal}} options `send`
-   *   returns whether the input was taken, and `gateway` is the address that files come from.
+   * @param {object} options
+   * @param {(input: Input) => boolean} options.send Returns whether the input was taken.
+   * @param {Gateway} options.gateway Where the session's images and fonts come from.
+   * @param {string} options.sessionId
+   * @param {AbortSignal} options.signal
    */
-  constructor(host, { send, gateway, signal }) {
+  constructor(host, { send, gateway, sessionId, signal }) {
     this.#host = host;
-    this.#files = new Files(gateway, signal);
+    this.#files = new Files(gateway, sessionId, signal);
     this.#wiring = { send, focusGame: () => this.#focusGame() };
     this.#shadow = host.shadowRoot ?? host.attachShadow({ mode: "open" });
     this.#shadow.adoptedStyleSheets = [SHEET];

@@ -7,14 +7,19 @@ const KEPT = "tailrace.token";
 const given = new URLSearchParams(location.hash.slice(1));
 
 /** A ticket stays in the address, which is then all that it takes to come back. */
-export const TICKET = given.get("ticket") ?? "";
+export let TICKET = given.get("ticket") ?? "";
 
 let token = given.get("token") ?? "";
 if (token) {
   keepToken(token);
   history.replaceState(null, "", location.pathname + location.search);
 }
-window.addEventListener("hashchange", () => location.reload());
+// A page that frames this one renews its ticket by changing the address.
+window.addEventListener("hashchange", () => {
+  const ticket = new URLSearchParams(location.hash.slice(1)).get("ticket");
+  if (TICKET && ticket) TICKET = ticket;
+  else location.reload();
+});
 
 export const GATEWAY = {
   url: HOME,

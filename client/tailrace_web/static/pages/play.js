@@ -78,6 +78,7 @@ function followSaves(build) {
 element.setAttribute(way === "session" ? "session" : "scene", name);
 element.toggleAttribute("live", way === "live");
 if (GATEWAY.token) element.setAttribute("token", GATEWAY.token);
+window.addEventListener("hashchange", () => element.setAttribute("token", GATEWAY.token));
 for (const [key, value] of options) element.setAttribute(key, value);
 element.append(find("#actions", HTMLTemplateElement).content);
 element.addEventListener("statechange", reflect);

@@ -48,7 +48,8 @@ export function attachToolbar(element) {
     top.hidden = false;
     setText("#scene-name", session.scene.name);
     setText("#seat", seatInWords(element.seat, session));
-    pause.hidden = session.mode === "MODE_STEPPED" || !element.seat;
+    const mayPause = element.seat && !(TICKET && session.scene.players > 1);
+    pause.hidden = session.mode === "MODE_STEPPED" || !mayPause;
     pause.ariaLabel = pause.title = isPaused(session) ? "Resume" : "Pause";
     pause.classList.toggle("resumes", isPaused(session));
   });

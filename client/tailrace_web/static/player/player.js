@@ -64,7 +64,7 @@ export class Player extends EventTarget {
     const host = stage.appendChild(document.createElement("div"));
     host.className = "hud-host";
     signal.addEventListener("abort", () => host.remove());
-    this.#hud = new Hud(host, { send, gateway: stream.gateway.url, signal });
+    this.#hud = new Hud(host, { send, gateway: stream.gateway, sessionId: seat.sessionId, signal });
     this.#plane = new Plane(stage, signal);
     this.#picture = new Picture(canvas, this.#plane);
     this.#touch = new Touch(stage, measure, signal);
@@ -131,6 +131,11 @@ export class Player extends EventTarget {
     const sequence = this.#link.send(input);
     if (sequence !== null && ticking) this.#meter.sent(sequence);
     return sequence !== null;
+  }
+
+  /** Call when the token has changed. Returns whether the player carries on with it. */
+  renew() {
+    return this.#link.renew();
   }
 
   /** Tells the session of the viewport, if that has changed. One that is not laid out has none. */

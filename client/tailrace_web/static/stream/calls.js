@@ -8,6 +8,14 @@ import { Backoff } from "./backoff.js";
 /** Of the gateway that this code came from, which need not be the page's own origin. */
 export const HOME = new URL("../../", import.meta.url);
 
+/**
+ * Whether it can go in a header. An empty one can.
+ * @param {string} text
+ */
+export function isToken(text) {
+  return /^[\w.-]*$/.test(text);
+}
+
 /** A failed call. `code` names a gRPC status. */
 export class CallError extends Error {
   /**
@@ -25,10 +33,11 @@ export class CallError extends Error {
  * @param {"play" | "live"} way "play" starts a session, and "live" does only if there is none.
  * @param {string} scene
  * @param {string} request The same for each attempt at one call.
+ * @param {string} earlier For "live", the ID of a session to prefer, or empty.
  * @returns {Promise<Session>}
  */
-export async function enterScene(gateway, way, scene, request) {
-  const query = new URLSearchParams({ scene, request });
+export async function enterScene(gateway, way, scene, request, earlier) {
+  const query = new URLSearchParams({ scene, request, in: earlier });
   return (await callGateway(gateway, "POST", `api/${way}?${query}`)).json();
 }
 
@@ -67,12 +76,13 @@ export async function untilAnswered(call, unanswered, signal) {
  * @param {Gateway} gateway
  * @param {"GET" | "POST"} method
  * @param {string} path
+ * @param {AbortSignal} [signal]
  */
-export async function callGateway(gateway, method, path) {
+export async function callGateway(gateway, method, path, signal) {
   const { url, token } = gateway;
-  if (!/^[\w.-]*$/.test(token)) throw new CallError("UNAUTHENTICATED", "That is not a token.");
+  if (!isToken(token)) throw new CallError("UNAUTHENTICATED", "That is not a token.");
   const headers = new Headers(token ? { authorization: `Bearer ${token}` } : {});
-  const response = await fetch(new URL(path, url), { method, headers }).catch(() => {
+  const response = await fetch(new URL(path, url), { method, headers, signal }).catch(() => {
     throw new CallError("UNAVAILABLE", `The gateway at ${url.host} does not answer.`);
   });
   if (response.ok) return response;

@@ -2,6 +2,7 @@
 /** @import { Codec, Failure, GameEvent, Input, JoinResponse } from "./wire.js" */
 /** @import { Session, Update, Viewport, Welcome } from "./wire.js" */
 import { Backoff } from "./backoff.js";
+import { isToken } from "./calls.js";
 import { Outbox } from "./outbox.js";
 import { Socket } from "./socket.js";
 import { ENCODINGS, randomId } from "./wire.js";
@@ -50,6 +51,10 @@ export class Link {
   #retry = 0;
   /** @type {string | undefined} The number of the event after which a resumed stream starts. */
   #lastEvent;
+  /** @type {string | undefined} The run of the session that gave that number. */
+  #runId;
+  /** The token that the socket's streams last by. */
+  #token = "";
 
   /**
    * @param {Seat} seat
@@ -112,6 +117,26 @@ export class Link {
     this.#enter("connecting", null);
   }
 
+  /**
+   * Hands the open streams the gateway's present token, or comes back with it if the last one had
+   * expired. Returns false if the link has ended for another cause.
+   */
+  renew() {
+    const { token } = this.#stream.gateway;
+    if (token && token !== this.#token) {
+      if (this.phase === "open") {
+        this.#token = token;
+        this.#socket?.send("join", { renewal: { token } });
+        this.#socket?.send("watch", { renewal: { token } });
+      } else if (this.phase === "ended" && this.failure?.code === "UNAUTHENTICATED") {
+        if (!isToken(token)) return false;
+        this.#connect();
+        this.#enter("connecting", null);
+      }
+    }
+    return this.phase !== "ended";
+  }
+
   /** @param {"leaving" | "unloading"} intent */
   close(intent) {
     clearTimeout(this.#retry);
@@ -121,11 +146,13 @@ export class Link {
 
   #connect() {
     let offered = this.#viewport;
+    this.#token = this.#stream.gateway.token;
     this.#socket = new Socket(this.#stream.gateway, {
       opened: () => {
         offered = this.#viewport;
         const hello = { ...this.#seat, viewerId: this.viewerId, viewport: offered };
-        this.#socket?.send("join", { hello: { ...hello, lastEvent: this.#lastEvent } });
+        const place = { lastEvent: this.#lastEvent, runId: this.#runId };
+        this.#socket?.send("join", { hello: { ...hello, ...place } });
       },
       response: (response) => this.#receive(response, offered),
       update: (update) => {
@@ -170,6 +197,7 @@ export class Link {
     const resumed = outbox === this.#outbox;
     this.#outbox = outbox;
     this.#lastEvent = welcome.lastEvent;
+    this.#runId = welcome.runId;
     this.player = welcome.player;
     this.#seat = { ...this.#seat, player: welcome.player, spectate: welcome.player === 0 };
 
@@ -187,6 +215,7 @@ export class Link {
     });
     this.#listener.welcomed(resumed);
     this.#enter("open", null);
+    this.renew();
     this.#giveViewport();
   }
 
@@ -196,7 +225,9 @@ export class Link {
     const wasSeated = this.player !== null || this.#seat.viewerId !== undefined;
     const displaced = failure.code === "ALREADY_EXISTS" && wasSeated;
     if (displaced) this.#seat = { ...this.#seat, player: 0 };
-    if (failure.code === "UNAVAILABLE" || displaced) {
+    const { token } = this.#stream.gateway;
+    const renewed = failure.code === "UNAUTHENTICATED" && token !== this.#token && isToken(token);
+    if (failure.code === "UNAVAILABLE" || displaced || renewed) {
       this.#retry = setTimeout(() => this.#connect(), this.#backoff.nextMs());
       this.#enter("lost", failure);
     } else {

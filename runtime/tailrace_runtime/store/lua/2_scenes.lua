@@ -36,12 +36,23 @@ function operations.put_asset(asset, content)
   return 1
 end
 
+-- Every revision that the name has had is marked, since sessions may keep any of them in Redis.
 function operations.delete_scene(name)
-  local revision = redis.call('HGET', key('scenes'), name)
-  if not revision then return 0 end
+  local newest = redis.call('HGET', key('scenes'), name)
+  if not newest then return 0 end
   redis.call('HDEL', key('scenes'), name)
   redis.call('ZREM', key('scene-names'), name)
-  stop_using_revision(revision, 'scene ' .. name)
+  redis.call('SADD', key('revisions', name), newest)
+  stop_using_revision(newest, 'scene ' .. name)
+  for _, revision in ipairs(redis.call('SMEMBERS', key('revisions', name))) do
+    if redis.call('EXISTS', key('asset', revision)) == 1 then
+      redis.call('HSET', key('asset', revision), 'deleted', 1)
+      stop_using_revision(revision, 'recordings ' .. revision)
+    end
+    operations.drop_previews(revision)
+  end
+  redis.call('DEL', key('revisions', name))
+  operations.drop_previews('scene ' .. name)
   return 1
 end
 
@@ -51,23 +62,55 @@ function operations.put_revision(revision, document, summary, files)
   return operations.put_asset(revision, document)
 end
 
+-- Notes a revision that is being replaced, and forgets a few of those that have expired.
+local function note_earlier(name, revision)
+  for _, earlier in ipairs(redis.call('SRANDMEMBER', key('revisions', name), 16)) do
+    if redis.call('EXISTS', key('asset', earlier)) == 0 then
+      redis.call('SREM', key('revisions', name), earlier)
+    end
+  end
+  redis.call('SADD', key('revisions', name), revision)
+end
+
 function operations.put_scene(name, revision, document, summary, files)
   operations.put_revision(revision, document, summary, files)
-  operations.delete_scene(name)
+  redis.call('HDEL', key('asset', revision), 'deleted')
+  local earlier = redis.call('HGET', key('scenes'), name)
+  if earlier then
+    stop_using_revision(earlier, 'scene ' .. name)
+    note_earlier(name, earlier)
+  end
   redis.call('HSET', key('scenes'), name, revision)
   redis.call('ZADD', key('scene-names'), 0, name)
   use_revision(revision, 'scene ' .. name)
   return 1
 end
 
+-- For recordings that name a revision and do not hold it. It stays until its scene is deleted.
+function operations.keep_revision(name, revision)
+  if redis.call('HEXISTS', key('scenes'), name) == 0 then return 0 end
+  if redis.call('HEXISTS', key('asset', revision), 'deleted') == 1 then return 0 end
+  even_when_full()
+  redis.call('SADD', key('revisions', name), revision)
+  use_revision(revision, 'recordings ' .. revision)
+  return 1
+end
+
+local function summary_of(name)
+  local revision = redis.call('HGET', key('scenes'), name)
+  return revision and redis.call('HGET', key('asset', revision), 'summary')
+end
+
+-- A revision comes first: data of format 1 may have a name that is another scene's revision.
 function operations.find_scene(name_or_revision)
-  local revision = redis.call('HGET', key('scenes'), name_or_revision) or name_or_revision
-  return redis.call('HGET', key('asset', revision), 'summary')
+  local found = redis.call('HMGET', key('asset', name_or_revision), 'summary', 'deleted')
+  if found[2] then return false end
+  return found[1] or summary_of(name_or_revision)
 end
 
 function operations.list_scenes(after, count)
   local names = redis.call('ZRANGEBYLEX', key('scene-names'), '(' .. after, '+', 'LIMIT', 0, count)
   local summaries = {}
-  for index, name in ipairs(names) do summaries[index] = operations.find_scene(name) end
+  for index, name in ipairs(names) do summaries[index] = summary_of(name) end
   return summaries
 end

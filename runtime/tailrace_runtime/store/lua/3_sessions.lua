@@ -34,13 +34,13 @@ local function lease(id, token, owner, lease_ms)
   return { 'claimed', redis.call('HGETALL', key('session', id)) }
 end
 
--- `maker` is the name of the API token that asks, which may have `made_max` sessions, or any if 0.
+-- `maker` is the name of the API token that asks, which may have `made_max` sessions, or any if ''.
 function operations.create_session(id, token, owner, lease_ms, revision, meta, maker, made_max)
   if redis.call('EXISTS', key('session', id)) == 1 then
     return { 'exists', redis.call('HGETALL', key('session', id)) }
   end
   if redis.call('EXISTS', key('asset', revision)) == 0 then return { 'missing' } end
-  if made_max ~= '0' and redis.call('ZCARD', key('made', maker)) >= tonumber(made_max) then
+  if made_max ~= '' and redis.call('ZCARD', key('made', maker)) >= tonumber(made_max) then
     return { 'too many' }
   end
   redis.call('HSET', key('session', id), 'revision', revision, 'meta', meta, 'position', 0)

@@ -61,13 +61,14 @@ local function oldest_ms()
 end
 
 -- With an empty order it only looks, and says 'absent' where it would have queued a job.
-function operations.submit_preview(id, desk, depth_max, slow_depth_max, order)
+function operations.submit_preview(id, desk, depth_max, slow_depth_max, order, owner)
   even_when_full()
   if redis.call('EXISTS', key('preview', id)) == 1 then
     keep_nothing()
-    return { 'cached', cached_preview(id) }
+    return { 'cached', cached_preview(id, owner) }
   end
   if redis.call('EXISTS', key('preview-job', id)) == 1 then
+    if is_stored_scene(owner) then redis.call('HSET', key('preview-job', id), 'owner', owner) end
     wait_for(id, desk)
     return { 'joined' }
   end
@@ -76,7 +77,7 @@ function operations.submit_preview(id, desk, depth_max, slow_depth_max, order)
   local is_slow = depth >= tonumber(slow_depth_max) and redis.call('PEXPIRE', SLOW, SLOW_MS) == 1
   if is_slow or depth >= tonumber(depth_max) then return { 'full', oldest_ms() } end
   if order == '' then return { 'absent' } end
-  redis.call('HSET', key('preview-job', id), 'order', order)
+  redis.call('HSET', key('preview-job', id), 'order', order, 'owner', owner)
   enqueue(id)
   wait_for(id, desk)
   return { 'queued' }
@@ -119,6 +120,7 @@ function operations.survey_previews()
     local oldest = redis.call('XRANGE', QUEUE, '-', '+', 'COUNT', 1)[1]
     if not oldest or is_wanted(oldest[2][2], oldest[1]) then break end
   end
+  keep_nothing()
   return { redis.call('XLEN', QUEUE), cached_bytes() }
 end
 
@@ -187,7 +189,7 @@ end
 -- The result is cached if it fits the budget, and each waiting desk gets it in any case.
 function operations.finish_preview(id, result, budget, is_cleared)
   even_when_full()
-  local desks = desks_of(id)
+  local desks, owner = desks_of(id), redis.call('HGET', key('preview-job', id), 'owner')
   drop_job(id)
   if is_cleared == '1' then redis.call('DEL', key('preview-attempts', id)) end
   for _, desk in ipairs(desks) do
@@ -199,7 +201,7 @@ function operations.finish_preview(id, result, budget, is_cleared)
     redis.call('HSET', key('preview-answers', desk), id, result)
     redis.call('PEXPIRE', key('preview-answers', desk), WAIT_MS)
   end
-  cache_preview(id, result, tonumber(budget))
+  if owner then cache_preview(id, owner, result, tonumber(budget)) end
   keep_all()
   return 1
 end

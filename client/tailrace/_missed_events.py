@@ -1,0 +1,15 @@
+"""The event that stands in for those that a viewer has missed."""
+
+import json
+
+from tailrace.v1 import state_pb2
+
+
+def missed_events(count: int, following: state_pb2.Event) -> state_pb2.Event:
+    """For the `count` events before this one. Some of them may have been for other players."""
+    return state_pb2.Event(
+        number=following.number - 1,
+        tick=following.tick,
+        name="tailrace.events_missed",
+        data_json=json.dumps({"count": count}),
+    )
