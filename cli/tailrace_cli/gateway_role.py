@@ -12,6 +12,7 @@ from tailrace.aio._connection import Connection
 from tailrace_runtime.serving.role import Role, announced
 from tailrace_runtime.store.connection import Store
 from tailrace_runtime.store.members import Load, Members
+from tailrace_runtime.store.previews import is_cached
 from tailrace_runtime.store.sessions import locate
 from tailrace_web.gateway import serve_gateway
 
@@ -37,6 +38,7 @@ async def serve_gateway_role(
                     listener,
                     connection,
                     partial(locate, store),
+                    partial(is_cached, store),
                     hosts,
                     stop,
                     lambda: role.ready(port),

@@ -23,7 +23,7 @@ from tailrace_web.builds import get_build
 from tailrace_web.failures import handle_error
 from tailrace_web.files import Files
 from tailrace_web.guard import Guard
-from tailrace_web.previews import Previews
+from tailrace_web.previews import IsCached, Previews
 from tailrace_web.relay import MESSAGE_BYTES_MAX, Locate, relay
 
 _STATIC = Path(__file__).parent / "static"
@@ -36,6 +36,7 @@ async def serve_gateway(
     listener: socket.socket,
     connection: Connection,
     locate: Locate,
+    is_cached: IsCached,
     hosts: Sequence[str],
     stop: asyncio.Event,
     on_ready: Callable[[], None],
@@ -50,7 +51,12 @@ async def serve_gateway(
     """
     keyring, certificate = security.keyring, security.certificate
     config = uvicorn.Config(
-        Guard(application(connection, locate, keyring, builds, stop), hosts, origins, keyring),
+        Guard(
+            application(connection, locate, keyring, builds, stop, is_cached),
+            hosts,
+            origins,
+            keyring,
+        ),
         ssl_certfile=certificate.chain if certificate else None,
         ssl_keyfile=certificate.key if certificate else None,
         http="httptools",
@@ -99,9 +105,10 @@ def application(
     keyring: Keyring,
     builds: Path | None,
     stop: asyncio.Event,
+    is_cached: IsCached | None = None,
 ) -> Starlette:
     """A new route also needs a line in `rules.py`."""
-    previews = Previews(connection, keyring)
+    previews = Previews(connection, keyring, is_cached)
     routes = [
         Route("/", _start_page),
         Route("/play/{scene}", _player_page),

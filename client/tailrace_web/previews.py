@@ -1,18 +1,19 @@
 """Previews at plain addresses, fit for an <img> and a CDN."""
 
 import asyncio
+import contextlib
 import hmac
 import math
 import re
 import time
-from collections.abc import Awaitable, Mapping
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, replace
 
 from cachetools import TTLCache
 from starlette.requests import Request
 from starlette.responses import Response
 
-from tailrace._errors import InvalidArgument, NotFound, PermissionDenied, Unauthenticated
+from tailrace._errors import Error, InvalidArgument, NotFound, PermissionDenied, Unauthenticated
 from tailrace._preview_urls import read_address, signature, whole_number
 from tailrace.aio._connection import Connection, Server
 from tailrace.v1 import preview_pb2
@@ -34,8 +35,12 @@ _RANGE = re.compile(r"bytes=(\d{0,12})-(\d{0,12})", re.ASCII)
 # How long others may keep a preview. A name may point at another revision at any time.
 _REVISION_S, _NAME_S, _UNTAGGED_S = 365 * 86_400, 60, 1
 _RECENT_BYTES, _RECENT_S, _ENTRY_BYTES = 32 * 2**20, 60, 2000
+_CURRENT_S = 1.0  # after this, a sim server is asked whether its scripts still give that picture
 _RETRY_S = 5.0
 _PATIENT_S = 0.05  # one that takes longer is watched for its browser's leaving
+
+IsCached = Callable[[str], Awaitable[bool]]
+"""Takes an ETag, and says whether Redis has that preview. It has none of a deleted scene."""
 
 
 @dataclass(frozen=True)
@@ -44,15 +49,18 @@ class _Made:
     etag: str
     media_type: str
     lasts_s: int
+    asked_at: float
 
 
 class Previews:
-    def __init__(self, connection: Connection, keyring: Keyring) -> None:
-        self._connection, self._keyring = connection, keyring
+    def __init__(
+        self, connection: Connection, keyring: Keyring, is_cached: IsCached | None
+    ) -> None:
+        self._connection, self._keyring, self._is_cached = connection, keyring, is_cached
         self._recent: TTLCache[tuple[str, bytes], _Made] = TTLCache(
             _RECENT_BYTES, _RECENT_S, getsizeof=lambda made: len(made.data) + _ENTRY_BYTES
         )
-        """Of revisions, by address. A sim server is still asked whether each is current."""
+        """Of revisions, by address, for when no CDN stands in front."""
 
     async def of_scene(self, request: Request) -> Response:
         return await self._answer("scene", request)
@@ -70,25 +78,32 @@ class Previews:
             raise PermissionDenied("the address has expired")
         known = _ETAG.findall(request.headers.get("if-none-match", ""))[:16]
         address = request.scope["path"], request.scope["query_string"]
-        recent = self._recent.get(address)
-        asking = read_address(kind, request.path_params["file"], query)
-        asking.known_etags.extend([recent.etag] if recent else known)
-        try:
-            made = await _while_connected(request, self._make(asking, caller))
-        except NotFound:  # without the names that it might have meant
-            raise NotFound(f"there is no such {kind}") from None
-        if made is None:
-            return Response(None, 499)
-        if recent and recent.etag == made.etag:
-            made = recent
-        elif made.lasts_s == _REVISION_S and 0 < len(made.data) < _RECENT_BYTES / 16:
-            self._recent[address] = made
+        made = recent = self._recent.get(address)
+        if made is None or not await self._is_current(made):
+            asking = read_address(kind, request.path_params["file"], query)
+            asking.known_etags.extend([recent.etag] if recent else known)
+            try:
+                made = await _while_connected(request, self._make(asking, caller))
+            except NotFound:  # without the names that it might have meant
+                raise NotFound(f"there is no such {kind}") from None
+            if made is None:
+                return Response(None, 499)
+            if recent and recent.etag == made.etag:
+                made = replace(made, data=recent.data)
+            if made.lasts_s == _REVISION_S and 0 < len(made.data) < _RECENT_BYTES / 16:
+                self._recent[address] = made
         headers = {"cache-control": _cache_control(made.lasts_s, expires, caller.grant.exp)}
         if made.etag:
             headers["etag"] = f'"{made.etag}"'
         if made.etag in known:
             return Response(None, 304, headers)
         return _whole_or_part(request, made.data, headers, made.media_type)
+
+    async def _is_current(self, made: _Made) -> bool:
+        if self._is_cached is not None and time.monotonic() - made.asked_at < _CURRENT_S:
+            with contextlib.suppress(Error):
+                return await self._is_cached(made.etag)
+        return False
 
     async def _make(self, asking: preview_pb2.PreviewRequest, caller: Caller) -> _Made:
         async def read(server: Server) -> list[preview_pb2.PreviewResponse]:
@@ -103,7 +118,8 @@ class Previews:
         lasts_s = _REVISION_S if is_revision else _NAME_S
         data = b"".join(chunk.data for chunk in chunks)
         etag = chunks[0].etag
-        return _Made(data, etag, _MEDIA_TYPES[asking.format], lasts_s if etag else _UNTAGGED_S)
+        lasts_s = lasts_s if etag else _UNTAGGED_S
+        return _Made(data, etag, _MEDIA_TYPES[asking.format], lasts_s, time.monotonic())
 
     def _signer(self, path: str, query: Mapping[str, str]) -> Caller:
         """The address has its token less the signature, which only the secret can supply."""

@@ -89,8 +89,8 @@ def test_a_deleted_scenes_revisions_start_and_show_nothing_even_while_sessions_r
     client.put_scene(plain("doomed", "green"))  # someone else takes the name
     assert [web.get(url).status_code for url in urls] == [404, 404]
     for scene, session in zip(revisions, sessions, strict=True):
+        assert session.step().tick == 1
         with session, pytest.raises(tailrace.NotFound):
-            assert session.step().tick == 1
             client.create_session(scene)
     assert client.put_scene(plain("doomed", "red")) == client.scene(revisions[0].revision)
 

@@ -76,7 +76,7 @@ def test_a_viewer_that_reads_too_late_is_told_how_many_it_missed(client, monkeyp
     viewer = session.join(VIEW)
     viewer.send("spark", 25)
     session.step()
-    until(lambda: viewer._link.hello.last_event == 25)
+    until(lambda: viewer._inner._link.hello.last_event == 25)
     notice, first = viewer.receive(), viewer.receive()
     assert (notice.name, notice.data, first.data) == ("tailrace.events_missed", {"count": 15}, 15)
 

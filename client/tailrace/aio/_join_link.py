@@ -126,6 +126,7 @@ class JoinLink:
                 match response.WhichOneof("message"):
                     case "welcome":
                         self._welcome(response.welcome)
+                        self.hello.run_id = response.run_id
                         welcomed.set()
                         backoff.reset()
                     case "acknowledged":
@@ -172,7 +173,7 @@ class JoinLink:
             self._unacknowledged.clear()
         self.acknowledged = welcome.sequence
         self.player = self.hello.player = welcome.player
-        self.hello.last_event, self.hello.run_id = welcome.last_event, welcome.run_id
+        self.hello.last_event = welcome.last_event
         self.controls = list(welcome.controls)
         self.hello.spectate = not welcome.player
 

@@ -53,7 +53,7 @@ class Hud(_message.Message):
     include the element's opacity, and its dimming if it is disabled.
 
     A file's ID is for GetAsset. The two built-in fonts, "roboto-regular" and "roboto-bold", are not
-    assets. A gateway serves both kinds at /api/files/ID.
+    assets. A gateway serves both kinds to a session's viewers.
     """
 
     DESCRIPTOR: _descriptor.Descriptor

@@ -939,7 +939,7 @@ class Hello(_message.Message):
     last_event: _builtins.int
     """On resuming: the number of the last event received, or else the first welcome's."""
     run_id: _builtins.str
-    """On resuming: the last welcome's."""
+    """On resuming: the one that came with the last welcome."""
     @_builtins.property
     def viewport(self) -> _view_pb2.Viewport:
         """Needed unless the viewer is resuming, in which case it is not read."""
@@ -999,8 +999,13 @@ class JoinResponse(_message.Message):
     ACKNOWLEDGED_FIELD_NUMBER: _builtins.int
     SESSION_FIELD_NUMBER: _builtins.int
     EVENT_FIELD_NUMBER: _builtins.int
+    RUN_ID_FIELD_NUMBER: _builtins.int
     acknowledged: _builtins.int
     """Every input up to this sequence number is in Redis."""
+    run_id: _builtins.str
+    """With a welcome. It is new each time that the session is restored. If Redis has lost its last
+    writes, events' numbers are used again, and this tells which of them a resuming viewer has had.
+    """
     @_builtins.property
     def welcome(self) -> Global___Welcome: ...
     @_builtins.property
@@ -1020,10 +1025,11 @@ class JoinResponse(_message.Message):
         acknowledged: _builtins.int = ...,
         session: Global___Session | None = ...,
         event: _state_pb2.Event | None = ...,
+        run_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["acknowledged", b"acknowledged", "event", b"event", "message", b"message", "session", b"session", "welcome", b"welcome"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["acknowledged", b"acknowledged", "event", b"event", "message", b"message", "session", b"session", "welcome", b"welcome"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["acknowledged", b"acknowledged", "event", b"event", "message", b"message", "run_id", b"run_id", "session", b"session", "welcome", b"welcome"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_message: _TypeAlias = _typing.Literal["welcome", "acknowledged", "session", "event"]  # noqa: Y015
     _WhichOneofArgType_message: _TypeAlias = _typing.Literal["message", b"message"]  # noqa: Y015
@@ -1041,7 +1047,6 @@ class Welcome(_message.Message):
     RESUMED_FIELD_NUMBER: _builtins.int
     LAST_EVENT_FIELD_NUMBER: _builtins.int
     CONTROLS_FIELD_NUMBER: _builtins.int
-    RUN_ID_FIELD_NUMBER: _builtins.int
     viewer_id: _builtins.str
     player: _builtins.int
     """0 for a spectator."""
@@ -1051,10 +1056,6 @@ class Welcome(_message.Message):
     """The session knew the viewer_id. If not, this is a new viewer whose inputs count from 1."""
     last_event: _builtins.int
     """Events after this number will be sent."""
-    run_id: _builtins.str
-    """New each time that the session is restored. If Redis has lost its last writes, events' numbers
-    are used again, and this tells which of them a resuming viewer has had.
-    """
     @_builtins.property
     def controls(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The names of the scene's buttons, sliders and sticks."""
@@ -1068,11 +1069,10 @@ class Welcome(_message.Message):
         resumed: _builtins.bool = ...,
         last_event: _builtins.int = ...,
         controls: _abc.Iterable[_builtins.str] | None = ...,
-        run_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["controls", b"controls", "last_event", b"last_event", "player", b"player", "resumed", b"resumed", "run_id", b"run_id", "sequence", b"sequence", "viewer_id", b"viewer_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["controls", b"controls", "last_event", b"last_event", "player", b"player", "resumed", b"resumed", "sequence", b"sequence", "viewer_id", b"viewer_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

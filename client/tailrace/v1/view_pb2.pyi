@@ -29,7 +29,7 @@ class _HudModeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_HudMode.Value
     """They are drawn into the frame."""
     HUD_MODE_CLIENT: _HudMode.ValueType  # 1
     """The client does, from the Hud messages of its Watch stream. Frames have only what lies in or
-    under an element that holds entities.
+    under an element that holds entities, or a modal screen's backdrop that covers the game area.
     """
     HUD_MODE_NONE: _HudMode.ValueType  # 2
     """Nobody: there are no elements, and no insets."""
@@ -41,7 +41,7 @@ HUD_MODE_UNSPECIFIED: HudMode.ValueType  # 0
 """They are drawn into the frame."""
 HUD_MODE_CLIENT: HudMode.ValueType  # 1
 """The client does, from the Hud messages of its Watch stream. Frames have only what lies in or
-under an element that holds entities.
+under an element that holds entities, or a modal screen's backdrop that covers the game area.
 """
 HUD_MODE_NONE: HudMode.ValueType  # 2
 """Nobody: there are no elements, and no insets."""

@@ -42,6 +42,10 @@ async def survey(store: Store, cache_bytes_max: int) -> Survey:
     return Survey(depth, min(cached, budget), budget, await store.room(_QUEUE_CEILING) > 0)
 
 
+async def is_cached(store: Store, key: str) -> bool:
+    return bool(await store.run_soon(("EXISTS", f"{PREFIX}preview:{key}")))
+
+
 class Requests:
     """As a sim server that waits for previews sees them."""
 

@@ -74,9 +74,8 @@ class Scenes:
     async def find(self, name_or_revision: str) -> SceneSummary:
         """A revision is found only while its scene is stored, even if sessions still run it."""
         if found := await self._store.run_soon(operation("find_scene", name_or_revision)):
-            summary = _SUMMARY.validate_json(found)
-            has_name = "HEXISTS", f"{PREFIX}scenes", summary.name
-            if summary.name == name_or_revision or await self._store.run_soon(has_name):
+            summary, is_stored = _SUMMARY.validate_json(found[0]), found[1]
+            if is_stored or await self._store.run(("HEXISTS", f"{PREFIX}scenes", summary.name)):
                 return summary
         names = [scene.name for scene in await self.page("", 1000)]
         raise NotFound(unknown("scene", name_or_revision, names))

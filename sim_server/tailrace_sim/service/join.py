@@ -68,9 +68,8 @@ async def converse(
                 resumed=bool(known),
                 last_event=last_event,
                 controls=session.seats.controls,
-                run_id=session.run_id,
             )
-            yield session_pb2.JoinResponse(welcome=welcome)
+            yield session_pb2.JoinResponse(welcome=welcome, run_id=session.run_id)
             reader = asyncio.create_task(_read(session, viewer, changed, requests))
             reader.add_done_callback(lambda task: changed.set())
             told = None

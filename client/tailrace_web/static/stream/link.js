@@ -167,7 +167,8 @@ export class Link {
    * @param {JoinResponse} response
    * @param {Viewport} offered The viewport in the hello.
    */
-  #receive({ welcome, acknowledged, session, event }, offered) {
+  #receive({ welcome, runId, acknowledged, session, event }, offered) {
+    if (welcome) this.#runId = runId;
     if (welcome) this.#welcome(welcome, offered);
     if (acknowledged) this.#outbox?.acknowledge(Number(acknowledged));
     if (event) {
@@ -197,7 +198,6 @@ export class Link {
     const resumed = outbox === this.#outbox;
     this.#outbox = outbox;
     this.#lastEvent = welcome.lastEvent;
-    this.#runId = welcome.runId;
     this.player = welcome.player;
     this.#seat = { ...this.#seat, player: welcome.player, spectate: welcome.player === 0 };
 

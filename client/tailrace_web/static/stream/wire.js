@@ -27,17 +27,9 @@
  */
 
 /**
- * @typedef {object} Welcome
- * @property {number} player
- * @property {string} sequence
- * @property {boolean} resumed
- * @property {string} lastEvent
- * @property {string} runId
- */
-
-/**
  * @typedef {object} JoinResponse
  * @property {Welcome} [welcome]
+ * @property {string} [runId] With a welcome.
  * @property {string} [acknowledged]
  * @property {Session} [session]
  * @property {GameEvent} [event]

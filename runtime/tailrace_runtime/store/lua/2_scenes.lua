@@ -47,6 +47,7 @@ function operations.delete_scene(name)
   for _, revision in ipairs(redis.call('SMEMBERS', key('revisions', name))) do
     if redis.call('EXISTS', key('asset', revision)) == 1 then
       redis.call('HSET', key('asset', revision), 'deleted', 1)
+      redis.call('HDEL', key('asset', revision), 'named')
       stop_using_revision(revision, 'recordings ' .. revision)
     end
     operations.drop_previews(revision)
@@ -75,8 +76,9 @@ end
 function operations.put_scene(name, revision, document, summary, files)
   operations.put_revision(revision, document, summary, files)
   redis.call('HDEL', key('asset', revision), 'deleted')
+  redis.call('HSET', key('asset', revision), 'named', 1)
   local earlier = redis.call('HGET', key('scenes'), name)
-  if earlier then
+  if earlier and earlier ~= revision then
     stop_using_revision(earlier, 'scene ' .. name)
     note_earlier(name, earlier)
   end
@@ -102,10 +104,14 @@ local function summary_of(name)
 end
 
 -- A revision comes first: data of format 1 may have a name that is another scene's revision.
+-- Returns the summary, and 0 unless its scene is known to be stored: a revision from format 1 or
+-- from a recording is not marked either way.
 function operations.find_scene(name_or_revision)
-  local found = redis.call('HMGET', key('asset', name_or_revision), 'summary', 'deleted')
-  if found[2] then return false end
-  return found[1] or summary_of(name_or_revision)
+  local found = redis.call('HMGET', key('asset', name_or_revision), 'summary', 'deleted', 'named')
+  if found[2] then return {} end
+  if found[1] then return { found[1], found[3] and 1 or 0 } end
+  local summary = summary_of(name_or_revision)
+  return summary and { summary, 1 } or {}
 end
 
 function operations.list_scenes(after, count)
