@@ -22,6 +22,7 @@
  * @typedef {HudMessage & {order?: {keys: string[]}}} HudChanges As they come, in tailrace.v1.Hud.
  * @typedef {{number: string, tick: string, name: string, dataJson: string}} GameEvent
  * @typedef {{name: string, revision: string, tickHz: number, players: number}} Scene
+ * @typedef {{player: number, sequence: string, resumed: boolean, lastEvent: string}} Welcome
  * @typedef {{code: string, message: string}} Failure `code` names a gRPC status.
  * @typedef {"h264" | "jpeg"} Codec
  */
