@@ -74,7 +74,8 @@ def test_two_files_of_one_name_are_refused_before_either_is_stored(client, comma
         (tmp_path / file).write_text('{"format": 1}')
     for done in (
         command("scenes", "upload", "twin.json", "twin.yaml"),
-        tailrace_in_process("up", "twin.json", "twin.yaml", cwd=tmp_path),
+        # --advertise is a later mistake, so that `up` starts nothing in any case.
+        tailrace_in_process("up", "twin.json", "twin.yaml", "--advertise", "x", cwd=tmp_path),
     ):
         assert 'twin.json and twin.yaml would both be stored as "twin"' in done.stderr
     assert "twin" not in [scene.name for scene in client.scenes()]
@@ -105,8 +106,8 @@ def test_a_deleted_scenes_previews_leave_redis_and_its_copies(client, database, 
     client.put_scene(plain("gone", "#000003"))
     keys.append(key_of("gone"))
 
-    # The cluster's Redis has no port for a replica to dial, so its own log stands for one: both are
-    # a whole copy, and then the commands that are passed on.
+    # This Redis has no port for a replica to dial. Its log is made the same way: a whole copy, and
+    # then the commands that are passed on.
     database.bgrewriteaof()
     until(
         lambda: not any(database.info()[f"aof_rewrite_{it}"] for it in ("in_progress", "scheduled"))
