@@ -1,4 +1,4 @@
-"""The SDK behind nginx, which answers pings itself, and has its own way to tell of a dead server."""
+"""The SDK behind nginx, which answers pings itself, and tells of a dead server in its own way."""
 
 import contextlib
 import socket

@@ -30,6 +30,7 @@
 /**
  * @typedef {object} JoinResponse
  * @property {Welcome} [welcome]
+ * @property {string} [runId] With a welcome.
  * @property {string} [acknowledged]
  * @property {Session} [session]
  * @property {GameEvent} [event]
