@@ -7,6 +7,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal, NamedTuple
 
 from tailrace_scene import limits
+from tailrace_scene.normal_names import normal
 
 Point = tuple[float, float]
 ScreenRect = tuple[float, float, float, float]
@@ -30,6 +31,11 @@ class Viewport:
     _: KW_ONLY
     touch: bool = False
     elements: Mapping[str, ScreenRect] = field(default_factory=dict, hash=False)
+
+    def __post_init__(self) -> None:
+        if self.elements:
+            elements = {normal(name): rect for name, rect in self.elements.items()}
+            object.__setattr__(self, "elements", elements)
 
     @property
     def frame_size(self) -> tuple[int, int]:

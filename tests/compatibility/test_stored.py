@@ -5,6 +5,7 @@ No digest is compared, since digests hold only within one build and one kind of 
 
 import json
 import zipfile
+from pathlib import Path
 
 import pytest
 import redis
@@ -132,3 +133,15 @@ def test_an_input_that_is_no_longer_read_would_be_caught(cluster, folder, expect
     path = rewritten(folder / "run.trec", tmp_path / "run.trec", without_inputs)
     with pytest.raises(AssertionError, match="heard"):
         check_carries_on(cluster.connect().open_recording(path, mode="stepped"), expected)
+
+
+def test_a_recording_whose_names_have_decomposed_accents_carries_on():
+    folder = Path(__file__).with_name("decomposed")
+    with tailrace.testing.cluster(workers=0, gateways=0, scripts=[folder / "game.py"]) as cluster:
+        session = cluster.connect().open_recording(folder / "run.trec", mode="stepped")
+        state = session.step(2)
+        assert state.scripts["Game"] == {"presses": 1, "room": "entr\u00e9e"}
+        assert state.entities["for\u00eat/b\u00e4lle"].position == pytest.approx((0, 0.8), abs=0.01)
+        assert session.field("temp\u00e9rature").mean() == 0.5
+        session.join().press("d\u00e9part")
+        assert session.step().scripts["Game"]["presses"] == 2

@@ -1,12 +1,14 @@
 """What is stored for a session, besides checkpoints. These fields are a format: only add."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from tailrace.script import PressEvent, SlideEvent, StickEvent
 from tailrace_runtime.store.scenes import SceneSummary
+from tailrace_scene.normal_names import normal
 from tailrace_scene.view import Viewport
 from tailrace_sim.history.sealed import SealedJson
-from tailrace_sim.world.inputs import Input
+from tailrace_sim.world.inputs import Aimed, Input
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,14 @@ def gather(records: Iterable[Record]) -> tuple[dict[int, list[Input]], dict[int,
     digests: dict[int, Digest] = {}
     for record in sorted(records, key=lambda record: (record.tick, record.order)):
         if record.inputs:
-            inputs.setdefault(record.tick, []).extend(record.inputs)
+            inputs.setdefault(record.tick, []).extend(map(_normal_input, record.inputs))
         if record.digest:
             digests[record.tick] = record.digest
     return inputs, digests
+
+
+def _normal_input(item: Input) -> Input:
+    """Format 1 has names in any Unicode form."""
+    if isinstance(item, Aimed | PressEvent | SlideEvent):
+        return replace(item, element=normal(item.element))
+    return replace(item, stick=normal(item.stick)) if isinstance(item, StickEvent) else item

@@ -13,11 +13,14 @@ import numpy as np
 
 from tailrace.script import Script
 from tailrace_runtime.arrays import Array, bytes_array, pack_arrays, unpack_arrays
+from tailrace_scene.normal_names import normal, with_normal_names
 from tailrace_sim.scripting.state.catalog import catalog_of
 from tailrace_sim.scripting.state.encoder import encode
 from tailrace_sim.world.components import NO_LIMIT
 
 Saved = dict[str, Array]
+
+_NAMING_JSON = "game/state", "hud/changes", "physics/touching", "players/seated", "timers/state"
 
 
 def upgraded(state: bytes, stored_format: int) -> bytes:
@@ -71,11 +74,29 @@ def _physics_from_1(saved: Saved) -> None:
         saved["entities/joints/limits"] = np.tile([-NO_LIMIT, NO_LIMIT], (len(own), 1))
 
 
+def _names_from_1(saved: Saved) -> None:
+    """They could be in any Unicode form. What scripts and authors keep for themselves stays."""
+    for key in list(saved):
+        array = saved.pop(key)
+        if key in ("entities/tree/name", "entities/tree/prefab"):
+            array = bytes_array(normal(array.tobytes().decode()).encode())
+        elif key in _NAMING_JSON or (key.endswith("/spec") and key != "entities/properties/spec"):
+            array = bytes_array(b"\n".join(map(_normal_json, array.tobytes().split(b"\n"))))
+        saved[normal(key)] = array
+
+
+def _normal_json(line: bytes) -> bytes:
+    if line.isascii() and b"\\u" not in line:
+        return line
+    value = with_normal_names(json.loads(line))
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode()
+
+
 def _json(value: object) -> Array:
     return bytes_array(json.dumps(value).encode())
 
 
 # By the format that they read, oldest first.
 _STEPS: dict[int, tuple[Callable[[Saved], None], ...]] = {
-    1: (_scripts_from_1, _timers_from_1, _physics_from_1),
+    1: (_scripts_from_1, _timers_from_1, _physics_from_1, _names_from_1),
 }
