@@ -176,10 +176,12 @@ class State:
     scripts: Mapping[str, dict[str, Any]]
     """Each script's fields, by its name or by "ENTITY/NAME"."""
     events: Sequence[Event]
-    """From `step`, those of the ticks that it ran, as with `contacts`. At most the last 256."""
+    """From `step`, those of the ticks that it ran, as with `contacts`. Otherwise the last 256."""
     contacts: Sequence[Contact]
     worldspace: str | None
     room: str | None
+    contacts_missed: int = 0
+    """How many earlier contacts of a step did not fit in its response."""
 
     @classmethod
     def _from_wire(cls, message: state_pb2.State) -> Self:
@@ -213,6 +215,7 @@ class State:
             contacts,
             message.worldspace or None,
             message.room or None,
+            message.contacts_missed,
         )
 
 

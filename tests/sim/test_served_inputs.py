@@ -9,6 +9,7 @@ from tailrace.v1 import input_pb2
 from tailrace_scene import limits
 from tests.contract.stubs import Api
 from tests.served import VIEW, start, until
+from tests.worlds import ball
 
 BUTTON = {"name": "clear", "kind": "button", "anchor": "top-left", "size": [40, 40]}
 BOARD = {
@@ -91,3 +92,17 @@ def test_a_viewer_that_resumes_too_late_is_told_how_many_it_missed(client, tailr
         notice, first = stream.next("event"), stream.next("event")
     assert (notice.name, json.loads(notice.data_json)) == ("tailrace.events_missed", {"count": 44})
     assert first.data_json == "44"
+
+
+def test_a_step_gives_all_its_contacts_or_counts_those_that_do_not_fit(client):
+    def landings(count, padding):
+        ground = {"position": [0, -1], "shape": {"kind": "box", "size": [4900, 1]}, "collider": {}}
+        balls = [ball(f"{padding}{n}", (2 * n - 2400, 0.5)) for n in range(count)]
+        held = {"name": padding, "children": [{"name": padding, "children": balls}]}
+        return start(client, {"format": 1, "entities": [ground, held]}).step(30)
+
+    state = landings(300, "b")
+    assert len({contact.entities for contact in state.contacts if contact.began}) == 300
+    assert (len(state.contacts), state.contacts_missed) == (300, 0)
+    state = landings(2400, "b" * 124)
+    assert state.contacts_missed > 0 and len(state.contacts) + state.contacts_missed == 2400

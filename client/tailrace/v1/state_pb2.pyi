@@ -56,6 +56,7 @@ class State(_message.Message):
     SCRIPTS_FIELD_NUMBER: _builtins.int
     WORLDSPACE_FIELD_NUMBER: _builtins.int
     ROOM_FIELD_NUMBER: _builtins.int
+    CONTACTS_MISSED_FIELD_NUMBER: _builtins.int
     tick: _builtins.int
     """Tick 0 is the scene as loaded, with its scripts started."""
     digest: _builtins.str
@@ -65,18 +66,20 @@ class State(_message.Message):
     worldspace: _builtins.str
     """Empty in a scene with no worldspaces."""
     room: _builtins.str
+    contacts_missed: _builtins.int
+    """In Step, how many earlier contacts did not fit."""
     @_builtins.property
     def entities(self) -> _containers.RepeatedCompositeFieldContainer[Global___EntityState]:
         """The entities that have a name, in the scene's order."""
 
     @_builtins.property
     def events(self) -> _containers.RepeatedCompositeFieldContainer[Global___Event]:
-        """In Step, those of the ticks that it ran. A world keeps its last 256."""
+        """In Step, those of the ticks that it ran, up to 2 MiB. Otherwise the world's last 256."""
 
     @_builtins.property
     def contacts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Contact]:
-        """Likewise. It has those of named bodies, characters, sensors and one-way colliders, and in a
-        scene with an on_contact hook, all.
+        """Likewise, up to 1 MiB. It has those of named bodies, characters, sensors and one-way colliders,
+        and in a scene with an on_contact hook, all.
         """
 
     @_builtins.property
@@ -92,10 +95,11 @@ class State(_message.Message):
         scripts: _abc.Iterable[Global___ScriptState] | None = ...,
         worldspace: _builtins.str = ...,
         room: _builtins.str = ...,
+        contacts_missed: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["contacts", b"contacts", "digest", b"digest", "entities", b"entities", "events", b"events", "room", b"room", "scripts", b"scripts", "tick", b"tick", "worldspace", b"worldspace"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["contacts", b"contacts", "contacts_missed", b"contacts_missed", "digest", b"digest", "entities", b"entities", "events", b"events", "room", b"room", "scripts", b"scripts", "tick", b"tick", "worldspace", b"worldspace"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

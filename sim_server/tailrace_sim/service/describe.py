@@ -12,6 +12,7 @@ from tailrace_runtime.store.scenes import SceneSummary
 from tailrace_runtime.store.sessions import Entry
 from tailrace_sim.history.records import HEAD, META, VIEWER, Meta
 from tailrace_sim.history.sealed import Damaged, TooNew
+from tailrace_sim.physics.contacts import Touch
 from tailrace_sim.sessions.session import Session
 from tailrace_sim.systems.news import Event
 from tailrace_sim.world.entities import Entities
@@ -92,6 +93,16 @@ def describe_event(event: Event) -> state_pb2.Event:
     )
 
 
+def add_contacts(state: state_pb2.State, touches: Iterable[Touch]) -> None:
+    for touch in touches:
+        first, second = touch.paths
+        contact = state.contacts.add(
+            tick=touch.tick, began=touch.began, first=first, second=second, impulse=touch.impulse
+        )
+        contact.point.x, contact.point.y = touch.point
+        contact.normal.x, contact.normal.y = touch.normal
+
+
 def describe_state(
     world: World, wanted: state_pb2.StateFilter, stepped: int | None = None
 ) -> state_pb2.State:
@@ -104,15 +115,7 @@ def describe_state(
         worldspace=stages.game.worldspace or "",
         room=stages.game.room or "",
     )
-    for touch in (touch for touch in stages.news.contacts if touch.tick > since):
-        first, second = touch.paths
-        contact = state.contacts.add(
-            tick=touch.tick, began=touch.began, first=first, second=second, impulse=touch.impulse
-        )
-        (contact.point.x, contact.point.y), (contact.normal.x, contact.normal.y) = (
-            touch.point,
-            touch.normal,
-        )
+    add_contacts(state, (touch for touch in stages.news.contacts if touch.tick > since))
     for _, owner, name, fields in () if wanted.omit_scripts else stages.scripts.states():
         state.scripts.add(
             name=name, entity=stages.entities.paths.path(owner) if owner else "", fields_json=fields

@@ -30,6 +30,7 @@ from tailrace_sim.frames.view import TicketRules, View, single_frame
 from tailrace_sim.frames.workers import Workers
 from tailrace_sim.history.recording import write_recording
 from tailrace_sim.service.describe import (
+    add_contacts,
     as_seen_by,
     describe_entry,
     describe_session,
@@ -178,14 +179,19 @@ class SessionService(session_pb2_grpc.SessionServiceServicer):
                     after = before if len(own) == emitted.maxlen else own[0].number - 1
                     del state.events[:]
                     state.events.extend(events_of_step(own, after))
-            if (
-                state.digest and request.ticks
-            ):  # it costs nothing now, and sharpens a replay's verdict
+            if len(state.contacts) == limits.EVENTS_KEPT:
+                touches, state.contacts_missed = touched.after(world.tick - request.ticks)
+                if len(touches) > limits.EVENTS_KEPT or state.contacts_missed:
+                    del state.contacts[:]
+                    add_contacts(state, touches)
+            # It costs nothing now, and sharpens a replay's verdict.
+            if state.digest and request.ticks:
                 session.runner.digests.append((state.tick, state.digest))
             return state
 
-        with session.runner.following_events() as emitted:
-            before = session.runner.last_event
+        runner = session.runner
+        with runner.following_events() as emitted, runner.following_contacts() as touched:
+            before = runner.last_event
             return pb.StepResponse(state=await session.step(request, read))
 
     async def EditWorld(

@@ -15,6 +15,7 @@ from tailrace_scene import limits
 from tailrace_scene.cost import cost_of
 from tailrace_sim import metrics
 from tailrace_sim.debug.probe import Probe
+from tailrace_sim.stepping.contact_log import ContactLog
 from tailrace_sim.stepping.gate import Gate
 from tailrace_sim.stepping.scheduler import Scheduler
 from tailrace_sim.systems.news import Event
@@ -73,6 +74,7 @@ class Runner:
         self._probe: Probe | None = None
         self._probed_until = 0
         self._event_queues: tuple[deque[Event], ...] = ()
+        self._contact_logs: tuple[ContactLog, ...] = ()
 
     @property
     def last_event(self) -> int:
@@ -88,6 +90,15 @@ class Runner:
             yield queue
         finally:
             self._event_queues = tuple(other for other in self._event_queues if other is not queue)
+
+    @contextlib.contextmanager
+    def following_contacts(self) -> Iterator[ContactLog]:
+        """Read it on the main thread."""
+        self._contact_logs += (own := ContactLog(),)
+        try:
+            yield own
+        finally:
+            self._contact_logs = tuple(other for other in self._contact_logs if other is not own)
 
     def call(self, work: Callable[[World], T], at_tick: int = 0) -> asyncio.Future[T]:
         """Run a function between ticks, after running as fast as the gate allows to `at_tick`."""
@@ -203,6 +214,8 @@ class Runner:
         if world.tick % DIGEST_PERIOD_TICKS == 0:
             self.digests.append((world.tick, world.digest()))
         self.tick = world.tick
+        for contact_log in self._contact_logs if world.stages.news.new_contacts else ():
+            contact_log.add(world.tick, world.stages.news.new_contacts)
         self._look(world)
         return True
 

@@ -43,6 +43,8 @@ class News(System):
         self.contacts: deque[Touch] = deque(maxlen=limits.EVENTS_KEPT)
         self.burst: deque[Event] = deque(maxlen=limits.EVENTS_WAITING_MAX)
         """The events of the last tick that had any, for viewers. It is not state."""
+        self.new_contacts: list[Touch] = []
+        """All those of the last tick. They are not state."""
         self._reach, self._scripts, self._game = reach, scripts, game
 
     @property
@@ -61,7 +63,7 @@ class News(System):
         self.burst.append(self.events[-1])
 
     def step(self, tick: Tick) -> None:
-        unheard = set()
+        unheard, self.new_contacts = set(), []
         for touch in self._reach.physics.news:
             if touch.began and not all(map(self._reach.entities.paths.ancestry, touch.pair)):
                 # An earlier contact's hook destroyed one of the two, so this one never happened.
@@ -70,6 +72,7 @@ class News(System):
             if touch.pair in unheard:
                 continue
             self.contacts.append(touch)
+            self.new_contacts.append(touch)
             if self._scripts.is_heard("on_contact"):
                 self._scripts.call_owners("on_contact", self._contacts_by_owner(touch))
         # Now, and not when the world is next read, which would let reading change what wakes.

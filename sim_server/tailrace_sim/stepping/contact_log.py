@@ -1,0 +1,30 @@
+"""The contacts of the ticks that a step runs, of which the world keeps only the last few."""
+
+from collections import Counter, deque
+from collections.abc import Sequence
+
+from tailrace_scene import limits
+from tailrace_sim.physics.contacts import Touch
+
+_BYTES_MAX = limits.MIB  # a quarter of a message
+_OVERHEAD_BYTES = 64
+
+
+class ContactLog:
+    def __init__(self) -> None:
+        self._newest: deque[Touch] = deque(maxlen=_BYTES_MAX // _OVERHEAD_BYTES)
+        self._counts = Counter[int]()
+
+    def add(self, tick: int, touches: Sequence[Touch]) -> None:
+        self._newest.extend(touches)
+        self._counts[tick] += len(touches)
+
+    def after(self, tick: int) -> tuple[list[Touch], int]:
+        """The newest that fit in a response, and how many came before those."""
+        kept, room = [], _BYTES_MAX
+        for touch in reversed(self._newest):
+            room -= len("".join(touch.paths).encode()) + _OVERHEAD_BYTES
+            if touch.tick <= tick or room < 0:
+                break
+            kept.append(touch)
+        return kept[::-1], sum(n for at, n in self._counts.items() if at > tick) - len(kept)
