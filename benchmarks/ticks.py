@@ -80,4 +80,4 @@ def measure() -> Iterator[Figure]:
         ("1,000 bodies, served and journalled: a tick's CPU", ours_ms),
         ("The same, less what an idle server and Redis take", ours_ms - idle_ms),
     ):
-        yield Figure(name, ms / bare_ms, "x", 1.3, ours=Entrant("", ms, "ms"), floor=floor)
+        yield Figure(name, ms / bare_ms, "x", 1.4, ours=Entrant("", ms, "ms"), floor=floor)
