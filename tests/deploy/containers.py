@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 import trustme
+import yaml
 
 from tailrace._stack.private_redis import redis_program
 from tailrace_runtime.jit import cache_folder
@@ -92,35 +93,51 @@ def from_pod(objects, pod, address):
     )
 
 
+def controller_settings():
+    """What the manual asks for in the ingress controller's own ConfigMap."""
+    manual = (manifests.CLONE / "docs/deploying.md").read_text()
+    return yaml.safe_load(re.search(r"ConfigMap needs:\s+```yaml\n(.*?)```", manual, re.S)[1])
+
+
 def from_ingress(objects, tls):
-    """A plain nginx, with the directives that the Ingress's annotations stand for."""
+    """A plain nginx, with each annotation's directive only where F5's controller would put it.
+
+    That is by its template, internal/configs/version1/nginx.ingress.tmpl.
+    """
     ingress = of_kind(objects, "Ingress")["tailrace"]
     annotations = ingress["metadata"]["annotations"]
     notes = {key.removeprefix("nginx.org/"): value for key, value in annotations.items()}
     grpc, websocket = notes.pop("grpc-services"), notes.pop("websocket-services")
-    lines = [f"{key.replace('-', '_')} {value};" for key, value in notes.items()]
+    for_http = " ".join(f"{key.replace('-', '_')} {value};" for key, value in notes.items())
+    for_grpc = " ".join(
+        f"grpc_{key.replace('-', '_')} {notes[f'proxy-{key}']};"
+        for key in ("read-timeout", "send-timeout", "buffer-size")
+    )
+    upgrade = "proxy_set_header Upgrade $http_upgrade; proxy_set_header Connection upgrade;"
     (rule,) = ingress["spec"]["rules"]
+    locations = []
     for path in rule["http"]["paths"]:
         backend = path["backend"]["service"]
         service = of_kind(objects, "Service")[name := backend["name"]]
         ports = {port["name"]: port["port"] for port in service["spec"]["ports"]}
         target = f"{name}:{ports[backend['port']['name']]}"
-        passing = f"grpc_pass {target};" if name == grpc else f"proxy_pass http://{target};"
-        upgrade = "proxy_set_header Upgrade $http_upgrade; proxy_set_header Connection upgrade;"
-        host = "proxy_set_header Host $host;"
-        lines.append(
-            f"location {path['path']} {{ {passing} {host} {upgrade * (name == websocket)} }}"
-        )
+        if name == grpc:
+            body = f"{for_grpc} grpc_pass {target};"
+        else:
+            body = f"{for_http} proxy_pass http://{target}; proxy_set_header Host $host;"
+        locations.append(f"location {path['path']} {{ {body} {upgrade * (name == websocket)} }}")
+    settings = controller_settings()
     uses = "client_body", "proxy", "fastcgi", "scgi", "uwsgi"
-    lines += [f"{use}_temp_path /tmp/{use};" for use in uses]
     (tls / "nginx.conf").write_text(f"""
         daemon off; pid /tmp/pid; events {{}}
         http {{
-            access_log off; http2 on; proxy_http_version 1.1;
-            {" ".join(line for line in lines if not line.startswith("location"))}
+            access_log off; proxy_http_version 1.1;
+            {" ".join(f"{use}_temp_path /tmp/{use};" for use in uses)}
+            {settings["http-snippets"]}
             server {{
                 listen 443 ssl; ssl_certificate cert.pem; ssl_certificate_key key.pem;
-                {" ".join(line for line in lines if line.startswith("location"))}
+                http2 {"on" if settings["http2"] == "true" else "off"};
+                {" ".join(locations)}
             }}
         }}
     """)

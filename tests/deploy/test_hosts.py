@@ -58,7 +58,7 @@ def visit(network, tls, port):
     """Plays a session and makes previews. Returns the visitor's host, and the session's ID."""
     token = tailrace.make_token(manifests.SECRET, "visitor", ["administer"])
     files, variables = {"/ca.pem": tls / "ca.pem"}, {"TAILRACE_TOKEN": token}
-    visitor = Host(network, "visitor", [], files, variables)
+    visitor = Host(network, "visitor", ["/tmp"], files, variables)
     run = visitor.run(
         sys.executable, "-m", "tests.deploy.visitor", f"https://{HOST}:{port}", "/ca.pem"
     )
@@ -70,6 +70,7 @@ def visit(network, tls, port):
         "preview": [0, 0, 255, 255],
         "image": "image/jpeg",
         "page": 200,
+        "large upload": "noise",
         "browser got a JPEG": True,
         "idle stream ends with": "NotFound",
         "public": "UNAUTHENTICATED",

@@ -7,10 +7,13 @@ import json
 import os
 import ssl
 import sys
+import tempfile
 from pathlib import Path
 from urllib.request import urlopen
 
 import grpc
+import numpy as np
+from PIL import Image
 
 import tailrace
 from tests.tls_socket import exchange
@@ -42,6 +45,16 @@ def watch_as_a_browser(link, trust):
     return message
 
 
+def upload_past_a_mebibyte(client):
+    """That is nginx's default limit, for all that a stream's client ever sends."""
+    noise = np.random.default_rng(0).integers(0, 256, (768, 768, 3), np.uint8)
+    with tempfile.TemporaryDirectory() as folder:
+        Image.fromarray(noise).save(Path(folder) / "noise.png")
+        scene = {"format": 1, "name": "noise", "entities": [{"sprite": {"image": "noise.png"}}]}
+        (file := Path(folder) / "noise.json").write_text(json.dumps(scene))
+        return client.put_scene(file).name
+
+
 def status_of(address, authority, method):
     """With no token. Only a sim server would ask for one."""
     credentials = grpc.ssl_channel_credentials(authority)
@@ -68,6 +81,7 @@ def main(address, ca_file):
             "preview": client.preview(scene, VIEW, tick=5).pixels[0, 0].tolist(),
             "image": urlopen(signed_url, context=trust).headers["content-type"],
             "page": urlopen(link, context=trust).status,
+            "large upload": upload_past_a_mebibyte(client),
             "browser got a JPEG": b"\xff\xd8\xff" in watch_as_a_browser(link, trust),
         }
         # Some proxies hold back a stream's end until its client next writes.

@@ -8,8 +8,9 @@ metadata:
   annotations:
     nginx.org/grpc-services: sim-server
     nginx.org/websocket-services: gateway
-    # A viewer's stream is one request, which may be silent for as long as its picture is still.
+    # This reaches only the gateway's location. Those of gRPC get it from the controller's ConfigMap.
     nginx.org/client-max-body-size: "0"
+    # A viewer's stream is one request, which may be silent for as long as its picture is still.
     nginx.org/proxy-read-timeout: 24h
     nginx.org/proxy-send-timeout: 24h
     # A gRPC status may have 8 KiB of details.
