@@ -4,9 +4,10 @@ services:
   render-worker:
     environment:
       TAILRACE_REQUIRE_GPU: "1"
-      NVIDIA_DRIVER_CAPABILITIES: graphics,utility,video,compute # EGL needs the first, and NVENC the last two
     deploy:
       resources:
         reservations:
           devices:
-            - {driver: nvidia, count: 1, capabilities: [gpu, graphics, utility]}
+            # Docker makes NVIDIA_DRIVER_CAPABILITIES from this list, over any value in
+            # `environment`. EGL needs graphics, and NVENC needs video and compute.
+            - {driver: nvidia, count: 1, capabilities: [gpu, graphics, utility, video, compute]}

@@ -50,6 +50,18 @@ def test_compose_confines_every_service_and_publishes_only_its_proxy():
         assert not services[name]["networks"].keys() & services["proxy"]["networks"].keys()
 
 
+def test_gpu_workers_are_given_the_drivers_libraries_for_egl_and_nvenc():
+    needed = {"graphics", "video", "compute"}
+    worker = manifests.compose("compose.yaml", "compose.gpu.yaml")["services"]["render-worker"]
+    (device,) = worker["deploy"]["resources"]["reservations"]["devices"]
+
+    assert needed <= set(device["capabilities"])  # Docker lets these override the environment
+    for name in "play-worker", "preview-worker":
+        (container,) = pods(kubernetes("gpu"))[name]["spec"]["containers"]
+        variables = {item["name"]: item.get("value") for item in container["env"]}
+        assert needed <= set(variables["NVIDIA_DRIVER_CAPABILITIES"].split(","))
+
+
 @pytest.mark.parametrize("missing", manifests.DOT_ENV)
 def test_compose_has_no_default_for_a_secret_or_the_host(missing):
     run = manifests.compose_config("compose.yaml", **manifests.DOT_ENV | {missing: ""})
