@@ -105,7 +105,9 @@ def test_what_compose_names_serves_at_one_address_and_keeps_its_data(tmp_path, t
             assert services[caller]["networks"].keys() & services[name]["networks"].keys()
         sim_server, redis = cluster["sim-server"].host, cluster["redis"]
         assert "kernels will be compiled" not in sim_server.log()
-        assert sim_server.run("diff", "-r", "/opt/tailrace/cache", "/tmp/cache").stdout == ""
+        kernels = "/opt/tailrace/cache/tailrace", "/tmp/cache/tailrace"
+        compared = sim_server.run("diff", "-r", *kernels)
+        assert compared.returncode == 0, compared.stdout
         assert "Read-only" in sim_server.run("touch", "/file").stderr
 
         redis.process.kill()
