@@ -2,6 +2,8 @@
 #   docker build -f deploy/Dockerfile -t tailrace:0.1.0 .
 
 FROM python:3.11-slim-bookworm AS build
+# moderngl has no wheel for arm64, and is compiled there.
+RUN [ "$(uname -m)" = x86_64 ] || { apt-get update && apt-get install -y --no-install-recommends g++; }
 RUN pip install --no-cache-dir uv && uv venv /opt/tailrace/venv
 ENV VIRTUAL_ENV=/opt/tailrace/venv UV_COMPILE_BYTECODE=1 UV_NO_CACHE=1
 WORKDIR /source

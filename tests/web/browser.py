@@ -1,10 +1,9 @@
-"""The system's Chromium, under Playwright."""
+"""The system's Chromium under Playwright, or else Playwright's own."""
 
 import contextlib
 import shutil
 from collections.abc import Iterator
 
-import pytest
 from playwright.sync_api import Browser, expect, sync_playwright
 
 from tests.web.stage import PATIENCE_S
@@ -24,8 +23,6 @@ _FLAGS = [
 def launched_chromium() -> Iterator[Browser]:
     """Playwright keeps an event loop running on this thread, so no test may start one meanwhile."""
     program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
-    if program is None:
-        pytest.fail("the browser tests need chromium on PATH")
     expect.set_options(timeout=PATIENCE_S * 1000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=_FLAGS)
