@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 import moderngl
 
+from tailrace_render import native
+
 _SOFTWARE = ("llvmpipe", "softpipe", "swrast", "swiftshader")
 _INSTALL = "on Debian or Ubuntu, run: apt-get install libegl1 libgl1 libgl1-mesa-dri"
 
@@ -20,6 +22,13 @@ class Device:
     index: int
     name: str
     gl_version: str
+    vendor: str = ""
+    cuda_index: int | None = None
+
+    @property
+    def is_nvidia(self) -> bool:
+        """Whether NVIDIA's own driver runs it, as NVENC needs."""
+        return self.vendor.startswith("NVIDIA")
 
     @property
     def is_software(self) -> bool:
@@ -77,8 +86,8 @@ def _open(index: int) -> tuple[moderngl.Context, Device]:
     settings = {
         "backend": "egl",
         "device_index": index,
-        "libgl": "libGL.so.1",
-        "libegl": "libEGL.so.1",
+        "libgl": native.GL_LIBRARY,
+        "libegl": native.EGL_LIBRARY,
     }
     try:
         context = moderngl.create_context(require=330, standalone=True, **settings)  # type: ignore[arg-type]
@@ -87,6 +96,5 @@ def _open(index: int) -> tuple[moderngl.Context, Device]:
         raise DeviceError(
             f"EGL cannot open OpenGL 3.3 on device {index}: {error}; {advice}"
         ) from None
-    return context, Device(
-        index, context.info["GL_RENDERER"], context.info["GL_VERSION"].split()[0]
-    )
+    name, version, vendor = (context.info[f"GL_{key}"] for key in ("RENDERER", "VERSION", "VENDOR"))
+    return context, Device(index, name, version.split()[0], vendor, native.cuda_index())

@@ -11,6 +11,7 @@ from typing import Any, Literal
 import moderngl
 import numpy as np
 
+from tailrace_render import native
 from tailrace_render.flat_uniforms import GIVEN, with_flat_uniforms
 from tailrace_runtime.arrays import Array
 from tailrace_scene.view import Affine
@@ -78,6 +79,7 @@ class Surface:
 
         try:
             self.framebuffer.read_into(buffer, components=texture.components, dtype=texture.dtype)
+            native.flush()  # or the driver may hold the whole frame back until `finish` asks
             yield finish
         finally:
             buffer.release()

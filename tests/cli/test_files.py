@@ -130,7 +130,8 @@ def test_a_missing_egl_is_explained_by_render_and_by_doctor(tmp_path):
 
 def test_require_gpu_refuses_exactly_when_doctor_finds_none(tmp_path):
     findings = json.loads(tailrace_in_process("doctor", "--json", check=True).stdout)
-    assert {finding["name"] for finding in findings} == {"OpenGL", "H.264", "JPEG", "PNG", "Redis"}
+    names = {finding["name"] for finding in findings} - {"NVENC"}  # only with NVIDIA's driver
+    assert names == {"OpenGL", "H.264", "JPEG", "PNG", "Redis"}
     has_gpu = any("(GPU)" in finding["detail"] for finding in findings)
     done = tailrace_in_process("render", "stack", "-o", tmp_path / "a.png", "--require-gpu")
     assert ("would draw in software" in done.stderr) != has_gpu

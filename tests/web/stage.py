@@ -20,6 +20,10 @@ PATIENCE_S = 20.0
 CAMERA_HEIGHT = 4.0
 BOX_START = (-1.0, 0.5)
 BACKGROUND = (16, 32, 96)
+STRIPES = [
+    *((red, green, blue) for red in (0, 255) for green in (0, 255) for blue in (0, 255)),
+    *((255, 136, 0), (16, 32, 96), (128, 128, 128), (10, 10, 10)),
+]
 
 # Notes each whole frame that reaches the page in `noted`, as [format, width, height].
 NOTE_FRAMES = """
@@ -110,6 +114,15 @@ class Stage:
 
     def presses(self) -> list[dict[str, Any]]:
         return [event for event in self.heard("pointer") if event["action"] != "move"]
+
+
+def stripes(height: float) -> list[dict[str, object]]:
+    """Entities in the colours of STRIPES, each a unit wide, side by side about the origin."""
+    shape = {"kind": "box", "size": [1, height]}
+    return [
+        {"position": [index - 5.5, 0], "shape": shape, "color": "rgb({}, {}, {})".format(*color)}
+        for index, color in enumerate(STRIPES)
+    ]
 
 
 def eventually(read: Callable[[], T], expected: object, patience_s: float = PATIENCE_S) -> None:

@@ -16,12 +16,14 @@ from benchmarks.shaper import Shaper
 from tailrace.testing import Cluster
 from tests.web.stage import (
     NOTE_FRAMES,
+    STRIPES,
     OpenPage,
     Stage,
     eventually,
     expect_state,
     frame_size,
     last_frame,
+    stripes,
 )
 
 SIZE = (240, 160)
@@ -65,10 +67,6 @@ CUT_FIRST_STILL = """
         }
     };
 """
-STRIPES = [
-    *((red, green, blue) for red in (0, 255) for green in (0, 255) for blue in (0, 255)),
-    *((255, 136, 0), (16, 32, 96), (128, 128, 128), (10, 10, 10)),
-]
 
 
 @pytest.fixture
@@ -129,12 +127,7 @@ def test_moving_frames_are_bounded_and_a_still_one_is_not(
 def test_video_colours_are_within_4_of_the_lossless_ones(
     open_page: OpenPage, web_client: tailrace.Client, tmp_path: Path, codec: str
 ) -> None:
-    shape = {"kind": "box", "size": [1, 4]}
-    stripes = [
-        {"position": [index - 5.5, 0], "shape": shape, "color": "rgb({}, {}, {})".format(*color)}
-        for index, color in enumerate(STRIPES)
-    ]
-    stage = Stage(web_client, tmp_path, "stripes", entities=stripes)
+    stage = Stage(web_client, tmp_path, "stripes", entities=stripes(height=4))
     page = open_page(f"{stage.path}?codec={codec}", (480, 160), script=NOTE_FRAMES + NOTE_COLORS)
 
     eventually(lambda: page.evaluate("colors.length"), 2)

@@ -4,11 +4,14 @@ import json
 import subprocess
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from tailrace_cli import options
+
+if TYPE_CHECKING:
+    from tailrace_render.device import Device
 
 
 @dataclass(frozen=True)
@@ -38,9 +41,25 @@ def _devices() -> Iterator[_Finding]:
     from tailrace_render.device import DeviceError, list_devices
 
     try:
-        yield from (_Finding("OpenGL", "ok", str(device)) for device in list_devices())
+        for device in list_devices():
+            yield _Finding("OpenGL", "ok", str(device))
+            if device.is_nvidia:
+                yield _nvenc(device)
     except DeviceError as error:
         yield _Finding("OpenGL", "missing", str(error))
+
+
+def _nvenc(device: "Device") -> _Finding:
+    from tailrace_render.encoding import nvenc
+    from tailrace_render.encoding.encoders import open_h264
+
+    try:
+        with nvenc.explained():
+            open_h264("h264_nvenc", 1280, 720, 0, device.cuda_index).open()
+    except nvenc.NvencError as error:
+        detail = f"device {device.index} will use x264: {error}. {nvenc.REQUIREMENTS}"
+        return _Finding("NVENC", "warning", detail)
+    return _Finding("NVENC", "ok", f"encodes for device {device.index}")
 
 
 def _encoders() -> Iterator[_Finding]:
@@ -49,9 +68,9 @@ def _encoders() -> Iterator[_Finding]:
     from tailrace_render.encoding.encoders import H264Stream, encode_jpeg
     from tailrace_render.encoding.png import encode_png
 
-    pixels = np.zeros((256, 256, 4), np.uint8)  # NVENC takes nothing much smaller
+    pixels = np.zeros((256, 256, 4), np.uint8)
     try:
-        (stream := H264Stream(nvenc=True)).encode(pixels)
+        (stream := H264Stream()).encode(pixels)
         yield _Finding("H.264", "ok", f"{stream.encoder}, through PyAV")
     except ValueError as error:
         yield _Finding("H.264", "missing", f"PyAV cannot open {error}; install its wheel from PyPI")

@@ -64,8 +64,7 @@ class _EncodingEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Encoding.Val
     ENCODING_H264: _Encoding.ValueType  # 4
     """Watch only. One Annex B access unit a frame: constrained baseline, 4:2:0, BT.709 in limited
     range, never reordered. Parameter sets come with each key frame. An odd width or height is
-    padded by a pixel at the right or bottom, which the client crops. An adaptive stream has
-    BT.601's matrix instead, and its parameter sets say so.
+    padded by a pixel at the right or bottom, which the client crops.
     """
 
 class Encoding(_Encoding, metaclass=_EncodingEnumTypeWrapper): ...
@@ -81,8 +80,7 @@ ENCODING_JPEG: Encoding.ValueType  # 3
 ENCODING_H264: Encoding.ValueType  # 4
 """Watch only. One Annex B access unit a frame: constrained baseline, 4:2:0, BT.709 in limited
 range, never reordered. Parameter sets come with each key frame. An odd width or height is
-padded by a pixel at the right or bottom, which the client crops. An adaptive stream has
-BT.601's matrix instead, and its parameter sets say so.
+padded by a pixel at the right or bottom, which the client crops.
 """
 Global___Encoding: _TypeAlias = Encoding  # noqa: Y015
 

@@ -1,6 +1,7 @@
 """From pixels to the bytes of a frame."""
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 
 import av
@@ -8,6 +9,8 @@ import numpy as np
 import simplejpeg
 from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 
+from tailrace_render.device import Device
+from tailrace_render.encoding import nvenc
 from tailrace_runtime.arrays import Array
 
 _JPEG_QUALITY = 85
@@ -17,17 +20,12 @@ _FRAME_RATE = 60  # only for rate control; frames are sent as they come
 _BITS_PER_PIXEL_MAX = 0.3  # 17 Mbit/s at 720p60
 _BURST_FRAMES = 2  # under a budget, one frame may spend that of this many
 # The colour tags of H.264's VUI, from ITU-T H.273: BT.709 primaries and matrix, sRGB's curve.
+# WebKit's decoder assumes these whatever a stream says.
 _BT709, _SRGB_TRANSFER = 1, 13
-_MATRIX_TAGS = {Colorspace.ITU709: _BT709, Colorspace.ITU601: 6}
-_LUMA_WEIGHTS = {
-    Colorspace.ITU709: (0.2126, 0.7152, 0.0722),
-    Colorspace.ITU601: (0.299, 0.587, 0.114),
-}
+LUMA_WEIGHTS = 0.2126, 0.7152, 0.0722  # BT.709's
 
-# Each gives a frame's packet at once, at a steady quality.
+# It gives a frame's packet at once, at a steady quality.
 _X264 = {"preset": "ultrafast", "tune": "zerolatency", "profile": "baseline", "crf": "23"}
-_NVENC = {"preset": "p1", "tune": "ull", "profile": "baseline", "rc": "vbr", "cq": "23", "b": "0"}
-_NVENC |= {"bf": "0", "delay": "0", "zerolatency": "1"}
 
 
 def encode_jpeg(pixels: Array, quality: int = _JPEG_QUALITY) -> bytes:
@@ -52,16 +50,14 @@ class JpegStream:
         return encoded
 
 
-def tag_colors(codec: av.VideoCodecContext, matrix: Colorspace = Colorspace.ITU709) -> None:
+def tag_colors(codec: av.VideoCodecContext) -> None:
     codec.pix_fmt = "yuv420p"
-    codec.colorspace, codec.color_primaries = _MATRIX_TAGS[matrix], _BT709
+    codec.colorspace, codec.color_primaries = _BT709, _BT709
     codec.color_trc = _SRGB_TRANSFER
     codec.color_range = ColorRange.MPEG
 
 
-def video_frame(
-    pixels: Array, reformatter: VideoReformatter, matrix: Colorspace = Colorspace.ITU709
-) -> av.VideoFrame:
+def video_frame(pixels: Array, reformatter: VideoReformatter) -> av.VideoFrame:
     """In the colours that `tag_colors` names. 4:2:0 needs even sizes, so odd ones are padded.
 
     `pixels` are RGBA, or else the planes of such a frame, as rows of bytes.
@@ -74,7 +70,7 @@ def video_frame(
     return reformatter.reformat(
         av.VideoFrame.from_numpy_buffer(pixels, "rgba"),
         format="yuv420p",
-        dst_colorspace=matrix,
+        dst_colorspace=Colorspace.ITU709,
         dst_color_range=ColorRange.MPEG,
         interpolation=Interpolation.FAST_BILINEAR,
         threads=1,
@@ -84,10 +80,15 @@ def video_frame(
 class H264Stream:
     """It starts again with a key frame whenever the size or the budget changes."""
 
-    def __init__(self, matrix: Colorspace = Colorspace.ITU709, *, nvenc: bool = False) -> None:
-        """With `nvenc` it tries NVIDIA's encoder, and keeps to x264 once that has failed."""
-        self.encoder = "h264_nvenc" if nvenc else "libx264"
-        self._matrix, self.luma_weights = matrix, _LUMA_WEIGHTS[matrix]
+    def __init__(
+        self,
+        device: Device | None = None,
+        on_nvenc_failure: Callable[[nvenc.NvencError], None] = lambda error: None,
+    ) -> None:
+        """On a device of NVIDIA's it tries NVENC, and keeps to x264 once that has failed."""
+        self.encoder = "h264_nvenc" if device and device.is_nvidia else "libx264"
+        self._cuda_index = device.cuda_index if device else None
+        self._on_nvenc_failure = on_nvenc_failure
         self._codec: av.VideoCodecContext | None = None
         self._reformatter = VideoReformatter()
         self._frames = 0
@@ -97,35 +98,36 @@ class H264Stream:
         self, pixels: Array, frame_bytes: int = 0, *, key_frame: bool = False
     ) -> tuple[bytes, bool]:
         """One access unit, and whether it is a key frame. `frame_bytes` bounds the mean size."""
-        frame = video_frame(pixels, self._reformatter, self._matrix)
+        frame = video_frame(pixels, self._reformatter)
         frame.pts, self._frames = self._frames, self._frames + 1
         settings = frame.width, frame.height, frame_bytes
         if key_frame or settings != self._settings:
             self._codec, self._settings = None, settings
-        try:
-            return self._encode(frame)
-        except (av.FFmpegError, ValueError):
-            if self.encoder == "libx264":
-                raise
-        # The card may lack NVENC, have all its sessions taken, or refuse so small a frame.
-        self.encoder, self._codec = "libx264", None
+        if self.encoder == "h264_nvenc":
+            try:
+                with nvenc.explained():
+                    return self._encode(frame)
+            except nvenc.NvencError as error:
+                # The card may lack NVENC, have all its sessions taken, or refuse so small a frame.
+                self.encoder, self._codec = "libx264", None
+                self._on_nvenc_failure(error)
         return self._encode(frame)
 
     def _encode(self, frame: av.VideoFrame) -> tuple[bytes, bool]:
-        self._codec = self._codec or open_h264(self.encoder, *self._settings, self._matrix)
+        self._codec = self._codec or open_h264(self.encoder, *self._settings, self._cuda_index)
         (packet,) = self._codec.encode(frame)
         return bytes(packet), packet.is_keyframe
 
 
 def open_h264(
-    encoder: str, width: int, height: int, frame_bytes: int, matrix: Colorspace
+    encoder: str, width: int, height: int, frame_bytes: int, cuda_index: int | None
 ) -> av.VideoCodecContext:
     codec = av.CodecContext.create(encoder, "w")
     assert isinstance(codec, av.VideoCodecContext)
     codec.width, codec.height = width, height
     codec.time_base, codec.framerate = Fraction(1, _FRAME_RATE), Fraction(_FRAME_RATE)
     codec.thread_count = 1  # workers scale by process
-    tag_colors(codec, matrix)
+    tag_colors(codec)
     kbit_s = max(round(_BITS_PER_PIXEL_MAX * width * height * _FRAME_RATE / 1000), 1000)
     buffer_kbit = kbit_s // 4
     if frame_bytes:
@@ -136,6 +138,5 @@ def open_h264(
         bounds = f"keyint=infinite:vbv-maxrate={kbit_s}:vbv-bufsize={buffer_kbit}"
         codec.options = _X264 | {"x264-params": bounds}
     else:
-        bounds_of_rate = {"maxrate": f"{kbit_s}k", "bufsize": f"{buffer_kbit}k"}
-        codec.options = _NVENC | bounds_of_rate | {"g": str(2**31 - 1)}
+        codec.options = nvenc.options(cuda_index, kbit_s, buffer_kbit)
     return codec

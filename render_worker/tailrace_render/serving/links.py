@@ -87,8 +87,7 @@ class _Link:
     def _draw(self, draw: render_pb2.Draw) -> Responses:
         snapshot, onlooker = self._snapshots[draw.world], self._onlooker(draw)
         on_gpu = not self._renderer.device.is_software
-        stream = self.streams.get(draw.stream)
-        stream = stream or Stream(adaptive=draw.HasField("budget"), on_gpu=on_gpu)
+        stream = self.streams.get(draw.stream) or Stream(self._renderer.device)
         if draw.stream and not draw.still:
             self.streams[draw.stream] = stream
         keep_alpha = draw.encoding in _LOSSLESS and not draw.still

@@ -1,18 +1,23 @@
 """A run of frames that share an encoder, and the size that a budget leaves them."""
 
+import logging
 import math
 from dataclasses import replace
 
 import numpy as np
-from av.video.reformatter import Colorspace
 
 from tailrace.internal import render_pb2
 from tailrace.v1 import view_pb2
-from tailrace_render.encoding.encoders import H264Stream, JpegStream
+from tailrace_render.device import Device
+from tailrace_render.encoding import nvenc
+from tailrace_render.encoding.encoders import LUMA_WEIGHTS, H264Stream, JpegStream
 from tailrace_render.encoding.png import encode_png
 from tailrace_render.passes.yuv import LumaWeights
+from tailrace_render.serving import metrics
 from tailrace_runtime.arrays import Array
 from tailrace_scene.view import Viewport
+
+log = logging.getLogger(__name__)
 
 _MOVING_PIXELS_DEFAULT = 1_000_000  # past it, llvmpipe misses frames and JPEG fills a link
 # With fewer bits than these, a smaller picture looks better than a coarser one.
@@ -38,18 +43,21 @@ def within_budget(viewport: Viewport, draw: render_pb2.Draw, *, software: bool) 
     return replace(viewport, pixel_ratio=max(ratio, one_pixel))
 
 
+def _report_nvenc_failure(error: nvenc.NvencError) -> None:
+    metrics.NVENC_FAILURES.inc()
+    log.warning("a stream turns to x264, since NVENC failed: %s. %s", error, nvenc.REQUIREMENTS)
+
+
 class Stream:
-    def __init__(self, *, adaptive: bool, on_gpu: bool) -> None:
-        # Video must match the still that follows it. Chromium's conversion in software shows
-        # BT.709's pure blue 12 of 255 too dark, and BT.601's true.
-        self._h264 = H264Stream(Colorspace.ITU601 if adaptive else Colorspace.ITU709, nvenc=on_gpu)
+    def __init__(self, device: Device) -> None:
+        self._h264 = H264Stream(device, _report_nvenc_failure)
         self._jpeg = JpegStream()
         self._last: Array | None = None
 
     def yuv_for(self, draw: render_pb2.Draw) -> LumaWeights | None:
         """How to convert the frame, if `encode` can take it as YUV."""
         is_video = draw.encoding == view_pb2.ENCODING_H264 and not draw.still
-        return self._h264.luma_weights if is_video else None
+        return LUMA_WEIGHTS if is_video else None
 
     def encode(self, pixels: Array, draw: render_pb2.Draw) -> tuple[bytes, bool] | None:
         """The data and whether it is a key frame, or None for a moving frame that has not moved."""
