@@ -16,7 +16,7 @@ NOTE_VIDEO_COLORS = f"""(() => {{
     const {{ drawImage }} = CanvasRenderingContext2D.prototype;
     CanvasRenderingContext2D.prototype.drawImage = function (image, ...place) {{
         drawImage.call(this, image, ...place);
-        if (!(image instanceof VideoFrame)) return;
+        if (image instanceof ImageBitmap) return;
         const {{ width, height }} = this.canvas;
         const row = this.getImageData(0, height >> 1, width, 1).data;
         window.colors = Array.from({{ length: {len(STRIPES)} }}, (_, index) => {{

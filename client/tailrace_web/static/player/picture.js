@@ -1,6 +1,6 @@
 /** @import { Frame, Place, SeenFrame, Viewport } from "../stream/wire.js" */
 /** @import { Plane } from "./plane.js" */
-import { videoFilter } from "./video-colors.js";
+import { VideoColors } from "./video-colors.js";
 import { measureViewport } from "./viewport.js";
 
 /** The frame on screen: drawing it, and finding a point in it. */
@@ -8,24 +8,21 @@ export class Picture {
   #canvas;
   #context;
   #plane;
-  #signal;
-  /** @type {string | null} Found when the first video is drawn. */
-  #videoFilter = null;
+  /** @type {VideoColors | null} Made for the first frame of video. */
+  #videoColors = null;
   /** @type {{seen: SeenFrame, viewport: Viewport} | null} */
   #shown = null;
 
   /**
    * @param {HTMLCanvasElement} canvas
    * @param {Plane} plane The canvas's.
-   * @param {AbortSignal} signal
    */
-  constructor(canvas, plane, signal) {
+  constructor(canvas, plane) {
     const context = canvas.getContext("2d", { alpha: false });
     if (context === null) throw new Error("the canvas is in use for something else");
     this.#canvas = canvas;
     this.#context = context;
     this.#plane = plane;
-    this.#signal = signal;
   }
 
   /**
@@ -36,11 +33,11 @@ export class Picture {
   show(image, { width, height }) {
     if (this.#canvas.width !== width) this.#canvas.width = width;
     if (this.#canvas.height !== height) this.#canvas.height = height;
-    this.#context.filter =
+    const source =
       image instanceof ImageBitmap
-        ? "none"
-        : (this.#videoFilter ??= videoFilter(this.#canvas, this.#signal));
-    this.#context.drawImage(image, 0, 0, width, height, 0, 0, width, height);
+        ? image
+        : (this.#videoColors ??= new VideoColors()).corrected(image);
+    this.#context.drawImage(source, 0, 0, width, height, 0, 0, width, height);
   }
 
   /**

@@ -66,7 +66,7 @@ export class Player extends EventTarget {
     signal.addEventListener("abort", () => host.remove());
     this.#hud = new Hud(host, { send, gateway: stream.gateway.url, signal });
     this.#plane = new Plane(stage, signal);
-    this.#picture = new Picture(canvas, this.#plane, signal);
+    this.#picture = new Picture(canvas, this.#plane);
     this.#touch = new Touch(stage, measure, signal);
     this.#controls = [
       new Pointers(canvas, (event) => this.#picture.locate(event), send, signal),

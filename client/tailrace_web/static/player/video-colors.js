@@ -1,39 +1,54 @@
 // Mends the blue of video in browsers that convert it with libyuv, as Firefox does, and Chromium
 // with no GPU. That caps BT.709's coefficient of Cb at 2, so blue is up to 12 of 255 off.
 
-const CB_TRUE = 2.112;
-const CB_CAPPED = 2;
 const LUMA = { red: 0.2126, green: 0.7152, blue: 0.0722 };
 const PURE_BLUE = { y: 32, cb: 240, cr: 118 };
 const CAPPED_BLUE = 243;
-const FILTER_ID = "video-colors";
 
-/**
- * The `filter` with which to draw video on a canvas.
- * @param {HTMLCanvasElement} canvas
- * @param {AbortSignal} signal Ends the filter's use.
- */
-export function videoFilter(canvas, signal) {
-  if (!isBlueCapped()) return "none";
-  // What is shown is `kept` of the true blue, and the rest luma. This solves for the true blue.
-  const kept = CB_CAPPED / CB_TRUE;
-  const gain = 1 / (kept + (1 - kept) * LUMA.blue);
-  const [red, green] = [LUMA.red, LUMA.green].map((weight) => -gain * (1 - kept) * weight);
-  const values = `1 0 0 0 0  0 1 0 0 0  ${red} ${green} ${gain} 0 0  0 0 0 1 0`;
+// What is shown is KEPT of the true blue, and the rest luma. These weights solve for the true blue.
+const KEPT = 2 / 2.112;
+const FRACTION_BITS = 12;
+const GAIN = 2 ** FRACTION_BITS / (KEPT + (1 - KEPT) * LUMA.blue);
+const OF_RED = Math.round(-GAIN * (1 - KEPT) * LUMA.red);
+const OF_GREEN = Math.round(-GAIN * (1 - KEPT) * LUMA.green);
+const OF_BLUE = Math.round(GAIN);
+const HALF = 1 << (FRACTION_BITS - 1);
 
-  const svg = svgElement("svg", { width: "0", height: "0", "aria-hidden": "true" });
-  svg.style.position = "absolute";
-  svg
-    .appendChild(svgElement("filter", { id: FILTER_ID, "color-interpolation-filters": "sRGB" }))
-    .appendChild(svgElement("feColorMatrix", { values }));
-  canvas.after(svg);
-  signal.addEventListener("abort", () => svg.remove());
-  return `url(#${FILTER_ID})`;
+export class VideoColors {
+  /** Null where the browser's own colours are right. */
+  #scratch = isBlueCapped() ? newContext({ willReadFrequently: true }) : null;
+
+  /**
+   * The frame in its true colours, valid until the next call. An SVG filter would do the same, but
+   * is slower in Firefox.
+   * @param {VideoFrame} frame
+   * @returns {CanvasImageSource}
+   */
+  corrected(frame) {
+    const scratch = this.#scratch;
+    if (scratch === null) return frame;
+    const { displayWidth: width, displayHeight: height } = frame;
+    if (scratch.canvas.width !== width) scratch.canvas.width = width;
+    if (scratch.canvas.height !== height) scratch.canvas.height = height;
+    scratch.drawImage(frame, 0, 0);
+    const image = scratch.getImageData(0, 0, width, height);
+    restoreBlue(image.data);
+    scratch.putImageData(image, 0, 0);
+    return scratch.canvas;
+  }
+}
+
+/** @param {Uint8ClampedArray} rgba */
+function restoreBlue(rgba) {
+  for (let at = 0; at < rgba.length; at += 4) {
+    const blue = OF_RED * rgba[at] + OF_GREEN * rgba[at + 1] + OF_BLUE * rgba[at + 2];
+    rgba[at + 2] = (blue + HALF) >> FRACTION_BITS;
+  }
 }
 
 /** Draws a frame of pure blue, and looks at it. */
 function isBlueCapped() {
-  const context = new OffscreenCanvas(2, 2).getContext("2d", { alpha: false });
+  const context = newContext({});
   if (context === null) return false;
   const { y, cb, cr } = PURE_BLUE;
   const frame = new VideoFrame(Uint8Array.of(y, y, y, y, cb, cr), {
@@ -50,12 +65,7 @@ function isBlueCapped() {
   return Math.max(red, green, Math.abs(blue - CAPPED_BLUE)) <= 3;
 }
 
-/**
- * @param {string} tag
- * @param {Record<string, string>} attributes
- */
-function svgElement(tag, attributes) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  return element;
+/** @param {CanvasRenderingContext2DSettings} settings */
+function newContext(settings) {
+  return new OffscreenCanvas(2, 2).getContext("2d", { alpha: false, ...settings });
 }
