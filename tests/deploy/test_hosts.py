@@ -58,7 +58,7 @@ def visit(network, tls, port):
     """Plays a session and makes previews. Returns the visitor's host, and the session's ID."""
     token = tailrace.make_token(manifests.SECRET, "visitor", ["administer"])
     files, variables = {"/ca.pem": tls / "ca.pem"}, {"TAILRACE_TOKEN": token}
-    visitor = Host(network, "visitor", [], files, variables)
+    visitor = Host(network, "visitor", ["/tmp"], files, variables)
     run = visitor.run(
         sys.executable, "-m", "tests.deploy.visitor", f"https://{HOST}:{port}", "/ca.pem"
     )
@@ -70,6 +70,7 @@ def visit(network, tls, port):
         "preview": [0, 0, 255, 255],
         "image": "image/jpeg",
         "page": 200,
+        "large upload": "noise",
         "browser got a JPEG": True,
         "idle stream ends with": "NotFound",
         "public": "UNAUTHENTICATED",
@@ -104,7 +105,9 @@ def test_what_compose_names_serves_at_one_address_and_keeps_its_data(tmp_path, t
             assert services[caller]["networks"].keys() & services[name]["networks"].keys()
         sim_server, redis = cluster["sim-server"].host, cluster["redis"]
         assert "kernels will be compiled" not in sim_server.log()
-        assert sim_server.run("diff", "-r", "/opt/tailrace/cache", "/tmp/cache").stdout == ""
+        kernels = "/opt/tailrace/cache/tailrace", "/tmp/cache/tailrace"
+        compared = sim_server.run("diff", "-r", *kernels)
+        assert compared.returncode == 0, compared.stdout
         assert "Read-only" in sim_server.run("touch", "/file").stderr
 
         redis.process.kill()

@@ -1,5 +1,6 @@
 /** @import { Frame, Place, SeenFrame, Viewport } from "../stream/wire.js" */
 /** @import { Plane } from "./plane.js" */
+import { VideoColors } from "./video-colors.js";
 import { measureViewport } from "./viewport.js";
 
 /** The frame on screen: drawing it, and finding a point in it. */
@@ -7,6 +8,8 @@ export class Picture {
   #canvas;
   #context;
   #plane;
+  /** @type {VideoColors | null} Made for the first frame of video. */
+  #videoColors = null;
   /** @type {{seen: SeenFrame, viewport: Viewport} | null} */
   #shown = null;
 
@@ -24,13 +27,17 @@ export class Picture {
 
   /**
    * Draws at once. Waiting for an animation frame would only add latency.
-   * @param {CanvasImageSource} image
+   * @param {ImageBitmap | VideoFrame} image
    * @param {Frame} frame
    */
   show(image, { width, height }) {
     if (this.#canvas.width !== width) this.#canvas.width = width;
     if (this.#canvas.height !== height) this.#canvas.height = height;
-    this.#context.drawImage(image, 0, 0, width, height, 0, 0, width, height);
+    const source =
+      image instanceof ImageBitmap
+        ? image
+        : (this.#videoColors ??= new VideoColors()).corrected(image);
+    this.#context.drawImage(source, 0, 0, width, height, 0, 0, width, height);
   }
 
   /**
