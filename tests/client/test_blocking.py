@@ -182,10 +182,19 @@ def test_threads_may_share_a_client(session):
 def test_a_recording_covers_a_run_of_far_more_than_ten_minutes(client, tmp_path, caplog):
     scene = client.put_scene({"format": 1, "name": "long", "tick_hz": 10})
     session = client.create_session(scene, mode="stepped")
-    session.spawn({"name": "early"})
+    session.spawn(name="early")
     early, last = session.step(5), session.step(15_000)
     session.save(tmp_path / "run.trec")
     opened = client.open_recording(tmp_path / "run.trec", mode="stepped")
     assert opened.state().digest == last.digest
     assert opened.fork(tick=5).state().digest == early.digest
     assert "starts at tick" not in caplog.text
+
+
+@pytest.mark.parametrize("stored", ["caf\u00e9", "cafe\u0301"])
+@pytest.mark.parametrize("asked", ["caf\u00e9", "cafe\u0301"])
+def test_a_stored_scene_answers_to_either_unicode_form_of_its_name(client, stored, asked):
+    scene = client.put_scene({"format": 1}, name=stored)
+    assert client.create_session(asked).info().scene == client.scene(asked) == scene
+    client.delete_scene(asked)
+    assert scene not in client.scenes()

@@ -57,7 +57,29 @@ with tailrace.connect(address) as client:
     ]
 
 
-@pytest.mark.parametrize("first", ["ticks(1)", "client = tailrace.connect(address)"])
+KEPT_ERROR = """
+client = tailrace.connect(address)
+session = client.create_session(client.put_scene(EMPTY))
+viewer = session.join()
+frames = viewer.frames()
+next(frames)
+session.close()
+try:
+    list(frames), viewer.receive(), session.step()
+except tailrace.NotFound as error:
+    kept = error
+"""
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        "ticks(1)",
+        "client = tailrace.connect(address)",
+        "with tailrace.connect(address) as closed: closed.scenes()",
+        pytest.param(KEPT_ERROR, id="a viewer that has failed"),
+    ],
+)
 def test_a_pool_of_processes(tailrace_address, first):
     program = f"""
 {first}

@@ -49,7 +49,7 @@ def places():
 
 def refusal(scene):
     """As `put_scene` tells it. Only a server knows its scripts, and it sees no prefab files."""
-    bundle, trace = read_scene(scene, None)
+    bundle, trace = read_scene(scene, None, None)
     with pytest.raises(SceneError) as caught:
         validate_scene(read_json(bundle.document), registry_with(None).classes)
     assert len(caught.value.problems) <= 8  # a status holds little more

@@ -151,6 +151,16 @@ def test_a_ticket_cannot_see_round_an_opaque_modal_screen(client, holding, stubs
     browser.ending()
 
 
+@pytest.mark.parametrize("within", ["safe", "game"])
+def test_a_safe_area_does_not_shrink_a_modal_screen_off_the_game(client, holding, within):
+    cover = COVER | {"elements": [COVER["elements"][0] | {"within": within}]}
+    session = start(client, COVERED | {"screens": [cover], "camera": {"fit": "height"}})
+    for safe_area in (0, 0, 119, 159), (20.5, 30, 10.25, 7):
+        frame = holding(session, spectate=True).watch(Viewport(160, 120, 1, safe_area)).frame()
+        assert colors(frame) == {(0, 0, 255, 255)}
+    session.close()
+
+
 def test_a_seats_ticket_has_that_seats_screens_even_as_a_spectator(client, holding):
     scene = COVERED | {"screens": [COVER | {"visible": False}], "scripts": [{"use": "Blindfold"}]}
     second = holding(session := start(client, scene), player=2)

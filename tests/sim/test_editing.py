@@ -316,15 +316,6 @@ def test_an_unknown_worldspace_names_its_place():
         make_world(worldspace="caev", worldspaces={"cave": {}})
 
 
-def test_names_match_by_code_point_and_a_look_alike_is_spelt_out():
-    composed, decomposed = "caf\u00e9", "cafe\u0301"
-    scripts = handle(make_world({"name": decomposed}))
-    assert scripts.entity(decomposed).name == decomposed
-    with pytest.raises(LookupError, match=r"written 'caf\\xe9', .* alike is 'cafe\\u0301'"):
-        scripts.entity(composed)
-    assert scripts.spawn(name=composed).id != scripts.entity(decomposed).id
-
-
 def test_an_emitter_starts_again_only_when_its_particles_are_given():
     world = run(make_world({"name": "puff", "particles": {"rate": 5}}), 9)
     puff, table = handle(world).entity("puff"), world.stages.entities.particles

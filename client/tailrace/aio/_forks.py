@@ -69,10 +69,10 @@ def _before() -> None:
     for channel in channels:
         channel.is_suspended = True
         if channel.loop is not None and channel.loop.is_running():
-            channel.loop.call_soon_threadsafe(channel.disconnect, _CAUSE)
+            channel.loop.call_soon_threadsafe(channel.let_go, _CAUSE)
         else:
             with contextlib.suppress(RuntimeError):  # its loop is closed
-                channel.disconnect(_CAUSE)
+                channel.let_go(_CAUSE)
     gives_up_at = time.monotonic() + _PATIENCE_S
     while (_has_poller() or _has_native_threads()) and time.monotonic() < gives_up_at:
         time.sleep(_POLL_S)

@@ -10,6 +10,7 @@ import asyncio
 import contextlib
 import functools
 import time
+import weakref
 from collections.abc import Awaitable, Callable
 from typing import Any, Self, TypeVar
 
@@ -73,15 +74,22 @@ class _Call:
         while self._make is not None and self._channel.is_suspended:  # noqa: ASYNC110
             await asyncio.sleep(_RESUME_POLL_S)
         self._start()
+        failure: BaseException | None = None
         try:
             if self._call is not None:
                 return await step(self._call)
-        except (asyncio.CancelledError, asyncio.InvalidStateError):
+        except grpc.aio.AioRpcError as error:
+            failure = error
+        except (asyncio.CancelledError, asyncio.InvalidStateError) as error:
             task = asyncio.current_task()
             if not self._cause or (task is not None and task.cancelling()):
-                raise
-        empty = grpc.aio.Metadata()
-        raise grpc.aio.AioRpcError(grpc.StatusCode.UNAVAILABLE, empty, empty, self._cause)
+                failure = error
+        if failure is None:
+            empty = grpc.aio.Metadata()
+            raise grpc.aio.AioRpcError(grpc.StatusCode.UNAVAILABLE, empty, empty, self._cause)
+        # Whoever keeps the error would keep gRPC's frames, and so its threads, across a fork.
+        failure.__context__ = failure.__cause__ = None
+        raise failure.with_traceback(None)
 
 
 class GuardedChannel:
@@ -94,6 +102,7 @@ class GuardedChannel:
         self._channel: grpc.aio.Channel | None = None
         self._methods: dict[str, Callable[..., Any]] = {}
         self._calls: set[_Call] = set()
+        self._ended = weakref.WeakSet[_Call]()
         self._checker: asyncio.Task[None] | None = None
         self.unary_unary, self.unary_stream, self.stream_unary, self.stream_stream = (
             functools.partial(self._method, kind)
@@ -107,7 +116,7 @@ class GuardedChannel:
     def follow(self, call: _Call, inner: Any) -> None:
         """Check on the server for as long as a call lasts."""
         self._calls.add(call)
-        inner.add_done_callback(lambda _: self._calls.discard(call))
+        inner.add_done_callback(lambda _: self._note_end(call))
         if self._checker is None or self._checker.done():
             self._checker = asyncio.create_task(self._keep_checking())
 
@@ -120,6 +129,16 @@ class GuardedChannel:
         self._calls.clear()
         self._methods.clear()
         self._channel = self._checker = None
+
+    def let_go(self, cause: str) -> None:
+        """Of all that is gRPC's, even in calls that have ended and that something still holds."""
+        self.disconnect(cause)
+        for call in list(self._ended):
+            call.abort(cause)
+
+    def _note_end(self, call: _Call) -> None:
+        self._calls.discard(call)
+        self._ended.add(call)
 
     async def close(self) -> None:
         channel, checker = self._channel, self._checker

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from pydantic import TypeAdapter
@@ -11,6 +12,7 @@ from tailrace_runtime.store.connection import PREFIX, Store, operation
 from tailrace_scene import limits
 from tailrace_scene.bundle import Bundle
 from tailrace_scene.model.files import content_id, file_ids_in
+from tailrace_scene.normal_names import normal
 from tailrace_scene.problems import unknown
 
 
@@ -73,10 +75,11 @@ class Scenes:
 
     async def find(self, name_or_revision: str) -> SceneSummary:
         """A revision is found only while its scene is stored, even if sessions still run it."""
-        if found := await self._store.run_soon(operation("find_scene", name_or_revision)):
-            summary, is_stored = _SUMMARY.validate_json(found[0]), found[1]
-            if is_stored or await self._store.run(("HEXISTS", f"{PREFIX}scenes", summary.name)):
-                return summary
+        for form in _forms(name_or_revision):
+            if found := await self._store.run_soon(operation("find_scene", form)):
+                summary, is_stored = _SUMMARY.validate_json(found[0]), found[1]
+                if is_stored or await self._store.run(("HEXISTS", f"{PREFIX}scenes", summary.name)):
+                    return summary
         names = [scene.name for scene in await self.page("", 1000)]
         raise NotFound(unknown("scene", name_or_revision, names))
 
@@ -89,5 +92,10 @@ class Scenes:
         return [_SUMMARY.validate_json(summary) for summary in summaries]
 
     async def delete(self, name: str) -> None:
-        if not await self._store.run(operation("delete_scene", name)):
+        if not any([await self._store.run(operation("delete_scene", it)) for it in _forms(name)]):
             raise NotFound(f'no scene is named "{name[:80]}"')
+
+
+def _forms(name: str) -> dict[str, None]:
+    """Names are stored composed, but for those that format 1 stored as they came."""
+    return dict.fromkeys([normal(name), name, unicodedata.normalize("NFD", name)])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from tailrace_scene.layout.changes import UNCHANGED, Change, Changes
+from tailrace_scene.layout.coverage import edges, hides
 from tailrace_scene.layout.placed import Placed
 from tailrace_scene.layout.variants import choose_variant, screen_scale
 from tailrace_scene.model.elements import Element, Stack
@@ -117,11 +118,13 @@ class Arranger:
         for screen, nodes, scale in showing:
             first_live = len(placer.placed) if screen.modal else first_live
             first_modal = first_live if first_modal is None else first_modal
-            placer.scale = scale
-            for node in nodes:
-                x, y, width, height = areas[node.spec.within]
-                to_screen = Affine(scale, 0, 0, scale, x, y)
-                placer.add([node], None, (0, 0, width / scale, height / scale), to_screen, -1)
+            placer.scale, start = scale, len(placer.placed)
+            placer.add_roots(nodes, areas)
+            if screen.modal and any(viewport.safe_area):
+                backdrops = [item for item in placer.placed[start:] if hides(item, game_area)]
+                if backdrops and not any(hides(item, areas["view"]) for item in backdrops):
+                    placer.placed[start:] = edges(viewport, backdrops[0])
+                    placer.add_roots(nodes, areas)
         names = {screen.name: screen.variant for screen, _, _ in showing}
         return Arrangement(viewport, game_area, names, placer.placed, first_live, first_modal)
 
@@ -145,6 +148,12 @@ class _Placer:
         self.placed: list[Placed] = []
         self.scale = 1.0
         self._changes, self._clients = changes, clients
+
+    def add_roots(self, nodes: list[_Node], areas: Mapping[str, ScreenRect]) -> None:
+        for node in nodes:
+            x, y, width, height = areas[node.spec.within]
+            to_screen = Affine(self.scale, 0, 0, self.scale, x, y)
+            self.add([node], None, (0, 0, width / self.scale, height / self.scale), to_screen, -1)
 
     def add(
         self, nodes: list[_Node], stack: Stack | None, room: ScreenRect, above: Affine, parent: int

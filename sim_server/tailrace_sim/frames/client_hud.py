@@ -12,7 +12,8 @@ from tailrace_runtime.turns import in_turns
 from tailrace_scene import limits
 from tailrace_scene.cache import Cache
 from tailrace_scene.color import Rgba
-from tailrace_scene.layout.backdrops import full_backdrops, is_inside
+from tailrace_scene.layout.backdrops import full_backdrops
+from tailrace_scene.layout.coverage import is_inside
 from tailrace_scene.layout.placed import Placed
 from tailrace_scene.layout.sight import Sight
 from tailrace_scene.model.elements import Gauge, Key, Slider, Stick
