@@ -7,7 +7,8 @@ from benchmarks.physics import floors, hits, rooms
 from benchmarks.physics.trials import Outcome, run_trial
 
 
-@pytest.mark.parametrize("seed", range(60))
+# In the last few, a lift or a character crushes a body against a wall.
+@pytest.mark.parametrize("seed", [*range(60), 768, 1391, 6460, 6777, 9059])
 def test_nothing_leaves_a_closed_room_or_enters_a_solid(seed):
     trial = rooms.random_room(seed)
     outcome = run_trial(trial)

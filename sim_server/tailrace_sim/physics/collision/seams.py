@@ -16,6 +16,7 @@ from tailrace_sim.physics.vectors import Pose, Record, cross, dot, path_of, pose
 
 _FLUSH = SLOP  # units; a step up of less than this is a seam
 _PARALLEL = 1 - 1e-5  # a cosine
+_CRUSHED = 4 * NEAR  # nothing that only lies on a body sinks so deep into it
 
 
 @routine
@@ -139,6 +140,8 @@ def _smooth(
     outward = -contact.normal if rider_is_a else contact.normal
     if outward == up or piece.end - piece.first == 1 or bodies[state.shapes[contact.a].body].asleep:
         return
+    if piece.body != floor and (sunk < -_CRUSHED or dot(outward, up) < -0.5):
+        return  # the other body presses the rider against this piece, whose far side is no floor
     pose = pose_at(path_of(bodies[piece.body]), time_s)
     exposed = face_toward(corners, piece, up * pose.turn.conjugate())
     if exposed == contact.face or _top(corners, piece, pose, outward, up) > height:

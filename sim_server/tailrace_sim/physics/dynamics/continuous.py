@@ -31,7 +31,7 @@ from tailrace_sim.physics.records import (
     State,
     signature,
 )
-from tailrace_sim.physics.vectors import scaled
+from tailrace_sim.physics.vectors import dot, scaled
 
 # After so many in one step, a body waits where it is for the next step, and keeps its velocity.
 _IMPACTS_MAX = 64
@@ -110,6 +110,18 @@ def _resolve(state: State, first: int, from_s: float, until_s: float) -> int:
 
 
 @routine
+def _has_room(state: State, count: int, index: int, shift: complex, depth: float) -> bool:
+    """Whether a body may be moved, unswept, and sink into no static solid by it."""
+    for contact in state.new_contacts[:count]:
+        if contact.is_active and state.shapes[contact.a].body == index:
+            toward = dot(shift, contact.normal)
+            is_static = state.shapes[contact.b].body == GROUND
+            if is_static and toward > 0 and min(contact.gap0, contact.gap1) - toward < -depth:
+                return False
+    return True
+
+
+@routine
 def _count_impact(state: State, count: int, slot: int, other_slot: int, step_s: float) -> None:
     """Sees that a step ends: no pair may go on meeting for ever, or sinking bit by bit."""
     shape, other = state.shapes[slot], state.shapes[other_slot]
@@ -132,7 +144,9 @@ def _count_impact(state: State, count: int, slot: int, other_slot: int, step_s: 
         if other.body == GROUND or not (is_dynamic or gives_way):
             # Where either turns, the body sinks anew after each impact, so lift it back.
             sunk = -min(contact.gap0, contact.gap1) - depth / 2
-            body.centre -= scaled(contact.normal, min(max(sunk, 0.0), 2 * depth))
+            shift = scaled(-contact.normal, min(max(sunk, 0.0), 2 * depth))
+            if _has_room(state, count, shape.body, shift, depth):
+                body.centre += shift
             cost = _IMPACTS_MAX // 4 if sunk > 3 * depth and other.body == GROUND else cost
     lighter = other_body if is_dynamic and other_body.mass < body.mass else body
     lighter.impacts += cost
