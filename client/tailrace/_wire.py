@@ -64,8 +64,7 @@ def viewport_from_wire(message: view_pb2.Viewport) -> Viewport:
         touch=message.touch,
         # A map has no order on the wire, and a viewport is part of the digest.
         elements={
-            normal(name): _rect_from_wire(message.elements[name])
-            for name in sorted(message.elements)
+            name: _rect_from_wire(message.elements[name]) for name in sorted(message.elements)
         },
     )
     try:

@@ -24,7 +24,7 @@ from tailrace_sim.sessions.admission import weigh
 from tailrace_sim.sessions.directory import Directory
 from tailrace_sim.sessions.scene_cache import summarize
 from tailrace_sim.sessions.session import Session
-from tailrace_sim.world.inputs import Edit, Left, Pause
+from tailrace_sim.world.inputs import Left, Pause, is_players
 from tailrace_sim.world.world import checkpoint_period
 
 log = logging.getLogger(__name__)
@@ -192,9 +192,7 @@ def _writes_of(history: History) -> Writes:
     for record in history.records():
         writes.add_record(record.tick, sealed := RECORD.write(record))
         size += len(sealed)
-    is_played = any(
-        not isinstance(item, Edit | Pause) for items in history.inputs.values() for item in items
-    )
+    is_played = any(is_players(item) for items in history.inputs.values() for item in items)
     head = Head(history.last_tick, history.last_tick, history.first_tick)
     writes.set_head(HEAD.write(replace(head, is_played=is_played, journal_bytes=size)))
     for tick, sealed in history.checkpoints.items():

@@ -11,7 +11,7 @@ from tailrace_sim.history.retention import retained
 from tailrace_sim.history.sealed import seal_checkpoint
 from tailrace_sim.sessions.seats import Viewer
 from tailrace_sim.stepping.runner import Runner
-from tailrace_sim.world.inputs import Edit, Input, Pause
+from tailrace_sim.world.inputs import Input, is_players
 
 _REQUESTS_KEPT = 32
 
@@ -84,9 +84,7 @@ class Journal:
     def add(self, inputs: Collection[Input] = (), viewer: Viewer | None = None) -> None:
         """Store these soon, along with the head, and any new checkpoint and digests."""
         self._next.inputs += inputs
-        self.is_played = self.is_played or any(
-            not isinstance(item, Edit | Pause) for item in inputs
-        )
+        self.is_played = self.is_played or any(map(is_players, inputs))
         if viewer is not None:
             self._next.viewers[viewer.id] = viewer
         self._changed = True

@@ -65,3 +65,8 @@ class Pause:
 
 PlayerInput = InputEvent | Aimed | ClientEvent | Seated | Released | Left
 Input = Annotated[PlayerInput | Edit | Pause, Field(discriminator="kind")]
+
+
+def is_players(item: Input) -> bool:
+    """Whether it came from a player, and so shows that the session has been played."""
+    return not isinstance(item, Edit | Pause)
