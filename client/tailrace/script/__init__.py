@@ -1,6 +1,7 @@
 """What a scene's scripts are written against. `docs/guide/scripts.md` is the guide."""
 
 from tailrace.script._audio import Audio
+from tailrace.script._camera import Camera
 from tailrace.script._entity import Entity, Group, Region
 from tailrace.script._events import (
     AnimationEnd,
@@ -15,8 +16,9 @@ from tailrace.script._events import (
     StickEvent,
     WheelEvent,
 )
+from tailrace.script._hud import Hud
+from tailrace.script._player import Player
 from tailrace.script._script import Script
-from tailrace.script._viewing import Camera, Hud, Player
 from tailrace.script._world import Field, Fluid, Game, Params, World
 
 __all__ = [

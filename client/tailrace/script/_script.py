@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, PrivateAttr
 from tailrace.script._arrays import accept_lists_as_arrays
 from tailrace.script._entity import Entity
 from tailrace.script._events import AnimationEnd, ClientEvent, Contact, InputEvent
-from tailrace.script._viewing import Player
+from tailrace.script._player import Player
 from tailrace.script._world import World
 
 

@@ -10,10 +10,12 @@ from pydantic import JsonValue
 
 from tailrace.contract.scripts import Color, Ease
 from tailrace.script._audio import Audio
+from tailrace.script._camera import Camera
 from tailrace.script._entity import Entity, Group
 from tailrace.script._events import Hit
 from tailrace.script._handle import Handle
-from tailrace.script._viewing import Camera, Hud, Player
+from tailrace.script._hud import Hud
+from tailrace.script._player import Player
 from tailrace_scene.core.view import Point
 
 Keys = Mapping[str, object]
