@@ -52,7 +52,7 @@ What a scene's scripts can read and change. Import these names from `tailrace.sc
 are given. Lengths are in world units, with +X right and +Y up. An attribute can be assigned unless
 it is marked read-only.""",
     ("Script", "World", "Entity", "Group", "Region", "Player", "Hud", "Camera", "Game", "Field",
-     "Fluid", "Params", "Audio"),
+     "Fluid", "Params", "Audio", "Leaderboard", "Score"),
 )  # fmt: skip
 SCRIPT_EVENTS = Page(
     "script-events.md",
@@ -102,6 +102,7 @@ def api_reference() -> dict[str, str]:
     script_links = _links(SCRIPT_API, SCRIPT_EVENTS) | {"InputEvent": "script-events.md#inputevent"}
     script_links |= {name: f"sdk.md#{name.lower()}" for name in ("Viewport", "Layout")}
     sdk_links = _links(SDK, TEST_KIT) | dict.fromkeys(_error_names(), "sdk.md#errors")
+    sdk_links["Score"] = script_links["Score"]
     inputs = importlib.import_module("tailrace.script").InputEvent.__args__
     listed = ", ".join(f"`{kind.__name__}`" for kind in inputs)
     events = replace(SCRIPT_EVENTS, opening=SCRIPT_EVENTS.opening.format(input_events=listed))

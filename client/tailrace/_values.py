@@ -4,7 +4,7 @@ import itertools
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, Literal, Self, TypeVar
@@ -20,7 +20,7 @@ _SHOWN_MAX = 20  # entries in a repr
 T = TypeVar("T")
 
 Mode = Literal["live", "stepped"]
-Status = Literal["running", "idle", "paused", "stalled", "failed"]
+Status = Literal["running", "idle", "paused", "stalled", "failed", "finished"]
 
 MODES: dict[Mode, session_pb2.Mode.ValueType] = {
     "live": session_pb2.MODE_LIVE,
@@ -32,6 +32,7 @@ _STATUSES: dict[session_pb2.Status.ValueType, Status] = {
     session_pb2.STATUS_PAUSED: "paused",
     session_pb2.STATUS_STALLED: "stalled",
     session_pb2.STATUS_FAILED: "failed",
+    session_pb2.STATUS_FINISHED: "finished",
 }
 
 
@@ -47,10 +48,13 @@ class Scene:
     """Ticks in a second of game time."""
     players: int
     """The number of seats."""
+    description: str = ""
+    """What the scene says that it is."""
 
     @classmethod
     def _from_wire(cls, message: scene_pb2.Scene) -> Self:
-        return cls(message.name, message.revision, message.tick_hz, message.players)
+        facts = message.tick_hz, message.players, message.description
+        return cls(message.name, message.revision, *facts)
 
 
 @dataclass(frozen=True)
@@ -81,6 +85,14 @@ class SessionInfo:
     """A count that rises by one each time a server restores the session."""
     created: datetime
     """When it was created, in UTC."""
+    params: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """Its value for each of the scene's parameters."""
+    code: str | None = None
+    """Its join code, if the scene has `join_code`."""
+    locked: bool = False
+    """Whether it lets nobody new take a seat."""
+    result: Any = field(default=None, hash=False)
+    """What a script gave to `world.finish`, once the status is "finished"."""
 
     @classmethod
     def _from_wire(cls, message: session_pb2.Session) -> Self:
@@ -97,6 +109,10 @@ class SessionInfo:
             message.server,
             message.epoch,
             message.create_time.ToDatetime(UTC),
+            json.loads(message.params_json or "{}"),
+            message.code or None,
+            message.locked,
+            json.loads(message.result_json or "null"),
         )
 
 

@@ -2,7 +2,7 @@
 
 import functools
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar, cast
 
@@ -27,10 +27,13 @@ from tailrace_engine.features.fluid import feature as fluid
 from tailrace_engine.features.graphs import feature as graphs
 from tailrace_engine.features.grass import feature as grass
 from tailrace_engine.features.light import feature as light
+from tailrace_engine.features.match import feature as match
+from tailrace_engine.features.match.system import Match, SessionParams
 from tailrace_engine.features.materials import feature as materials
 from tailrace_engine.features.particles import feature as particles
 from tailrace_engine.features.physics import feature as physics
 from tailrace_engine.features.players import feature as players
+from tailrace_engine.features.saves import feature as saves
 from tailrace_engine.features.scripting import feature as scripting
 from tailrace_engine.features.scripting.registry import Registry
 from tailrace_engine.features.scripting.system import Scripts
@@ -45,6 +48,7 @@ from tailrace_runtime.snapshot import Snapshot
 from tailrace_runtime.sounding import Sounding
 from tailrace_scene.core.collector import collector_paused
 from tailrace_scene.cost import cost_of
+from tailrace_scene.features.match.model import checked_params
 from tailrace_scene.model.scene import Scene
 
 FEATURES: tuple[Feature, ...] = (
@@ -63,6 +67,8 @@ FEATURES: tuple[Feature, ...] = (
     camera.FEATURE,
     ui.FEATURE,
     players.FEATURE,
+    match.FEATURE,
+    saves.FEATURE,
     worldspaces.FEATURE,
     events.FEATURE,
     scripting.FEATURE,
@@ -103,13 +109,15 @@ def create_world(
     *,
     period: int | None = None,
     checkpoint: Checkpoint | None = None,
+    params: Mapping[str, object] | None = None,
 ) -> "World":
     """A world at a checkpoint, or else one that has its entities and is ready for `start`.
 
-    Raises ValueError if the checkpoint is not one of this scene, and WorldError if the scene's
-    entities cannot be made. No hook of a script runs, so any thread may call it.
+    Raises ValueError if the checkpoint is not one of this scene or a parameter is wrong, and
+    WorldError if the scene's entities cannot be made. No hook of a script runs, so any thread may
+    call it.
     """
-    world = World(scene, seed, registry, period)
+    world = World(scene, seed, registry, period, params)
     if checkpoint is None:
         world._populate()
     else:
@@ -129,12 +137,18 @@ class World:
     """
 
     def __init__(
-        self, scene: Scene, seed: int, registry: Registry, period: int | None = None
+        self,
+        scene: Scene,
+        seed: int,
+        registry: Registry,
+        period: int | None = None,
+        params: Mapping[str, object] | None = None,
     ) -> None:
         self.scene = scene
         self.period = period or checkpoint_period(scene)
         self.tick = 0
-        container = Container(scene, Seed(seed), registry)
+        values = SessionParams(checked_params(scene.params, params or {}))
+        container = Container(scene, Seed(seed), values, registry)
         self._by_kind = {kind: container.get(kind) for kind in _schedule(FEATURES)}
         for kind in container.objects.keys() - self._by_kind.keys():
             if issubclass(kind, System):  # it would be neither stepped nor saved
@@ -144,6 +158,7 @@ class World:
         self.stepped = tuple(item for item in self.systems if type(item).step is not System.step)
         self._viewing = tuple(item for item in self.systems if item.phase == Phase.VIEW)
         self.entities, self._scripts = self.get(Entities), self.get(Scripts)
+        self.match = self.get(Match)
         self.handle = container.get(WorldHandle)
         """The world as its scripts see it."""
         self._is_populated = False
@@ -181,11 +196,12 @@ class World:
         It then continues from that checkpoint, exactly as a world restored from it would. So the
         two stay alike even if some state, such as a script's cache, was not saved.
 
-        `lap` is called with each system's name as its step ends.
+        `lap` is called with each system's name as its step ends. In a finished match, only the
+        tick's number changes.
         """
         tick = Tick(self.tick + 1, inputs)
         try:
-            for system in self.stepped:
+            for system in self.stepped if self.match.result is None else ():
                 system.step(tick)
                 if lap is not None:
                     lap(system.name)

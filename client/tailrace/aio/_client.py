@@ -1,6 +1,7 @@
 """The client: scenes, and the way in to sessions."""
 
 import asyncio
+import json
 import os
 import uuid
 from collections.abc import AsyncGenerator, Generator, Iterable, Mapping, Sequence
@@ -17,8 +18,12 @@ from tailrace.aio._uploads import FilePath, put_asset, read_recording_file, read
 from tailrace.contract.connection import Connection
 from tailrace.contract.errors import Error, InvalidArgument, located
 from tailrace.contract.preview_urls import preview_address
-from tailrace.v1 import scene_pb2, session_pb2
+from tailrace.contract.wire import json_to_wire
+from tailrace.script import Score
+from tailrace.v1 import player_pb2, scene_pb2, session_pb2
+from tailrace_scene.core import limits
 from tailrace_scene.core.view import Viewport
+from tailrace_scene.features.saves.model import whole_if_can
 from tailrace_scene.preview_spec import DEFAULT_VIEWPORT, Format
 
 RETRY_S = 30.0
@@ -132,21 +137,84 @@ class Client:
         await self._connection.call(lambda server: server.scenes.DeleteScene(request))
 
     async def create_session(
-        self, scene: Scene | str, *, mode: Mode = "live", seed: int = 0
+        self,
+        scene: Scene | str,
+        *,
+        mode: Mode = "live",
+        seed: int = 0,
+        params: Mapping[str, object] | None = None,
     ) -> Session:
         """Start a `Session` of a stored scene, given as a `Scene` or by name.
 
         A "live" session ticks by the clock while it has a viewer. A "stepped" one ticks only in
-        `Session.step`. `seed` decides all of its random numbers.
+        `Session.step`. `seed` decides all of its random numbers. `params` has values for some of
+        the scene's parameters.
         """
-        if not isinstance(scene, Scene | str):
-            raise InvalidArgument(
-                "a session needs a stored scene; give this one to put_scene first"
-            )
+        source, given = _stored(scene), json_to_wire("params", dict(params or {}))
         if not 0 <= seed < 2**64:
             raise InvalidArgument(f"a seed is a whole number from 0 to 2**64 - 1, not {seed}")
-        source = scene.revision if isinstance(scene, Scene) else scene
-        return await self._create(session_pb2.CreateSessionRequest(scene=source, seed=seed), mode)
+        request = session_pb2.CreateSessionRequest(scene=source, seed=seed, params_json=given)
+        return await self._create(request, mode)
+
+    async def join_or_create(
+        self, scene: Scene | str, *, params: Mapping[str, object] | None = None
+    ) -> Session:
+        """Return a live `Session` of a scene in which a seat is kept for one player, for 20 s.
+
+        Calls with the same scene and `params` fill one session before they start another. The
+        session's next `join`, `ticket` or `link` is for the seat that is kept.
+        """
+        request = player_pb2.JoinOrCreateRequest(
+            request_id=uuid.uuid4().hex,
+            scene=_stored(scene),
+            params_json=json_to_wire("params", dict(params or {})),
+        )
+        found = await self._connection.call(lambda server: server.players.JoinOrCreate(request))
+        self._client_state.made[found.session.id] = None
+        return Session(self._connection, self._client_state, found.session.id, found.player)
+
+    async def session_by_code(self, code: str, *, guesser: str = "") -> Session:
+        """Find the `Session` that has a join code.
+
+        Wrong codes are rate-limited for each `guesser`, such as the address of whoever typed it.
+        """
+        request = player_pb2.RedeemCodeRequest(code=code, guesser=guesser)
+        found = await self._connection.call(lambda server: server.players.RedeemCode(request))
+        return Session(self._connection, self._client_state, found.session_id)
+
+    async def leaderboard(
+        self, scene: Scene | str, name: str, *, count: int | None = None
+    ) -> list[Score]:
+        """List the best `Score`s of one of a scene's leaderboards: `count`, or else its `size`."""
+        if count is not None and not 1 <= count <= limits.PAGE_SIZE_MAX:
+            raise InvalidArgument(f"count is from 1 to {limits.PAGE_SIZE_MAX}, not {count}")
+        request = player_pb2.GetLeaderboardRequest(
+            scene=_stored(scene), name=name, count=count or 0
+        )
+        board = await self._connection.call(lambda server: server.players.GetLeaderboard(request))
+        return [Score(it.rank, it.name, it.user, whole_if_can(it.score)) for it in board.scores]
+
+    async def export_user(self, user: str) -> dict[str, Any]:
+        """Return all that is kept for a user, as JSON data.
+
+        It has their `saved` data by scene, and their `scores` by scene and leaderboard.
+        """
+        request = player_pb2.ExportUserRequest(user=user)
+        kept = await self._connection.call(lambda server: server.players.ExportUser(request))
+        saved = {
+            item.scene: {key: json.loads(text) for key, text in sorted(item.values_json.items())}
+            for item in kept.saved
+        }
+        scores: dict[str, dict[str, object]] = {}
+        for line in kept.scores:
+            own = {"name": line.name, "score": whole_if_can(line.score)}
+            scores.setdefault(line.scene, {})[line.board] = own
+        return {"user": user, "saved": saved, "scores": scores}
+
+    async def erase_user(self, user: str) -> None:
+        """Remove a user's saved data and scores, in every scene."""
+        request = player_pb2.EraseUserRequest(user=user)
+        await self._connection.call(lambda server: server.players.EraseUser(request))
 
     async def open_recording(self, path: FilePath, *, mode: Mode = "live") -> Session:
         """Start a `Session` from the end of a recording, as from a saved game."""
@@ -258,3 +326,9 @@ class Client:
         )
         self._client_state.made[response.session.id] = None
         return Session(self._connection, self._client_state, response.session.id)
+
+
+def _stored(scene: Scene | str) -> str:
+    if not isinstance(scene, Scene | str):
+        raise InvalidArgument("a session needs a stored scene; give this one to put_scene first")
+    return scene.revision if isinstance(scene, Scene) else scene

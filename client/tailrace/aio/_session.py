@@ -6,6 +6,7 @@ import os
 import uuid
 from pathlib import Path
 from typing import Self
+from urllib.parse import urlencode
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,8 +37,10 @@ class Session:
     As a context manager, it ends the session for everyone at the end of the block.
     """
 
-    def __init__(self, connection: Connection, client_state: ClientState, session_id: str) -> None:
-        self._id = session_id
+    def __init__(
+        self, connection: Connection, client_state: ClientState, session_id: str, kept_seat: int = 0
+    ) -> None:
+        self._id, self._kept_seat = session_id, kept_seat
         self._connection = connection
         self._client_state = client_state
 
@@ -56,14 +59,21 @@ class Session:
         await self.close()
 
     async def join(
-        self, viewport: Viewport = DEFAULT_VIEWPORT, *, player: int | None = None
+        self,
+        viewport: Viewport = DEFAULT_VIEWPORT,
+        *,
+        player: int | None = None,
+        name: str | None = None,
+        user: str | None = None,
     ) -> Viewer:
         """Join as a player, and return the `Viewer`.
 
-        It takes the seat `player`, or else the first free one. With none free, it spectates.
+        It takes the seat `player`, or else the first free one. With none free, or in a locked
+        session, it spectates. Scripts get `name` and `user`, which says whose saved data and scores
+        are this player's. A ticket that has them gives both.
         """
-        _check_seat(player)
-        return await self._enter(viewport, session_pb2.Hello(player=player or 0))
+        hello = session_pb2.Hello(player=self._seat(player), name=name or "", user=user or "")
+        return await self._enter(viewport, hello)
 
     async def watch(self, viewport: Viewport = DEFAULT_VIEWPORT) -> Viewer:
         """Join as a spectator, and return the `Viewer`. Scripts are not told of spectators."""
@@ -163,29 +173,49 @@ class Session:
         await asyncio.to_thread(write_recording_file, Path(path), await self._recording())
 
     async def ticket(
-        self, *, player: int | None = None, spectate: bool = False, expires_in_s: float = 86_400
+        self,
+        *,
+        player: int | None = None,
+        spectate: bool = False,
+        expires_in_s: float = 86_400,
+        name: str | None = None,
+        user: str | None = None,
     ) -> str:
         """Return a token that opens only this session, to give to a player or a spectator.
 
-        It is for the seat `player`, or else the first free one, or with `spectate` for none. It is
-        empty if the cluster has no secret.
+        It is for the seat `player`, or else the first free one, or with `spectate` for none.
+        Whoever joins with it has that `name` and `user`. It is empty if the cluster has no secret.
         """
-        _check_seat(player)
         if not expires_in_s > 0:
             raise InvalidArgument(f"expires_in_s must be above 0, not {expires_in_s}")
         request = session_pb2.CreateTicketRequest(
-            session_id=self.id, player=player or 0, spectate=spectate, expires_in_s=expires_in_s
+            session_id=self.id,
+            player=self._seat(player, spectate),
+            spectate=spectate,
+            expires_in_s=expires_in_s,
+            name=name or "",
+            user=user or "",
         )
         response = await self._connection.call(lambda server: server.sessions.CreateTicket(request))
         return response.ticket
 
     async def link(
-        self, *, player: int | None = None, spectate: bool = False, expires_in_s: float = 86_400
+        self,
+        *,
+        player: int | None = None,
+        spectate: bool = False,
+        expires_in_s: float = 86_400,
+        name: str | None = None,
+        user: str | None = None,
     ) -> str:
         """Return a URL that opens this session in a browser, with a `ticket` if one is needed."""
-        ticket = await self.ticket(player=player, spectate=spectate, expires_in_s=expires_in_s)
-        query = "?spectate" if spectate else f"?player={player}" if player else ""
-        url = f"{await self._connection.web_url()}/session/{self.id}{query}"
+        player = self._seat(player, spectate) or None
+        ticket = await self.ticket(
+            player=player, spectate=spectate, expires_in_s=expires_in_s, name=name, user=user
+        )
+        options = {"player": player} | ({} if ticket else {"name": name, "user": user})
+        query = "spectate" if spectate else urlencode({k: v for k, v in options.items() if v})
+        url = f"{await self._connection.web_url()}/session/{self.id}{query and '?'}{query}"
         return f"{url}#ticket={ticket}" if ticket else url
 
     async def close(self) -> None:
@@ -200,6 +230,14 @@ class Session:
             await self._connection.call(lambda server: server.sessions.CloseSession(request))
         await asyncio.gather(*(viewer.close() for viewer in self._own_viewers()))
         self._client_state.made.pop(self.id, None)
+
+    def _seat(self, player: int | None, spectate: bool = False) -> int:
+        """The seat to ask for, or 0 for any. One that `join_or_create` kept is used once."""
+        _check_seat(player)
+        if player or spectate:
+            return player or 0
+        seat, self._kept_seat = self._kept_seat, 0
+        return seat
 
     async def _recording(self) -> bytes:
         request = session_pb2.SaveRecordingRequest(session_id=self.id)

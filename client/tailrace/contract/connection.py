@@ -16,6 +16,7 @@ from tailrace.contract.monitored_channel import MonitoredChannel
 from tailrace.v1 import (
     cluster_pb2,
     cluster_pb2_grpc,
+    player_pb2_grpc,
     preview_pb2_grpc,
     scene_pb2_grpc,
     session_pb2_grpc,
@@ -33,6 +34,7 @@ class Server:
     def __init__(self, address: str, channel: grpc.aio.Channel) -> None:
         self.address, self.channel = address, channel
         self.cluster = cluster_pb2_grpc.ClusterServiceStub(self.channel)
+        self.players = player_pb2_grpc.PlayerServiceStub(self.channel)
         self.previews = preview_pb2_grpc.PreviewServiceStub(self.channel)
         self.scenes = scene_pb2_grpc.SceneServiceStub(self.channel)
         self.sessions = session_pb2_grpc.SessionServiceStub(self.channel)

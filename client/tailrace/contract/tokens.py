@@ -23,7 +23,9 @@ Limit = Annotated[float, Field(ge=0, le=limits.NUMBER_MAX)]
 class Grant(BaseModel):
     """A token's claims. A limit that is None is no limit, and one of 0 allows nothing."""
 
-    model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False)
+    model_config = ConfigDict(
+        frozen=True, defer_build=True, allow_inf_nan=False, coerce_numbers_to_str=True
+    )
 
     sub: Annotated[str, Field(min_length=1, max_length=limits.NAME_LENGTH_MAX)]
     """Its name. Tokens of one name share their sessions and their limits."""
@@ -37,6 +39,9 @@ class Grant(BaseModel):
     """The only one that a ticket opens."""
     player: Annotated[int, Field(ge=0, le=limits.PLAYERS_MAX)] = 0
     """The only seat that a ticket opens."""
+    name: str = ""
+    user: str = ""
+    """The name and the user of a ticket's holder."""
 
     @classmethod
     def checked(cls, /, **claims: object) -> Self:

@@ -17,6 +17,7 @@ from tailrace.script._events import (
     WheelEvent,
 )
 from tailrace.script._hud import Hud
+from tailrace.script._leaderboard import Leaderboard, Score
 from tailrace.script._player import Player
 from tailrace.script._script import Script
 from tailrace.script._world import Field, Fluid, Game, Params, World
@@ -36,11 +37,13 @@ __all__ = [
     "Hud",
     "InputEvent",
     "KeyEvent",
+    "Leaderboard",
     "Params",
     "Player",
     "PointerEvent",
     "PressEvent",
     "Region",
+    "Score",
     "Script",
     "SlideEvent",
     "StickEvent",

@@ -1,7 +1,7 @@
 """The players in a scene's seats."""
 
-from collections.abc import Mapping, Set
-from typing import Protocol
+from collections.abc import Mapping, MutableMapping, Set
+from typing import Any, Protocol
 
 from tailrace.script._camera import Camera
 from tailrace.script._handle import Handle
@@ -18,6 +18,25 @@ class Player(Handle, Protocol):
     @property
     def number(self) -> int:
         """The player's seat, counted from 1."""
+
+    @property
+    def name(self) -> str:
+        """The name that the player gave, or else one such as "Player 2". Two may have the same."""
+
+    @property
+    def user(self) -> str | None:
+        """Who the player is, from one session to the next, or None if their client did not say.
+
+        It comes from their ticket, or else is one that their browser keeps.
+        """
+
+    @property
+    def saved(self) -> MutableMapping[str, Any]:
+        """A dict of JSON data that is kept for this user and this scene's name, across sessions.
+
+        A list or a dict in it may be changed in place, in the tick in which it was read. For a
+        player with no `user`, it lasts until they leave.
+        """
 
     @property
     def viewport(self) -> Viewport:

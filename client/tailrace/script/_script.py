@@ -74,6 +74,9 @@ class Script(BaseModel):
         A script on an entity gets only those of that entity and its descendants.
         """
 
+    def on_leaderboard(self, world: World, name: str) -> None:
+        """Runs before a tick's inputs, if the named leaderboard has changed."""
+
     def on_enter_worldspace(self, world: World, name: str) -> None:
         """Runs when the named worldspace has been loaded and its own scripts have started."""
 

@@ -15,6 +15,7 @@ from tailrace.script._entity import Entity, Group
 from tailrace.script._events import Hit
 from tailrace.script._handle import Handle
 from tailrace.script._hud import Hud
+from tailrace.script._leaderboard import Leaderboard
 from tailrace.script._player import Player
 from tailrace_scene.core.view import Point
 
@@ -146,6 +147,26 @@ class World(Handle, Protocol):
     @property
     def players(self) -> Mapping[int, Player]:
         """The players who have joined, by seat number. It may be empty, as in a preview."""
+
+    @property
+    def params(self) -> Mapping[str, Any]:
+        """This session's value for each of the scene's `params`."""
+
+    @property
+    def locked(self) -> bool:
+        """While it is true, nobody new takes a seat. Those who come may watch."""
+
+    @locked.setter
+    def locked(self, locked: bool) -> None: ...
+
+    def leaderboard(self, name: str) -> Leaderboard:
+        """Find one of the scene's `leaderboards` by name."""
+
+    def finish(self, result: JsonValue = None) -> None:
+        """End the match after this tick, with JSON data as its result. The first call counts.
+
+        The world then stands still for good, and the session's status is "finished".
+        """
 
     def entity(self, key: str | int) -> Entity:
         """Find an `Entity` by its path, by a name that no other has, or by its ID."""

@@ -26,12 +26,15 @@ class Scene(_message.Message):
     REVISION_FIELD_NUMBER: _builtins.int
     TICK_HZ_FIELD_NUMBER: _builtins.int
     PLAYERS_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     revision: _builtins.str
     """The SHA-256 of the resolved JSON document, in hexadecimal."""
     tick_hz: _builtins.int
     players: _builtins.int
     """The number of seats."""
+    description: _builtins.str
+    """What the scene says that it is."""
     def __init__(
         self,
         *,
@@ -39,10 +42,11 @@ class Scene(_message.Message):
         revision: _builtins.str = ...,
         tick_hz: _builtins.int = ...,
         players: _builtins.int = ...,
+        description: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "players", b"players", "revision", b"revision", "tick_hz", b"tick_hz"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "name", b"name", "players", b"players", "revision", b"revision", "tick_hz", b"tick_hz"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -66,6 +66,8 @@ class _StatusEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Status.ValueTy
     """Waiting for Redis, or for a server that has its scripts. It then carries on by itself."""
     STATUS_FAILED: _Status.ValueType  # 5
     """It cannot go on."""
+    STATUS_FINISHED: _Status.ValueType  # 6
+    """A script has finished the match. The world stands still, and can be looked at and saved."""
 
 class Status(_Status, metaclass=_StatusEnumTypeWrapper): ...
 
@@ -80,6 +82,8 @@ STATUS_STALLED: Status.ValueType  # 4
 """Waiting for Redis, or for a server that has its scripts. It then carries on by itself."""
 STATUS_FAILED: Status.ValueType  # 5
 """It cannot go on."""
+STATUS_FINISHED: Status.ValueType  # 6
+"""A script has finished the match. The world stands still, and can be looked at and saved."""
 Global___Status: _TypeAlias = Status  # noqa: Y015
 
 class _EditAction:
@@ -119,6 +123,11 @@ class Session(_message.Message):
     SERVER_FIELD_NUMBER: _builtins.int
     EPOCH_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
+    PARAMS_JSON_FIELD_NUMBER: _builtins.int
+    CODE_FIELD_NUMBER: _builtins.int
+    LOCKED_FIELD_NUMBER: _builtins.int
+    RESULT_JSON_FIELD_NUMBER: _builtins.int
+    FREE_SEATS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     mode: Global___Mode.ValueType
     seed: _builtins.int
@@ -133,6 +142,16 @@ class Session(_message.Message):
     """host:port of the sim server that holds it."""
     epoch: _builtins.int
     """Goes up by one each time a server restores it."""
+    params_json: _builtins.str
+    """A JSON object with a value for each of the scene's parameters."""
+    code: _builtins.str
+    """Its join code, if the scene has `join_code`."""
+    locked: _builtins.bool
+    """A script has locked it, so nobody new takes a seat."""
+    result_json: _builtins.str
+    """JSON, once it has finished."""
+    free_seats: _builtins.int
+    """How many more players could join now."""
     @_builtins.property
     def scene(self) -> _scene_pb2.Scene: ...
     @_builtins.property
@@ -156,10 +175,15 @@ class Session(_message.Message):
         server: _builtins.str = ...,
         epoch: _builtins.int = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
+        params_json: _builtins.str = ...,
+        code: _builtins.str = ...,
+        locked: _builtins.bool = ...,
+        result_json: _builtins.str = ...,
+        free_seats: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "scene", b"scene"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cause", b"cause", "create_time", b"create_time", "epoch", b"epoch", "id", b"id", "mode", b"mode", "players", b"players", "scene", b"scene", "seed", b"seed", "server", b"server", "status", b"status", "tick", b"tick", "viewers", b"viewers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cause", b"cause", "code", b"code", "create_time", b"create_time", "epoch", b"epoch", "free_seats", b"free_seats", "id", b"id", "locked", b"locked", "mode", b"mode", "params_json", b"params_json", "players", b"players", "result_json", b"result_json", "scene", b"scene", "seed", b"seed", "server", b"server", "status", b"status", "tick", b"tick", "viewers", b"viewers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -240,6 +264,8 @@ class CreateSessionRequest(_message.Message):
     RECORDING_ASSET_ID_FIELD_NUMBER: _builtins.int
     MODE_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
+    PARAMS_JSON_FIELD_NUMBER: _builtins.int
+    MATCHED_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     scene: _builtins.str
     """A scene's name or revision."""
@@ -247,6 +273,12 @@ class CreateSessionRequest(_message.Message):
     """A recording, after PutAsset. The session carries on from its last tick, with its seed."""
     mode: Global___Mode.ValueType
     seed: _builtins.int
+    params_json: _builtins.str
+    """With a scene: a JSON object with values for some of its parameters. A string may spell a number
+    or a boolean.
+    """
+    matched: _builtins.bool
+    """JoinOrCreate may send players to it. It must be a live session of a scene."""
     def __init__(
         self,
         *,
@@ -255,10 +287,12 @@ class CreateSessionRequest(_message.Message):
         recording_asset_id: _builtins.str = ...,
         mode: Global___Mode.ValueType = ...,
         seed: _builtins.int = ...,
+        params_json: _builtins.str = ...,
+        matched: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["recording_asset_id", b"recording_asset_id", "scene", b"scene", "source", b"source"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["mode", b"mode", "recording_asset_id", b"recording_asset_id", "request_id", b"request_id", "scene", b"scene", "seed", b"seed", "source", b"source"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["matched", b"matched", "mode", b"mode", "params_json", b"params_json", "recording_asset_id", b"recording_asset_id", "request_id", b"request_id", "scene", b"scene", "seed", b"seed", "source", b"source"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_source: _TypeAlias = _typing.Literal["scene", "recording_asset_id"]  # noqa: Y015
     _WhichOneofArgType_source: _TypeAlias = _typing.Literal["source", b"source"]  # noqa: Y015
@@ -294,6 +328,8 @@ class CreateTicketRequest(_message.Message):
     PLAYER_FIELD_NUMBER: _builtins.int
     SPECTATE_FIELD_NUMBER: _builtins.int
     EXPIRES_IN_S_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    USER_FIELD_NUMBER: _builtins.int
     session_id: _builtins.str
     player: _builtins.int
     """The only seat that it opens. With 0, the first free one."""
@@ -301,6 +337,9 @@ class CreateTicketRequest(_message.Message):
     """It opens no seat."""
     expires_in_s: _builtins.float
     """A day by default. It expires no later than the token that asks for it."""
+    name: _builtins.str
+    """The name and the user of whoever joins with it. See Hello."""
+    user: _builtins.str
     def __init__(
         self,
         *,
@@ -308,10 +347,12 @@ class CreateTicketRequest(_message.Message):
         player: _builtins.int = ...,
         spectate: _builtins.bool = ...,
         expires_in_s: _builtins.float = ...,
+        name: _builtins.str = ...,
+        user: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["expires_in_s", b"expires_in_s", "player", b"player", "session_id", b"session_id", "spectate", b"spectate"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expires_in_s", b"expires_in_s", "name", b"name", "player", b"player", "session_id", b"session_id", "spectate", b"spectate", "user", b"user"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -970,9 +1011,14 @@ class Hello(_message.Message):
     VIEWER_ID_FIELD_NUMBER: _builtins.int
     LAST_EVENT_FIELD_NUMBER: _builtins.int
     RUN_ID_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    USER_FIELD_NUMBER: _builtins.int
+    USER_KEY_FIELD_NUMBER: _builtins.int
     session_id: _builtins.str
     player: _builtins.int
-    """The seat, from 1. With 0, the first free one; if there is none, the viewer spectates."""
+    """The seat, from 1. With 0, the first free one; if there is none, or the session is locked,
+    the viewer spectates.
+    """
     spectate: _builtins.bool
     viewer_id: _builtins.str
     """A secret of up to 64 characters that names this viewer. One that the session knows resumes
@@ -982,6 +1028,16 @@ class Hello(_message.Message):
     """On resuming: the number of the last event received, or else the first welcome's."""
     run_id: _builtins.str
     """On resuming: the one that came with the last welcome."""
+    name: _builtins.str
+    """Up to 32 characters, for scripts to show. A ticket's name replaces it."""
+    user: _builtins.str
+    """Whose saved data and scores are this player's: any ID of up to 128 characters. The holder of a
+    ticket cannot choose it.
+    """
+    user_key: _builtins.str
+    """For a client with no user: a random secret of 22 to 256 characters that it keeps. Its user is
+    then "browser:" and a hash of that, which nobody can claim without the secret.
+    """
     @_builtins.property
     def viewport(self) -> _view_pb2.Viewport:
         """Needed unless the viewer is resuming, in which case it is not read."""
@@ -996,10 +1052,13 @@ class Hello(_message.Message):
         viewer_id: _builtins.str = ...,
         last_event: _builtins.int | None = ...,
         run_id: _builtins.str = ...,
+        name: _builtins.str = ...,
+        user: _builtins.str = ...,
+        user_key: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_last_event", b"_last_event", "last_event", b"last_event", "viewport", b"viewport"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_last_event", b"_last_event", "last_event", b"last_event", "player", b"player", "run_id", b"run_id", "session_id", b"session_id", "spectate", b"spectate", "viewer_id", b"viewer_id", "viewport", b"viewport"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_last_event", b"_last_event", "last_event", b"last_event", "name", b"name", "player", b"player", "run_id", b"run_id", "session_id", b"session_id", "spectate", b"spectate", "user", b"user", "user_key", b"user_key", "viewer_id", b"viewer_id", "viewport", b"viewport"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__last_event: _TypeAlias = _typing.Literal["last_event"]  # noqa: Y015
     _WhichOneofArgType__last_event: _TypeAlias = _typing.Literal["_last_event", b"_last_event"]  # noqa: Y015
@@ -1089,6 +1148,7 @@ class Welcome(_message.Message):
     RESUMED_FIELD_NUMBER: _builtins.int
     LAST_EVENT_FIELD_NUMBER: _builtins.int
     CONTROLS_FIELD_NUMBER: _builtins.int
+    MAY_PLAY_FIELD_NUMBER: _builtins.int
     viewer_id: _builtins.str
     player: _builtins.int
     """0 for a spectator."""
@@ -1098,6 +1158,8 @@ class Welcome(_message.Message):
     """The session knew the viewer_id. If not, this is a new viewer whose inputs count from 1."""
     last_event: _builtins.int
     """Events after this number will be sent."""
+    may_play: _builtins.bool
+    """For a spectator: its token would let it take a seat, by joining anew."""
     @_builtins.property
     def controls(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The names of the scene's buttons, sliders and sticks."""
@@ -1111,10 +1173,11 @@ class Welcome(_message.Message):
         resumed: _builtins.bool = ...,
         last_event: _builtins.int = ...,
         controls: _abc.Iterable[_builtins.str] | None = ...,
+        may_play: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["controls", b"controls", "last_event", b"last_event", "player", b"player", "resumed", b"resumed", "sequence", b"sequence", "viewer_id", b"viewer_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["controls", b"controls", "last_event", b"last_event", "may_play", b"may_play", "player", b"player", "resumed", b"resumed", "sequence", b"sequence", "viewer_id", b"viewer_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -151,7 +151,8 @@ class SessionServiceServicer:
         """Starts a session at tick 0. A repeated request_id returns the session that it made.
 
         NOT_FOUND: no such scene or asset. INVALID_ARGUMENT: this server lacks one of the scene's
-        scripts, or the recording is damaged. ABORTED: a script failed to start.
+        scripts, a parameter is wrong, or the recording is damaged.
+        ABORTED: a script failed to start.
         RESOURCE_EXHAUSTED: the scene costs too much, the token has its limit of sessions, or every sim
         server or Redis is full. The session goes to the least loaded server.
         """
@@ -215,7 +216,8 @@ class SessionServiceServicer:
         call returns. If the caller cancels or its deadline passes, stepping stops within a few
         ticks, and those already run stay; the same request_id then runs only the rest.
 
-        FAILED_PRECONDITION: the session is live and not paused. INVALID_ARGUMENT: over 1,000,000
+        FAILED_PRECONDITION: the session is live and not paused, or has finished. A step in which it
+        finishes returns at that tick. INVALID_ARGUMENT: over 1,000,000
         ticks, or a wrong input; nothing is applied.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -274,7 +276,8 @@ class SessionServiceServicer:
         spectator who would be past 256 viewers.
 
         INVALID_ARGUMENT: a wrong viewport or input, a seat that the scene lacks, or a gap in the
-        sequence. ALREADY_EXISTS: that seat is taken. PERMISSION_DENIED: a spectator sent input.
+        sequence. ALREADY_EXISTS: that seat is taken, or the session is locked.
+        PERMISSION_DENIED: a spectator sent input, or a ticket's holder named a user.
         FAILED_PRECONDITION: another stream has resumed this viewer. RESOURCE_EXHAUSTED: the session
         is idle, and its server has no time left to run it.
         """

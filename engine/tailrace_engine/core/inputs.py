@@ -1,12 +1,22 @@
 """All that can enter a world from outside. The journal is a list of these for each tick."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue
 
-from tailrace.script import ClientEvent, InputEvent, PointerEvent, WheelEvent
+from tailrace.script import ClientEvent, InputEvent, PointerEvent, Score, WheelEvent
 from tailrace_scene.core.view import Point, Viewport
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Who a player is. Either text may be empty."""
+
+    name: str = ""
+    user: str = ""
+    saved: dict[str, str] = field(default_factory=dict)
+    """What the user had saved for this scene as they joined: JSON, by key."""
 
 
 @dataclass(frozen=True)
@@ -15,6 +25,7 @@ class Seated:
 
     player: int
     viewport: Viewport
+    profile: Profile | None = None
     kind: Literal["seated"] = "seated"
 
 
@@ -65,10 +76,21 @@ class Pause:
     kind: Literal["pause"] = "pause"
 
 
+@dataclass(frozen=True)
+class Standings:
+    """A leaderboard as the host has read it: its top, and the players' own scores."""
+
+    board: str
+    scores: tuple[Score, ...]
+    stored_tick: int
+    """It has this world's posts up to that tick."""
+    kind: Literal["standings"] = "standings"
+
+
 PlayerInput = InputEvent | Aimed | ClientEvent | Seated | Released | Left
-Input = Annotated[PlayerInput | Edit | Pause, Field(discriminator="kind")]
+Input = Annotated[PlayerInput | Edit | Pause | Standings, Field(discriminator="kind")]
 
 
 def is_players(item: Input) -> bool:
     """Whether an input came from a player, and so shows that the session has been played."""
-    return not isinstance(item, Edit | Pause)
+    return not isinstance(item, Edit | Pause | Standings)

@@ -47,6 +47,11 @@ def operation(name: str, *arguments: Argument) -> Command:
     return ("EVALSHA", _LUA_HASH, 0, name, *arguments)
 
 
+def tag_of(*names: str) -> str:
+    """The part of a key that stands for some names of any text. The braces make it a hash tag."""
+    return "{" + hashlib.sha256(repr(names).encode()).hexdigest()[:32] + "}"
+
+
 class Store:
     """A pool of connections to Redis, which runs commands and operations.
 
@@ -105,6 +110,14 @@ class Store:
         if isinstance(reply, Exception):
             raise reply
         return reply
+
+    async def run_all(self, commands: Sequence[Command]) -> list[Any]:
+        """One round trip. If it raises, some of the commands may have run."""
+        replies = await self.run_each(commands) if commands else []
+        for reply in replies:
+            if isinstance(reply, Exception):
+                raise reply
+        return replies
 
     async def run_batched(self, command: Command) -> Any:
         """As `run`, but in one round trip with all that is given in this pass of the event loop."""

@@ -13,3 +13,6 @@ class RateLimits:
         """Returns 0, or else spends nothing and returns the seconds until there is enough."""
         cost_ms, burst_ms = 1000 * amount / per_second, 1000 * burst / per_second
         return int(await self._store.run(operation("spend", account, cost_ms, burst_ms))) / 1000
+
+    async def refund(self, account: str, amount: float, per_second: float) -> None:
+        await self._store.run(operation("refund", account, 1000 * amount / per_second))

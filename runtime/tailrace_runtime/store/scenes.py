@@ -24,6 +24,7 @@ class SceneSummary:
     revision: str
     tick_hz: int
     players: int
+    description: str = ""
 
 
 _SUMMARY = TypeAdapter(SceneSummary)

@@ -18,6 +18,7 @@ NAME_LENGTH_MAX = 128
 ENTITIES_MAX = 250_000
 LAYER_COUNT = 16
 PLAYERS_MAX = 64
+DESCRIPTION_LENGTH_MAX = 300
 TICK_HZ_MAX = 1000
 NUMBER_MAX = 1e9  # keeps squares and products of coordinates finite in float32
 SIZE_MIN = 1e-6
@@ -32,7 +33,7 @@ EXPRESSION_LENGTH_MAX = 4096
 EXPRESSION_DEPTH_MAX = 48
 EXPRESSION_OPERATIONS_MAX = 2048  # on single numbers
 NEIGHBOUR_REACH_MAX = 8
-PARAMS_MAX = 64  # of one graph or material
+PARAMS_MAX = 64  # of one graph or material, or of a scene
 GRAPHS_MAX = 256  # and as many sub-graphs, and materials
 NODES_MAX = 2048  # run in a tick, counting repeats and sub-graphs
 SUBGRAPH_DEPTH_MAX = 16
@@ -90,6 +91,7 @@ PREWARM_STEPS_MAX = 120  # a longer life is prewarmed in longer steps
 EVENT_BYTES_MAX = 4096  # of an event's data, as JSON
 EVENTS_KEPT = 256  # and as many contact events
 EVENTS_WAITING_MAX = 65_536  # on their way to one viewer
+RESULT_BYTES_MAX = 16 * 1024  # of a finished match, as JSON
 TIMERS_MAX = 100_000  # and as many tweens
 
 # Frames

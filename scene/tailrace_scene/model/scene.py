@@ -24,8 +24,11 @@ from tailrace_scene.features.fields.model import FieldSpec
 from tailrace_scene.features.fluid.model import Fluid
 from tailrace_scene.features.graphs.model import GraphOrNodes, Subgraph
 from tailrace_scene.features.light.model import Lighting
+from tailrace_scene.features.match.model import ParamOrDefault
 from tailrace_scene.features.materials.model import Effect, Material, Texture
 from tailrace_scene.features.physics.model import Physics
+from tailrace_scene.features.saves.limits import LEADERBOARDS_MAX
+from tailrace_scene.features.saves.model import LeaderboardOrNothing
 from tailrace_scene.features.scripting.model import ScriptUse
 from tailrace_scene.features.sprites.atlases import Atlas
 from tailrace_scene.features.ui.elements import Button, Element, Slider, Stick, walk_elements
@@ -67,10 +70,20 @@ class Scene(Part):
     """The version of the scene format."""
     name: Name = "scene"
     """The scene's name. By default the file's name without its extension."""
+    description: Annotated[str, Field(max_length=limits.DESCRIPTION_LENGTH_MAX)] = ""
+    """What the scene is, in a sentence, for the start page and other lists of scenes."""
     tick_hz: Annotated[int, Field(ge=1, le=limits.TICK_HZ_MAX)] = 60
     """Ticks in a second of game time."""
     players: Annotated[int, Field(ge=0, le=limits.PLAYERS_MAX)] = 2
     """The number of seats for players."""
+    join_code: bool = False
+    """Gives each session a short code. Whoever knows it can join, with no token."""
+    params: dict[Name, ParamOrDefault] = Field(default_factory=dict, max_length=limits.PARAMS_MAX)
+    """What each session can be given, by name. A value alone stands for its `default`."""
+    leaderboards: dict[Name, LeaderboardOrNothing] = Field(
+        default_factory=dict, max_length=LEADERBOARDS_MAX
+    )
+    """Rankings that outlive sessions, by name."""
     background: Color = "#0b1620"
     """A CSS colour, which may be transparent."""
     pixels_per_unit: Positive = 32

@@ -1,9 +1,10 @@
 """A stretch of a session's past: enough to rebuild its world at any tick in it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from tailrace.contract.errors import OutOfRange
 from tailrace_engine.core.inputs import Input
+from tailrace_scene.features.match.model import ParamValue
 from tailrace_scene.readers.bundle import Bundle
 from tailrace_sim.history.records import Digest, Record
 
@@ -25,6 +26,7 @@ class History:
     failure: str = ""
     failed_by_tick: int = 0
     """The failure came after `last_tick`, and no later than this."""
+    params: dict[str, ParamValue] = field(default_factory=dict)
 
     def cut(self, tick: int | None) -> "History":
         """The history up to a tick, or all of it, for a new session to carry on from."""

@@ -11,6 +11,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt, TypeAdapter, Validation
 
 from tailrace.contract.errors import InvalidArgument
 from tailrace_scene.core import limits
+from tailrace_scene.features.match.model import ParamValue
 from tailrace_scene.readers.bundle import Bundle
 from tailrace_sim.history.history import History
 from tailrace_sim.history.records import Record, group_by_tick
@@ -32,6 +33,7 @@ class _Manifest:
     failed_by_tick: NonNegativeInt
     revision: str | None = None
     """Given in place of the scene and its files."""
+    params: dict[str, ParamValue] | None = None
 
 
 class SceneLeftOut(InvalidArgument):
@@ -57,6 +59,7 @@ def write_recording(history: History, *, with_scene: bool = True) -> bytes:
         history.failure,
         history.failed_by_tick,
         None if with_scene else history.bundle.revision,
+        history.params or None,
     )
     lines = (_RECORD.dump_json(record, exclude_none=True) + b"\n" for record in history.records())
     packed = io.BytesIO()
@@ -130,4 +133,5 @@ def _read(archive: zipfile.ZipFile, scene: Bundle | None) -> History:
         digests,
         manifest.failure,
         manifest.failed_by_tick,
+        manifest.params or {},
     )

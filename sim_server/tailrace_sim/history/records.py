@@ -8,6 +8,7 @@ from tailrace_engine.core.inputs import Aimed, Input
 from tailrace_runtime.store.scenes import SceneSummary
 from tailrace_scene.core.normal_names import normal
 from tailrace_scene.core.view import Viewport
+from tailrace_scene.features.match.model import ParamValue
 from tailrace_sim.history.envelope import StoredJson
 
 
@@ -23,6 +24,12 @@ class Meta:
     created_s: float
     own_scene: bool = False
     """Its creator sent the scene and its files, in a recording, and so may have them back."""
+    params: dict[str, ParamValue] = field(default_factory=dict)
+    is_copy: bool = False
+    """It is a fork, or from a recording, and so stores no saved data and no scores."""
+    code: str = ""
+    pool: str = ""
+    """Where join-or-create finds it."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +50,11 @@ class Head:
     is_played: bool = False
     journal_bytes: int = 0
     """Of all the records that it has had."""
+    saved_tick: int = 0
+    """The saved data and scores of the ticks up to this one are stored."""
+    result: str | None = None
+    """JSON, once it has finished."""
+    is_locked: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,6 +65,8 @@ class ViewerRecord:
     sequence: int
     viewport: Viewport
     viewport_version: int
+    name: str = ""
+    user: str = ""
 
 
 @dataclass(frozen=True)

@@ -75,6 +75,7 @@ class Replay:
                 self._registry,
                 period=history.period,
                 checkpoint=checkpoint,
+                params=history.params,
             )
         except (ValueError, FormatTooNew) as error:
             raise InvalidArgument(f"the checkpoint at tick {tick} is unusable: {error}") from None

@@ -24,7 +24,12 @@ FORWARDED = "tailrace-forwarded"
 
 _BURST_S = 2  # a token may spend this many seconds' calls at once
 _HOUR_S = 3600
-_LIMITED = "/tailrace.v1.Scene", "/tailrace.v1.Session", "/tailrace.v1.PreviewService/"
+_LIMITED = (
+    "/tailrace.v1.Scene",
+    "/tailrace.v1.Session",
+    "/tailrace.v1.PlayerService/",
+    "/tailrace.v1.PreviewService/",
+)
 
 
 class Authorizer(WrappingInterceptor):

@@ -1,5 +1,6 @@
 """Sessions, scenes and worlds as the messages that describe them."""
 
+import json
 import math
 from collections.abc import Iterable
 
@@ -33,8 +34,11 @@ def describe_session(session: Session) -> session_pb2.Session:
     players = [viewer.player for viewer in session.seats.viewers.values()]
     message = _session(session.entry, session.meta, players)
     message.tick = session.runner.tick
-    _set_status(message, journal.failure, journal.paused, session.runner.ticking)
-    if journal.stall is not None and not journal.failure:
+    message.locked = session.is_locked
+    message.free_seats = 0 if session.is_locked else len(session.seats.free())
+    is_ticking = session.runner.ticking or (session.meta.live and bool(session.runner.result))
+    _set_status(message, journal.failure, journal.result, journal.paused, is_ticking)
+    if journal.stall is not None and not (journal.failure or journal.result):
         message.status, message.cause = session_pb2.STATUS_STALLED, str(journal.stall)
     return message
 
@@ -48,8 +52,10 @@ def describe_entry(entry: Entry) -> session_pb2.Session:
     except (CorruptData, FormatTooNew) as error:
         cause = f"its entry cannot be read: {error}"
         return session_pb2.Session(id=entry.id, status=session_pb2.STATUS_FAILED, cause=cause)
-    message.tick = head.tick if head.ticking or head.failure else head.until_tick
-    _set_status(message, head.failure, head.paused, head.ticking)
+    message.tick = head.tick if head.ticking or head.failure or head.result else head.until_tick
+    message.locked = head.is_locked
+    message.free_seats = 0 if head.is_locked else message.scene.players - len(message.players)
+    _set_status(message, head.failure, head.result, head.paused, head.ticking)
     return message
 
 
@@ -71,14 +77,20 @@ def _session(entry: Entry, meta: Meta, players: Iterable[int]) -> session_pb2.Se
         viewers=len(players),
         server=entry.owner,
         epoch=entry.epoch,
+        params_json=json.dumps(meta.params),
+        code=meta.code,
     )
     message.create_time.FromMilliseconds(round(meta.created_s * 1000))
     return message
 
 
-def _set_status(message: session_pb2.Session, failure: str, paused: bool, ticking: bool) -> None:
+def _set_status(
+    message: session_pb2.Session, failure: str, result: str | None, paused: bool, ticking: bool
+) -> None:
     if failure:
         message.status, message.cause = session_pb2.STATUS_FAILED, failure
+    elif result is not None:
+        message.status, message.result_json = session_pb2.STATUS_FINISHED, result
     elif paused:
         message.status = session_pb2.STATUS_PAUSED
     else:

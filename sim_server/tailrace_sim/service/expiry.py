@@ -68,5 +68,5 @@ class StreamExpiry:
         return None if left_s is None else asyncio.get_running_loop().time() + left_s
 
 
-def _role(grant: Grant) -> tuple[str, str, str, int]:
-    return grant.sub, grant.scope, grant.session, grant.player
+def _role(grant: Grant) -> tuple[str, str, str, int, str]:
+    return grant.sub, grant.scope, grant.session, grant.player, grant.user

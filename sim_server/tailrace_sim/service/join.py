@@ -15,6 +15,7 @@ from tailrace.v1 import session_pb2
 from tailrace_scene.core import limits
 from tailrace_sim.service.describe import as_seen_by, describe_session
 from tailrace_sim.service.events import ViewerEvents, last_event_received
+from tailrace_sim.sessions.identity import identity_of
 from tailrace_sim.sessions.seats import Viewer
 from tailrace_sim.sessions.session import Session, listening
 
@@ -49,8 +50,12 @@ async def serve_join(
     known = session.seats.viewers.get(hello.viewer_id)
     if known and known.player and (grant.has("spectator") or grant.player not in (0, known.player)):
         raise PermissionDenied(f"the ticket does not open seat {known.player}")
+    if known and grant.user and known.user != grant.user:
+        raise PermissionDenied("the ticket is another user's")
     last_event = last_event_received(session, hello, known)
-    viewer = known or session.enter(hello)
+    viewer = known or await session.enter(hello, *identity_of(grant, hello))
+    if not known:  # for what was emitted while it waited its turn
+        last_event = last_event_received(session, hello, None)
     with (
         listening(viewer.listeners, session.listeners) as changed,
         session.runner.following_events() as queue,
@@ -70,6 +75,7 @@ async def serve_join(
                 resumed=bool(known),
                 last_event=last_event,
                 controls=session.seats.controls,
+                may_play=not grant.has("spectator"),
             )
             yield session_pb2.JoinResponse(welcome=welcome, run_id=session.run_id)
             reader = asyncio.create_task(_read(session, viewer, changed, requests))
@@ -80,6 +86,8 @@ async def serve_join(
                 finished = reader.done()
                 if finished:
                     await session.journal.commit()
+                    if viewer.user:  # who may go straight to another session
+                        await session.catch_up()
                 if viewer.acknowledged != acknowledged:
                     acknowledged = viewer.acknowledged
                     yield session_pb2.JoinResponse(acknowledged=acknowledged)

@@ -11,8 +11,19 @@ from functools import partial
 import uvloop
 
 from tailrace.contract.channels import Peers
-from tailrace.internal import handover_pb2_grpc, preview_simulation_pb2_grpc, reload_pb2_grpc
-from tailrace.v1 import cluster_pb2_grpc, preview_pb2_grpc, scene_pb2_grpc, session_pb2_grpc
+from tailrace.internal import (
+    handover_pb2_grpc,
+    preview_simulation_pb2_grpc,
+    reload_pb2_grpc,
+    reservation_pb2_grpc,
+)
+from tailrace.v1 import (
+    cluster_pb2_grpc,
+    player_pb2_grpc,
+    preview_pb2_grpc,
+    scene_pb2_grpc,
+    session_pb2_grpc,
+)
 from tailrace_engine.features.scripting.registry import Registry
 from tailrace_runtime.build import build_id
 from tailrace_runtime.jit.backend.loading import target
@@ -31,7 +42,9 @@ from tailrace_sim.previews.simulation import PreviewSimulationService
 from tailrace_sim.service.authorization import Authorizer
 from tailrace_sim.service.cluster import ClusterService
 from tailrace_sim.service.forwarding import Forwarding
+from tailrace_sim.service.matching import Matcher, ReservationService
 from tailrace_sim.service.placement import Placement
+from tailrace_sim.service.players import PlayerService
 from tailrace_sim.service.previews import PreviewService
 from tailrace_sim.service.reload import ReloadService, ReloadSettings
 from tailrace_sim.service.scenes import SceneService
@@ -51,7 +64,7 @@ from tailrace_sim.stepping.watchdog import Watchdog
 from tailrace_sim.streaming.worker_pool import WorkerPool
 
 _PUBLIC_SERVICES = [
-    f"tailrace.v1.{name}Service" for name in ("Cluster", "Preview", "Scene", "Session")
+    f"tailrace.v1.{name}Service" for name in ("Cluster", "Player", "Preview", "Scene", "Session")
 ]
 # At Python's 5 ms, each step of a call waits that long for a busy world.
 _SWITCH_INTERVAL_S = 0.0005
@@ -123,8 +136,14 @@ async def _serve(
         scene_pb2_grpc.add_SceneServiceServicer_to_server(
             SceneService(server_context, authorizer), grpc
         )
-        session_pb2_grpc.add_SessionServiceServicer_to_server(
-            SessionService(server_context, host, workers, authorizer, placement), grpc
+        session_service = SessionService(server_context, host, workers, authorizer, placement)
+        session_pb2_grpc.add_SessionServiceServicer_to_server(session_service, grpc)
+        matcher = Matcher(server_context, host, peers)
+        player_pb2_grpc.add_PlayerServiceServicer_to_server(
+            PlayerService(server_context, authorizer, matcher, session_service), grpc
+        )
+        reservation_pb2_grpc.add_ReservationServiceServicer_to_server(
+            ReservationService(host), grpc
         )
         preview_pb2_grpc.add_PreviewServiceServicer_to_server(
             PreviewService(server_context, pending, simulation, authorizer), grpc

@@ -14,7 +14,7 @@ from tailrace.contract.errors import (
     PermissionDenied,
     ResourceExhausted,
 )
-from tailrace.contract.tokens import Grant, expiry
+from tailrace.contract.tokens import expiry
 from tailrace.contract.wire import chunks, json_from_wire, layout_to_wire
 from tailrace.v1 import session_pb2 as pb
 from tailrace.v1 import session_pb2_grpc, state_pb2, view_pb2
@@ -43,8 +43,10 @@ from tailrace_sim.service.events import events_of_step
 from tailrace_sim.service.join import serve_join
 from tailrace_sim.service.placement import Placement
 from tailrace_sim.service.scenes import page_size
+from tailrace_sim.service.tickets import TICKET_LIFE_S, ticket_for
 from tailrace_sim.sessions.create import Creator, SessionFactory, check_request_id
 from tailrace_sim.sessions.host import SessionHost
+from tailrace_sim.sessions.identity import checked_name, checked_user
 from tailrace_sim.sessions.server_context import ServerContext
 from tailrace_sim.sessions.session import Session
 from tailrace_sim.streaming.adaptive_feed import AdaptiveFeed
@@ -62,8 +64,6 @@ _EDIT_ACTIONS: dict[int, Literal["spawn", "set", "destroy"]] = {
 }
 _CLIP_ENCODER = ThreadPoolExecutor(1, "clips")  # one, so that viewers who ask together share it
 _FRAME_BYTES_MAX = limits.MESSAGE_BYTES_MAX - 1024  # leaves room for the frame's other fields
-_TICKET_LIFE_S = 86_400
-_TICKET_CALLS_PER_SECOND = 100
 
 
 class SessionService(session_pb2_grpc.SessionServiceServicer):
@@ -88,13 +88,17 @@ class SessionService(session_pb2_grpc.SessionServiceServicer):
             raise InvalidArgument(f"there is no mode {request.mode}")
         if not (request.HasField("recording_asset_id") or request.scene):
             raise InvalidArgument("give a scene or a recording_asset_id")
+        if not request.scene and request.params_json:
+            raise InvalidArgument("a recording has its own parameters")
+        if request.matched and (request.mode == pb.MODE_STEPPED or not request.scene):
+            raise InvalidArgument("only a live session of a scene can be matched")
         request.request_id = request.request_id or uuid.uuid4().hex
         creator = Creator(self._authorizer.caller(context), request.request_id)
         live, factory = request.mode != pb.MODE_STEPPED, self._factory
 
         async def here() -> pb.CreateSessionResponse:
             if request.scene:
-                made = factory.from_scene(creator, request.scene, request.seed, live=live)
+                made = factory.from_scene(creator, request, live=live)
             else:
                 made = factory.from_recording(creator, request.recording_asset_id, live=live)
             return pb.CreateSessionResponse(session=await self._describe_new(await made))
@@ -113,15 +117,14 @@ class SessionService(session_pb2_grpc.SessionServiceServicer):
             )
         if request.player and request.spectate:
             raise InvalidArgument("a ticket is for a seat or for a spectator, and not both")
-        grant = self._authorizer.caller(context)
-        expires = expiry(request.expires_in_s or _TICKET_LIFE_S)
-        ticket = Grant(
-            sub=grant.sub or "anyone",
-            scope="spectator" if request.spectate else "player",
-            exp=min(expires, grant.exp or expires),
-            calls_per_second=_TICKET_CALLS_PER_SECOND,
-            session=request.session_id,
+        ticket = ticket_for(
+            self._authorizer.caller(context),
+            request.session_id,
+            expiry(request.expires_in_s or TICKET_LIFE_S),
+            spectate=request.spectate,
             player=request.player,
+            name=checked_name(request.name),
+            user=checked_user(request.user),
         )
         return pb.CreateTicketResponse(ticket=self._authorizer.keyring.sign(ticket))
 
@@ -183,23 +186,23 @@ class SessionService(session_pb2_grpc.SessionServiceServicer):
         session = await self._running(request.session_id)
         await session.wait_for(request.wait_for)
 
-        def read(world: World) -> state_pb2.State:
-            state = describe_state(world, request.filter, request.ticks)
+        def read(world: World, ticks: int) -> state_pb2.State:
+            state = describe_state(world, request.filter, ticks)
             if len(state.events) == limits.EVENTS_KEPT:  # the world has forgotten any before these
-                own = [event for event in emitted if event.tick > world.tick - request.ticks]
+                own = [event for event in emitted if event.tick > world.tick - ticks]
                 if len(own) > limits.EVENTS_KEPT:
                     after = before if len(own) == emitted.maxlen else own[0].number - 1
                     del state.events[:]
                     state.events.extend(events_of_step(own, after))
             if len(state.contacts) == limits.EVENTS_KEPT:
-                touches, state.contacts_missed = touched.after(world.tick - request.ticks)
+                touches, state.contacts_missed = touched.after(world.tick - ticks)
                 if len(touches) > limits.EVENTS_KEPT or state.contacts_missed:
                     del state.contacts[:]
                     add_contacts(state, touches)
             if len(begun) > len(state.sounds) == SOUNDS_KEPT:
-                set_sounds(state, world.get(Audio), begun, world.tick - request.ticks)
+                set_sounds(state, world.get(Audio), begun, world.tick - ticks)
             # The digest is made already, and storing it lets a replay check this tick too.
-            if state.digest and request.ticks:
+            if state.digest and ticks:
                 session.runner.digests.append((state.tick, state.digest))
             return state
 

@@ -3,9 +3,11 @@
 import asyncio
 import contextlib
 import hashlib
+import json
 import logging
 import secrets
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from tailrace.contract.errors import (
@@ -16,13 +18,19 @@ from tailrace.contract.errors import (
     wrong_scene,
 )
 from tailrace.contract.tokens import Grant
+from tailrace.contract.wire import json_from_wire
+from tailrace.v1 import session_pb2
 from tailrace_engine.core.inputs import Left, Pause, is_players
 from tailrace_engine.features.scripting.registry import ScriptsError, check_scripts
 from tailrace_engine.world import checkpoint_period
+from tailrace_runtime.store.connection import tag_of
+from tailrace_runtime.store.matching import JoinCodes
 from tailrace_runtime.store.scenes import SceneSummary
 from tailrace_runtime.store.sessions import Writes
 from tailrace_scene.core import limits
 from tailrace_scene.core.problems import SceneError
+from tailrace_scene.features.match.model import ParamValue, checked_params
+from tailrace_scene.model.scene import Scene
 from tailrace_scene.readers.bundle import Bundle
 from tailrace_sim.history.envelope import CorruptData, decode_checkpoint
 from tailrace_sim.history.history import History
@@ -56,6 +64,19 @@ class Creator:
         return hashlib.sha256(request.encode()).hexdigest()[:20]
 
 
+def params_from_wire(scene: Scene, text: str) -> dict[str, ParamValue]:
+    """A value for each of a scene's parameters, from the JSON of those that a caller gives."""
+    given = json_from_wire("params_json", text or "{}", limits.CHUNK_BYTES_MAX)
+    if not isinstance(given, dict):
+        raise InvalidArgument("a session's parameters are a JSON object")
+    return _checked(scene, given)
+
+
+def pool_of(grant: Grant, revision: str, params: Mapping[str, ParamValue]) -> str:
+    """Names the sessions that join-or-create takes to be alike."""
+    return tag_of(grant.sub, revision, json.dumps(params))
+
+
 class SessionFactory:
     """Stores new sessions, and has the `SessionHost` run them.
 
@@ -66,12 +87,15 @@ class SessionFactory:
         self._host = host
         self._server_context = server_context
 
-    async def from_scene(self, creator: Creator, name: str, seed: int, *, live: bool) -> str:
-        summary = await self._server_context.scenes.store.find(name)
-        period = checkpoint_period(await self._server_context.scenes.get(summary.revision))
-        return await self._create(
-            creator, summary, History(Bundle(b""), seed, period, 0, 0, {}, {}, {}), live
-        )
+    async def from_scene(
+        self, creator: Creator, request: session_pb2.CreateSessionRequest, *, live: bool
+    ) -> str:
+        summary = await self._server_context.scenes.store.find(request.scene)
+        scene = await self._server_context.scenes.get(summary.revision)
+        params, period = params_from_wire(scene, request.params_json), checkpoint_period(scene)
+        history = History(Bundle(b""), request.seed, period, 0, 0, {}, {}, {}, params=params)
+        pool = pool_of(creator.grant, summary.revision, params) if request.matched else ""
+        return await self._create(creator, summary, history, live, is_copy=False, pool=pool)
 
     async def from_recording(self, creator: Creator, asset_id: str, *, live: bool) -> str:
         content = await self._server_context.scenes.store.asset(asset_id)
@@ -135,6 +159,7 @@ class SessionFactory:
             digests,
             head.failure,
             head.until_tick if head.failure else 0,
+            meta.params,
         )
 
     async def _store_unnamed(self, given: Bundle) -> SceneSummary:
@@ -160,6 +185,9 @@ class SessionFactory:
         history: History,
         live: bool,
         own_scene: bool = False,
+        *,
+        is_copy: bool = True,
+        pool: str = "",
     ) -> str:
         """The session is stored before it runs, so that its crashes are counted."""
         session_id, model = (
@@ -173,7 +201,19 @@ class SessionFactory:
             check_scripts(model, self._server_context.registry)
         except ScriptsError as error:
             raise InvalidArgument(str(error)) from None
-        meta = Meta(scene, history.seed, live, history.period, time.time(), own_scene)
+        codes = JoinCodes(self._server_context.store.store)
+        meta = Meta(
+            scene,
+            history.seed,
+            live,
+            history.period,
+            time.time(),
+            own_scene,
+            _checked(model, history.params),
+            is_copy,
+            await codes.claim(session_id) if model.join_code else "",
+            pool,
+        )
         writes = (
             await asyncio.to_thread(_writes_of, history)
             if history.last_tick
@@ -185,20 +225,31 @@ class SessionFactory:
             entry, is_new = await store.create(
                 session_id, scene.revision, META.write(meta), writes, creator.grant
             )
+        if code := META.read(entry.meta).code:
+            await codes.keep(code)
         if is_new:
             session = await self._host.adopt(entry)
             if session.journal.failure:
                 await self._host.close(session_id)
                 raise SessionFailed(session.journal.failure)
+            await session.read_leaderboards()
             suffix = f" for {creator.grant.sub}" if creator.grant.sub else ""
             log.info("started from %s%s", scene.name, suffix, extra={"session": session_id})
         else:
             earlier = META.read(entry.meta)
-            if (earlier.scene.name, earlier.seed, earlier.live) != (scene.name, meta.seed, live):
+            asked = scene.name, meta.seed, live, meta.params
+            if (earlier.scene.name, earlier.seed, earlier.live, earlier.params) != asked:
                 raise InvalidArgument("this request_id has already made a different session")
             if failure := HEAD.read(entry.head).failure:
                 raise SessionFailed(failure)
         return session_id
+
+
+def _checked(scene: Scene, params: Mapping[str, object]) -> dict[str, ParamValue]:
+    try:
+        return checked_params(scene.params, params)
+    except ValueError as error:
+        raise InvalidArgument(str(error)) from None
 
 
 def _is_intact(tick: int, encoded: bytes) -> bool:

@@ -9,16 +9,19 @@ from dataclasses import dataclass, field, replace
 
 from tailrace.contract.errors import Error, FailedPrecondition, NotFound, Unavailable
 from tailrace_engine.features.scripting.registry import ScriptsError
+from tailrace_runtime.store.matching import JoinCodes, Pools
 from tailrace_runtime.store.members import Load
 from tailrace_runtime.store.sessions import Entry, LostLease, no_such_session
 from tailrace_sim import metrics
 from tailrace_sim.history.envelope import CorruptData, FormatTooNew
+from tailrace_sim.history.records import HEAD, META
 from tailrace_sim.sessions.admission import check_load, is_full
 from tailrace_sim.sessions.committer import Committer
 from tailrace_sim.sessions.journal import JournalCallbacks
 from tailrace_sim.sessions.restore import Restorer
 from tailrace_sim.sessions.server_context import ServerContext
 from tailrace_sim.sessions.session import Session
+from tailrace_sim.sessions.upkeep import Upkeep
 
 log = logging.getLogger(__name__)
 
@@ -78,6 +81,7 @@ class SessionHost:
                     self._renew,
                     self._adopt_orphans,
                     self._housekeeping,
+                    Upkeep(Pools(self._redis), self.sessions.values).run,
                 ):
                     tasks.create_task(loop())
         finally:
@@ -148,7 +152,21 @@ class SessionHost:
         await self._start_once(session_id, lambda _: self._claim(session_id, token, restorer))
 
     async def close(self, session_id: str) -> None:
+        """End a session for good. What its scripts have saved is stored first."""
+        entry = await self._store.entry(session_id)
+        session, meta = self.sessions.get(session_id), None
+        with contextlib.suppress(CorruptData, FormatTooNew, FailedPrecondition, HeldElsewhere):
+            meta = META.read(entry.meta)
+            if session is None and HEAD.read(entry.head).ticking:  # its server has just died
+                with contextlib.suppress(Unavailable):
+                    session = await self.find(session_id)
+        if session is not None:
+            await session.saves.write()
         await self._store.delete(session_id)
+        if meta is not None and meta.code:
+            await JoinCodes(self._redis).release(meta.code)
+        if meta is not None and meta.pool:
+            await Pools(self._redis).remove(meta.pool, session_id)
         log.info("closed", extra={"session": session_id})
         self._unrunnable.pop(session_id, None)
         self.drop(session_id, no_such_session(session_id))

@@ -80,6 +80,7 @@ class Journal:
     ) -> None:
         self.is_played = head.is_played
         self.paused, self.failure = head.paused, head.failure
+        self.saved_tick, self.result = head.saved_tick, head.result
         self.requests = dict(head.requests)
         self.stall: Error | None = None
         """Why the last attempt failed, until one succeeds."""
@@ -109,7 +110,8 @@ class Journal:
 
     def add(self, inputs: Collection[Input] = (), viewer: Viewer | None = None) -> None:
         """Store these soon, along with the head, and any new checkpoint and digests."""
-        self._next.inputs += inputs
+        if self._runner.result is None:  # or no tick would ever take them
+            self._next.inputs += inputs
         self.is_played = self.is_played or any(map(is_players, inputs))
         if viewer is not None:
             self._next.viewers[viewer.id] = viewer
@@ -179,7 +181,7 @@ class Journal:
     def _wanted_horizon(self) -> int:
         """The last tick that the next append should allow the world to run."""
         runner = self._runner
-        if runner.error is not None:
+        if runner.error is not None or runner.result is not None:
             return 0
         return runner.gate.started + self._lead_ticks if runner.ticking else self.step_until
 
@@ -202,10 +204,10 @@ class Journal:
         while runner.digests:
             at, value = runner.digests.popleft()
             self._add_record(writes, Record(at, digest=Digest(value, self._fingerprint)))
-        if runner.checkpoints:
+        if runner.has_checkpoint_to_store:
             self._add_checkpoints(writes)
         head = Head(
-            runner.tick if self.failure else tick,
+            runner.tick if self.failure or self.result else tick,
             until_tick,
             self._first_tick,
             runner.ticking,
@@ -214,6 +216,9 @@ class Journal:
             self.requests,
             self.is_played,
             self._bytes,
+            self.saved_tick,
+            self.result,
+            runner.is_locked or self.result is not None,
         )
         writes.set_head(HEAD.write(head))
         sequences = {viewer: viewer.sequence for viewer in batch.viewers.values()}
@@ -226,7 +231,7 @@ class Journal:
         self._bytes += len(encoded)
 
     def _add_checkpoints(self, writes: Writes) -> None:
-        while self._runner.checkpoints:
+        while self._runner.has_checkpoint_to_store:
             checkpoint = self._runner.checkpoints.popleft()
             self._checkpoint_ticks.add(checkpoint.tick)
             writes.set_checkpoint(checkpoint.tick, encode_checkpoint(checkpoint))

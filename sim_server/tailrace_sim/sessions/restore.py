@@ -9,6 +9,7 @@ from tailrace_engine.core.system import WorldError
 from tailrace_engine.features.players.system import Players
 from tailrace_engine.features.scripting.registry import check_scripts
 from tailrace_engine.world import World, create_world
+from tailrace_runtime.store.saves import SaveStore
 from tailrace_runtime.store.sessions import Entry
 from tailrace_scene.core.view import Viewport
 from tailrace_scene.model.scene import Scene
@@ -16,6 +17,7 @@ from tailrace_sim.history.envelope import CorruptData, decode_checkpoint
 from tailrace_sim.history.fingerprint import fingerprint
 from tailrace_sim.history.records import HEAD, META, RECORD, VIEWER, Head, group_by_tick
 from tailrace_sim.sessions.journal import Journal, JournalCallbacks
+from tailrace_sim.sessions.saves import SessionSaves
 from tailrace_sim.sessions.seats import Seats
 from tailrace_sim.sessions.server_context import ServerContext
 from tailrace_sim.sessions.session import Session
@@ -79,6 +81,7 @@ class Restorer:
             await prepare_kernels(scene)
             world = await self._newest_world(scene)
             runner = Runner(self._id, server_context.scheduler, world, world.tick)
+            runner.keeps_writes = not self._meta.is_copy
             if world.tick == 0:
                 await runner.call(World.start)
             self._runner = runner
@@ -92,7 +95,12 @@ class Restorer:
             checkpoint = decode_checkpoint(tick, encoded or b"") if tick else None
             registry = self._server_context.registry
             return create_world(
-                scene, meta.seed, registry, period=meta.period, checkpoint=checkpoint
+                scene,
+                meta.seed,
+                registry,
+                period=meta.period,
+                checkpoint=checkpoint,
+                params=meta.params,
             )
 
         stored = await store.read(self._id, after_tick=None)
@@ -160,7 +168,8 @@ class Restorer:
         )
         viewers = {key: VIEWER.read(record) for key, record in entry.viewers.items()}
         seats = Seats(meta.scene.players, self._controls, viewers, seated, runner.view_at)
-        session = Session(entry, meta, runner, journal, seats)
+        saves = SessionSaves(SaveStore(server_context.store.store), self._id, meta, runner, journal)
+        session = Session(entry, meta, runner, journal, seats, saves)
         if failure:
             session.fail(failure)
         return session

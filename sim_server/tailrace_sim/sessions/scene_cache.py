@@ -18,7 +18,8 @@ _BYTES_KEPT_MAX = 80 * 1024 * 1024
 
 def summarize(scene: Scene) -> tuple[SceneSummary, Bundle]:
     bundle = Bundle.of(scene)
-    return SceneSummary(scene.name, bundle.revision, scene.tick_hz, scene.players), bundle
+    facts = scene.tick_hz, scene.players, scene.description
+    return SceneSummary(scene.name, bundle.revision, *facts), bundle
 
 
 class SceneCache:

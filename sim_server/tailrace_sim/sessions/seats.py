@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from tailrace.contract.errors import AlreadyExists, InvalidArgument, NotFound, ResourceExhausted
 from tailrace.contract.wire import check_control, check_input, viewport_from_wire
 from tailrace.v1 import input_pb2, session_pb2
-from tailrace_engine.core.inputs import Input, Left, Seated
+from tailrace_engine.core.inputs import Input, Left, Profile, Seated
 from tailrace_runtime.snapshot import Snapshot
 from tailrace_runtime.views import resolve_view
 from tailrace_scene.core import limits
@@ -23,6 +23,7 @@ _VIEWPORTS_KEPT = 32
 # A client that is only finding another server comes back within these, with its keys still down.
 _DROPPED_GRACE_S = 1.0
 _RESTORED_GRACE_S = 4.0
+_RESERVED_S = 20.0  # for a page to load and connect
 _UNSEEN_VIEWPORT = Viewport(1280, 720)  # for a player who has only ever sent keys in a step
 
 
@@ -40,6 +41,8 @@ class Viewer:
     """Recent ones with their versions, newest last."""
     sequence: int = 0
     acknowledged: int = 0
+    name: str = ""
+    user: str = ""
     stream: object | None = None
     """Whatever stands for its Join stream, while it has one."""
     away_since: float = field(default_factory=time.monotonic)
@@ -58,6 +61,7 @@ class Viewer:
     def restored(cls, viewer_id: str, record: ViewerRecord) -> "Viewer":
         viewports = deque([(record.viewport_version, record.viewport)], _VIEWPORTS_KEPT)
         viewer = cls(viewer_id, record.player, viewports, record.sequence, is_restored=True)
+        viewer.name, viewer.user = record.name, record.user
         viewer.stored(record.sequence, 0)
         viewer.release_keys_at = time.monotonic() + _RESTORED_GRACE_S
         return viewer
@@ -67,7 +71,10 @@ class Viewer:
         return self.viewports[-1][1]
 
     def record(self) -> ViewerRecord:
-        return ViewerRecord(self.player, self.sequence, self.viewport, self.viewports[-1][0])
+        version = self.viewports[-1][0]
+        return ViewerRecord(
+            self.player, self.sequence, self.viewport, version, self.name, self.user
+        )
 
     def stored(self, sequence: int, tick: int) -> None:
         """Inputs up to a sequence number are in the journal, and apply by that tick."""
@@ -114,23 +121,47 @@ class Seats:
         self.controls = controls
         self._count = count
         self._view_at = view_at
+        self._reserved: dict[int, tuple[str, float]] = {}
+        """The seats that join-or-create has promised: to which request, and until when."""
 
     def find(self, viewer_id: str) -> Viewer:
         if viewer_id not in self.viewers:
             raise NotFound("the session has no such viewer; it may have left")
         return self.viewers[viewer_id]
 
-    def enter(self, hello: session_pb2.Hello) -> tuple[Viewer, list[Input]]:
+    def free(self) -> list[int]:
+        """The seats that nobody has, or has been promised."""
+        now = time.monotonic()
+        self._reserved = {seat: item for seat, item in self._reserved.items() if item[1] > now}
+        taken = {viewer.player for viewer in self.viewers.values()} | self._reserved.keys()
+        return [seat for seat in range(1, self._count + 1) if seat not in taken]
+
+    def reserve(self, request_id: str, *, is_open: bool) -> int:
+        """Keep a seat for whoever asks for it by its number. Returns 0 if there is none."""
+        free = self.free() if is_open else []
+        own = [seat for seat, item in self._reserved.items() if item[0] == request_id]
+        if seat := next(iter(own + free), 0):
+            self._reserved[seat] = request_id, time.monotonic() + _RESERVED_S
+        return seat
+
+    def enter(
+        self, hello: session_pb2.Hello, profile: Profile, *, is_locked: bool
+    ) -> tuple[Viewer, list[Input]]:
         viewport = viewport_from_wire(hello.viewport)
         if len(hello.viewer_id) > limits.ID_LENGTH_MAX:
             raise InvalidArgument(f"a viewer_id has at most {limits.ID_LENGTH_MAX} characters")
-        player = 0 if hello.spectate else self._free_seat(hello.player)
+        player = 0 if hello.spectate else self._free_seat(hello.player, is_locked)
         if not player and len(self.viewers) >= limits.VIEWERS_MAX:  # a free seat is always open
             raise ResourceExhausted(f"the session has its limit of {limits.VIEWERS_MAX} viewers")
         viewer_id = hello.viewer_id or secrets.token_hex(16)
         viewer = Viewer(viewer_id, player, deque([(0, viewport)], _VIEWPORTS_KEPT))
+        viewer.name, viewer.user = profile.name, profile.user
         self.viewers[viewer_id] = viewer
-        return viewer, self._seat(player, viewport, self.seated)
+        self._reserved.pop(player, None)
+        inputs = self._seat(player, viewport, self.seated)
+        if player and profile != Profile():
+            inputs = [Seated(player, viewport, profile)]
+        return viewer, inputs
 
     def leave(self, viewer: Viewer) -> list[Input]:
         del self.viewers[viewer.id]
@@ -202,12 +233,13 @@ class Seats:
         seated[player] = viewport
         return [Seated(player, viewport)]
 
-    def _free_seat(self, wanted: int) -> int:
-        taken = {viewer.player for viewer in self.viewers.values()}
+    def _free_seat(self, wanted: int, is_locked: bool) -> int:
         if not wanted:
-            return next((seat for seat in range(1, self._count + 1) if seat not in taken), 0)
-        if wanted in taken:
+            return 0 if is_locked else next(iter(self.free()), 0)
+        if any(viewer.player == wanted for viewer in self.viewers.values()):
             raise AlreadyExists(f"seat {wanted} is taken")
+        if is_locked:
+            raise AlreadyExists(f"the session is locked, so seat {wanted} cannot be taken")
         return self._existing_seat(wanted)
 
     def _existing_seat(self, player: int) -> int:

@@ -17,13 +17,16 @@ from tailrace.contract.errors import (
     SessionFailed,
 )
 from tailrace.v1 import session_pb2
-from tailrace_engine.core.inputs import Edit, Pause, Released
+from tailrace_engine.core.inputs import Edit, Left, Pause, Profile, Released, Seated
+from tailrace_engine.features.saves.leaderboards import GUEST
+from tailrace_engine.features.saves.profiles import default_name
 from tailrace_engine.features.scripting.edits import Edits
 from tailrace_engine.world import World
 from tailrace_runtime.store.sessions import Entry
 from tailrace_scene.core import limits
 from tailrace_sim.history.records import Meta
 from tailrace_sim.sessions.journal import Journal
+from tailrace_sim.sessions.saves import SessionSaves
 from tailrace_sim.sessions.seats import Seats, Viewer
 from tailrace_sim.stepping.runner import Runner
 
@@ -44,10 +47,17 @@ class Session:
     """
 
     def __init__(
-        self, entry: Entry, meta: Meta, runner: Runner, journal: Journal, seats: Seats
+        self,
+        entry: Entry,
+        meta: Meta,
+        runner: Runner,
+        journal: Journal,
+        seats: Seats,
+        saves: SessionSaves,
     ) -> None:
         self.id, self.entry, self.meta = entry.id, entry, meta
         self.runner, self.journal, self.seats = runner, journal, seats
+        self.saves = saves
         self.run_id = secrets.token_hex(8)
         """New at each restore."""
         self.restored_event = runner.last_event
@@ -63,7 +73,12 @@ class Session:
         self._ticking_changed_at = self.used_at
         self._ended: Error | None = None
         self._step_lock = asyncio.Lock()
+        self._seating_lock = asyncio.Lock()
+        self._seat_changes = sum(isinstance(it, Seated | Left) for it in runner.gate.waiting())
+        self._settled_changes = 0
+        """How many joins and leaves there have been, and how many of them the world has had."""
         self._notified_events = runner.events
+        self._notified_match = runner.is_locked, runner.result
         self._inputs_for_tick: tuple[int, Counter[int]] = -1, Counter()
         runner.listeners.append(self._on_runner_changed)
         journal.stall_listeners.append(self._notify)
@@ -74,7 +89,26 @@ class Session:
 
     @property
     def may_tick(self) -> bool:
-        return self.meta.live and not self.journal.paused and self.runner.error is None
+        is_over = self.runner.error is not None or self.runner.result is not None
+        return self.meta.live and not self.journal.paused and not is_over
+
+    @property
+    def is_locked(self) -> bool:
+        return self.runner.is_locked or self.runner.result is not None
+
+    @property
+    def takes_strangers(self) -> bool:
+        """Whether join-or-create may send players here. A game that all have left stays over."""
+        free = len(self.seats.free())
+        is_abandoned = self.journal.is_played and free == self.meta.scene.players
+        return self.may_tick and not self.is_locked and bool(free) and not is_abandoned
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether `catch_up` has anything to do."""
+        is_unsettled = self._settled_changes != self._seat_changes and self.may_tick
+        is_finishing = self.journal.result != self.runner.result and not self.journal.failure
+        return is_unsettled or is_finishing or self.saves.should_write
 
     @property
     def running_load(self) -> float:
@@ -92,7 +126,8 @@ class Session:
         """A value that changes whenever viewers should be sent the session's description again."""
         journal = self.journal
         status = journal.failure, journal.paused, journal.stall is None, self.runner.ticking
-        return status, tuple(self.seats.viewers)
+        seats = tuple(self.seats.viewers), len(self.seats.free()), self.is_locked
+        return status, seats, journal.result
 
     def check(self, *, even_if_failed: bool = False) -> None:
         """Raise unless this server still runs the session."""
@@ -130,20 +165,52 @@ class Session:
                 if self.meta.live and viewer.player and not self.journal.failure:
                     self.journal.add([Released(viewer.player)])
 
-    def enter(self, hello: session_pb2.Hello) -> Viewer:
-        viewer, inputs = self.seats.enter(hello)
-        self.journal.add(inputs, viewer)
-        return viewer
+    async def enter(self, hello: session_pb2.Hello, name: str, user: str) -> Viewer:
+        """Seat a new viewer, or let them watch.
+
+        Players come in one at a time, each after the world has had the last. So a script that
+        locks the session as one joins keeps the next out.
+        """
+        if hello.spectate or not (hello.player or self.seats.free()):
+            return self._enter(hello, Profile(name, user))
+        async with self._seating_lock:
+            while True:
+                changes = self._seat_changes
+                await self._settle()
+                saved = await self.saves.saved_of(user) if user else {}
+                seat = hello.player or next(iter(self.seats.free()), 0)
+                await self.read_leaderboards(_scorer(seat, name, user))
+                if changes == self._seat_changes:  # or this user may have saved more as they left
+                    self.check()
+                    return self._enter(hello, Profile(name, user, saved))
+
+    async def read_leaderboards(self, *newcomers: str) -> None:
+        players = (viewer for viewer in self.seats.viewers.values() if viewer.player)
+        await self.saves.read(
+            {*newcomers, *(_scorer(it.player, it.name, it.user) for it in players)}
+        )
+
+    async def catch_up(self) -> None:
+        """Let the world have every join and leave, and store what it has saved, and its result."""
+        await self._settle()
+        result = self.runner.result
+        await self.saves.write()
+        if result is not None and self.journal.result is None:
+            log.info("finished", extra={"session": self.id})
+            self.journal.result = result
+            self._notify()
+            await self.journal.commit()
 
     def receive(self, viewer: Viewer, message: session_pb2.SequencedInput) -> None:
         """Take an input from a Join stream, unless it is a repeat. Its next stop is the journal."""
         self.check()
         if not 0 < message.sequence <= viewer.sequence:
-            self._admit([viewer.player] if viewer.player else [])
+            self._admit([viewer.player] if viewer.player and not self.runner.result else [])
             self.journal.add(self.seats.receive(viewer, message), viewer)
 
     def leave(self, viewer: Viewer) -> None:
         inputs = self.seats.leave(viewer)
+        self._seat_changes += len(inputs)
         self.journal.add(() if self.journal.failure else inputs, viewer)
         self.viewers_changed()
 
@@ -160,6 +227,7 @@ class Session:
     async def set_paused(self, paused: bool) -> None:
         if not self.meta.live:
             raise FailedPrecondition("only a live session can be paused or resumed")
+        self._check_unfinished()
         async with self._step_lock:
             if paused != self.journal.paused:
                 self.journal.add([Pause(paused)])
@@ -192,6 +260,7 @@ class Session:
                 may_be_coming = True
 
         if request_id not in self.journal.requests:
+            self._check_unfinished()
             await self.runner.call(check)
         if request_id not in self.journal.requests:  # its own retry may have come meanwhile
             self._admit([0] * len(edits))
@@ -200,21 +269,72 @@ class Session:
                 self.journal.remember_request(request_id, 0)
         await self.journal.commit()
 
-    async def step(self, request: session_pb2.StepRequest, read: Callable[[World], T]) -> T:
-        """Run a number of ticks, and return what `read` makes of the world after the last."""
+    async def step(self, request: session_pb2.StepRequest, read: Callable[[World, int], T]) -> T:
+        """Run a number of ticks, and return what `read` makes of the world after the last.
+
+        It is also given the number of ticks that ran, which is fewer if the match has finished.
+        """
         async with self._step_lock:
             self.check()
-            if self.meta.live and not self.journal.paused:
-                raise FailedPrecondition("a live session runs by the clock; pause it to step it")
             target = self.journal.requests.get(request.request_id)
             if target is None:
+                self._check_unfinished()
+            if self.meta.live and not self.journal.paused:
+                raise FailedPrecondition("a live session runs by the clock; pause it to step it")
+            if target is None:
+                await self.read_leaderboards()
                 target = self.runner.gate.started + request.ticks
                 if request.inputs:
                     self._admit([item.player or 1 for item in request.inputs])
                     self.journal.add(self.seats.receive_direct(request.inputs))
                 if request.request_id:
                     self.journal.remember_request(request.request_id, target)
-            return await self._run_to(target, read)
+            last = target
+            state = await self._run_to(
+                last, lambda world: read(world, request.ticks - max(last - world.tick, 0))
+            )
+        await self.catch_up()
+        return state
+
+    def _check_unfinished(self) -> None:
+        if self.runner.result is not None:
+            raise FailedPrecondition(f"the match finished at tick {self.runner.tick}")
+
+    def _enter(self, hello: session_pb2.Hello, profile: Profile) -> Viewer:
+        if known := self.seats.viewers.get(hello.viewer_id):  # its own retry came meanwhile
+            return known
+        viewer, inputs = self.seats.enter(hello, profile, is_locked=self.is_locked)
+        self._seat_changes += len(inputs)
+        self.journal.add(inputs, viewer)
+        return viewer
+
+    async def _settle(self) -> None:
+        """Wait until a live world has had every join and leave so far.
+
+        The clock stops as the last viewer leaves, so then this runs the tick of their `on_leave`.
+        """
+        changes, runner = self._seat_changes, self.runner
+        if changes == self._settled_changes or not self.may_tick:
+            return
+        await self.journal.commit()
+        target = bool(runner.gate.waiting()) + runner.gate.started
+        with listening(self.listeners) as changed:
+            while self.may_tick and runner.tick < target:
+                if not runner.ticking:
+                    async with self._step_lock:
+                        if self.may_tick:
+                            await self._run_to(target, lambda world: None)
+                    continue
+                reached = runner.call_after(lambda world: None, target)
+                reached.add_done_callback(lambda _: changed.set())
+                try:
+                    await changed.wait()
+                finally:
+                    changed.clear()
+                    if not reached.cancel():
+                        reached.exception()  # a failure is the session's to report
+        if runner.tick >= target:
+            self._settled_changes = max(self._settled_changes, changes)
 
     async def _run_to(self, target: int, read: Callable[[World], T]) -> T:
         """Run to a tick, one checkpoint period at a time, so that no restore has far to replay."""
@@ -223,9 +343,10 @@ class Session:
                 until = min(target, self.runner.gate.started + self.meta.period)
                 self.journal.step_until = until
                 await self.journal.commit()
-                if until == target:
-                    return await self.runner.call(read, target)
+                if until == target or self.runner.result:
+                    return await self.runner.call(read, until)
                 await self.runner.call(lambda world: None, until)
+                await self.saves.write()
         finally:
             self.journal.step_until = 0
             if self.runner.tick < target:
@@ -248,8 +369,12 @@ class Session:
         """The runner has a new snapshot, checkpoint, event or error. This wakes each `Feed`."""
         if isinstance(self.runner.error, SessionFailed) and not self.journal.failure:
             self.fail(str(self.runner.error))
-        if self.runner.checkpoints:
+        if self.runner.has_checkpoint_to_store:
             self.journal.add()
+        if self._notified_match != (match := (self.runner.is_locked, self.runner.result)):
+            self._notified_match = match
+            self.journal.add()
+            self.viewers_changed()
         if self._notified_events is not self.runner.events:
             self._notified_events = self.runner.events
             self._notify()
@@ -259,6 +384,11 @@ class Session:
     def _notify(self) -> None:
         for listener in (*self.listeners, *self.watchers):
             listener.set()
+
+
+def _scorer(seat: int, name: str, user: str) -> str:
+    """Whom a leaderboard knows a player as."""
+    return user or GUEST + (name or default_name(seat))
 
 
 @contextlib.contextmanager

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import time
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator
@@ -13,6 +14,8 @@ from tailrace.contract.errors import Error, SessionFailed
 from tailrace_engine.core.system import WorldError
 from tailrace_engine.features.audio.system import Audio
 from tailrace_engine.features.events.log import Event, EventLog
+from tailrace_engine.features.saves.leaderboards import Leaderboards, PostedScore
+from tailrace_engine.features.saves.profiles import Profiles, SavedValue
 from tailrace_engine.world import Checkpoint, World
 from tailrace_runtime.snapshot import Snapshot
 from tailrace_runtime.sounding import Voice
@@ -47,6 +50,15 @@ class _Job:
     result: asyncio.Future[Any]
 
 
+@dataclass(frozen=True)
+class TickWrites:
+    """What a tick's scripts saved and posted."""
+
+    tick: int
+    values: list[SavedValue]
+    posts: list[PostedScore]
+
+
 class Runner:
     """Owns one world. It takes each tick's inputs from its `gate`, and calls `World.step`.
 
@@ -71,6 +83,12 @@ class Runner:
         """Of a recent tick, while `watched`."""
         self.checkpoints: deque[Checkpoint] = deque(maxlen=2)
         self.digests: deque[tuple[int, str]] = deque()
+        self.writes: deque[TickWrites] = deque()
+        """Those that are yet to be stored, if `keeps_writes`."""
+        self.keeps_writes = False
+        self.is_locked = False
+        self.result: str | None = None
+        """Of the match, as JSON. Once there is one, no tick runs."""
         self.events: tuple[Event, ...] = ()
         """The last that scripts emitted."""
         self.listeners: list[Callable[[], None]] = []
@@ -95,6 +113,13 @@ class Runner:
         events = self.events
         return events[-1].number if events else 0
 
+    @property
+    def has_checkpoint_to_store(self) -> bool:
+        """A restore would not make the writes before a checkpoint again, so those come first."""
+        if not self.checkpoints:
+            return False
+        return not self.writes or self.writes[0].tick > self.checkpoints[0].tick
+
     def following_events(self) -> AbstractContextManager[deque[Event]]:
         """A queue that gets every event from now on, however many a tick has."""
         return self._event_queues.following(deque(maxlen=limits.EVENTS_WAITING_MAX))
@@ -109,8 +134,12 @@ class Runner:
 
     def call(self, work: Callable[[World], T], at_tick: int = 0) -> asyncio.Future[T]:
         """Run a function between ticks, after running as fast as the gate allows to `at_tick`."""
-        result: asyncio.Future[T] = self._loop.create_future()
         self._target = max(self._target, at_tick)
+        return self.call_after(work, at_tick)
+
+    def call_after(self, work: Callable[[World], T], at_tick: int) -> asyncio.Future[T]:
+        """As `call`, but the world gets to the tick at its own pace, or never."""
+        result: asyncio.Future[T] = self._loop.create_future()
         self._jobs.append(_Job(at_tick, work, result))
         self.wake()
         return result
@@ -153,7 +182,7 @@ class Runner:
 
     def is_due(self) -> bool:
         """Whether the main thread would begin a tick in this runner's next slice."""
-        if self.error is not None or self.gate.started >= self.gate.horizon:
+        if self.error is not None or self.result or self.gate.started >= self.gate.horizon:
             return False
         on_time = self.ticking and self._next_tick_at <= time.monotonic()
         return on_time or self.gate.started < self._target
@@ -184,7 +213,7 @@ class Runner:
             for job in self._take_jobs(lambda job: True):
                 self._finish(job, None, self.error)
             return None
-        if self.gate.started >= self.gate.horizon:
+        if self.result or self.gate.started >= self.gate.horizon:
             return None
         if self.tick < self._target:
             return 0
@@ -214,12 +243,16 @@ class Runner:
 
     def _step(self, world: World) -> bool:
         """Run one tick, if the gate allows it. Returns whether it did."""
-        inputs = self.gate.begin_tick()
+        inputs = None if world.match.result else self.gate.begin_tick()
         if inputs is None:
             return False
         if world.tick >= self._profiled_until:
             self._profiler = None
-        if checkpoint := (self._profiler or world).step(inputs):
+        checkpoint = (self._profiler or world).step(inputs)
+        values, posts = world.get(Profiles).changes, world.get(Leaderboards).posts
+        if (values or posts) and self.keeps_writes:
+            self.writes.append(TickWrites(world.tick, values, posts))
+        if checkpoint:
             self.checkpoints.append(checkpoint)
         if world.tick % DIGEST_PERIOD_TICKS == 0:
             self.digests.append((world.tick, world.digest()))
@@ -233,7 +266,8 @@ class Runner:
         return True
 
     def _run_jobs(self, world: World) -> None:
-        for job in self._take_jobs(lambda job: job.tick <= self.tick or job.result.done()):
+        reached = math.inf if world.match.result else self.tick
+        for job in self._take_jobs(lambda job: job.tick <= reached or job.result.done()):
             if job.result.done():
                 continue
             try:
@@ -263,6 +297,9 @@ class Runner:
             )  # first, so that a new queue's owner finds them here
             for queue in self._event_queues.logs:
                 queue.extend(event for event in event_log.burst if event.number > published)
+            self._notify()
+        if (self.is_locked, self.result) != (state := (world.match.is_locked, world.match.result)):
+            self.is_locked, self.result = state
             self._notify()
         view = world.view()
         if not self._views or self._views[-1].sections != view.sections:

@@ -16,6 +16,7 @@ from tailrace_engine.features.players.controls import Controls
 from tailrace_engine.features.players.pauses import played_inputs
 from tailrace_engine.features.players.pointers import position_now
 from tailrace_engine.features.players.seat import Seat
+from tailrace_engine.features.saves.profiles import Profiles
 from tailrace_engine.features.ui.held import HeldTrees
 from tailrace_engine.features.ui.hud import Hud
 from tailrace_runtime.arrays import Arrays, bytes_array
@@ -44,7 +45,8 @@ class Players(System):
     reads = ("entities", "cameras", "hud")
     writes = ("input",)
 
-    def __init__(self, hud: Hud, cameras: Cameras, held: HeldTrees) -> None:
+    def __init__(self, hud: Hud, cameras: Cameras, held: HeldTrees, profiles: Profiles) -> None:
+        self.profiles = profiles
         self.seated: dict[int, Seat] = {}
         self.hud, self.cameras, self._held = hud, cameras, held
         self.left = Signal[int]()
@@ -93,6 +95,8 @@ class Players(System):
         self.seated = _SAVED.validate_json(saved["seated"].tobytes())
 
     def _seat(self, seat: Seat | None, item: Seated) -> PlayerEvents:
+        if item.profile is not None:
+            self.profiles.enter(item.player, item.profile)
         if seat is None:
             seat = Seat(item.player, item.viewport)
             self.seated = dict(sorted({**self.seated, item.player: seat}.items()))
@@ -112,6 +116,7 @@ class Players(System):
         if isinstance(item, Left):
             del self.seated[seat.number]
             yield SeatChange("on_leave", seat)
+            self.profiles.leave(seat.number)
             self.hud.forget(seat.number)
             self.left.emit(seat.number)
             self.cameras.rigs.pop(seat.number, None)

@@ -21,9 +21,11 @@ from tailrace_engine.features.camera.system import SHARED
 from tailrace_engine.features.events.log import EventLog
 from tailrace_engine.features.fields.system import Fields
 from tailrace_engine.features.graphs.system import Graphs
+from tailrace_engine.features.match.system import Match
 from tailrace_engine.features.materials.system import Materials
 from tailrace_engine.features.physics.queries import Query
 from tailrace_engine.features.players.system import Players
+from tailrace_engine.features.saves.leaderboards import Leaderboards
 from tailrace_engine.features.scripting.checks import (
     check_json,
     check_name,
@@ -43,6 +45,7 @@ from tailrace_engine.features.scripting.handles.field import FieldHandle, FluidH
 from tailrace_engine.features.scripting.handles.game import GameHandle
 from tailrace_engine.features.scripting.handles.group import GroupHandle
 from tailrace_engine.features.scripting.handles.hud import HudHandle
+from tailrace_engine.features.scripting.handles.leaderboard import LeaderboardHandle
 from tailrace_engine.features.scripting.handles.player import PlayerHandle
 from tailrace_engine.features.scripting.keys import Keys, Motion
 from tailrace_engine.features.scripting.timers.queue import TimerQueue
@@ -53,6 +56,7 @@ from tailrace_scene.core.outline import on_layers
 from tailrace_scene.core.problems import unknown
 from tailrace_scene.core.values import check_name as check_event_name
 from tailrace_scene.core.view import Point
+from tailrace_scene.features.match.model import ParamValue
 from tailrace_scene.features.solids.figure import Figure, Geometry, moved
 from tailrace_scene.model.entity import Entity as EntityModel
 
@@ -63,8 +67,21 @@ class WorldHandle:
     """Implements `tailrace.script.World`, by passing each call to the system that it is for."""
 
     __slots__ = (
-        "_audio", "_context", "_dt", "_entities", "_events", "_fields", "_flows", "_game",
-        "_graphs", "_materials", "_players", "_random", "_timers",
+        "_audio",
+        "_boards",
+        "_context",
+        "_dt",
+        "_entities",
+        "_events",
+        "_fields",
+        "_flows",
+        "_game",
+        "_graphs",
+        "_match",
+        "_materials",
+        "_players",
+        "_random",
+        "_timers",
     )  # fmt: skip
 
     def __init__(
@@ -79,7 +96,10 @@ class WorldHandle:
         timers: TimerQueue,
         events: EventLog,
         audio: Audio,
+        match: Match,
+        boards: Leaderboards,
     ) -> None:
+        self._match, self._boards = match, boards
         self._dt, self._random = 1 / context.scene.tick_hz, random.Random(seed.value)
         self._context, self._entities, self._flows = (
             context,
@@ -128,6 +148,27 @@ class WorldHandle:
             number: PlayerHandle(self._context, self._players, seat)
             for number, seat in self._players.seated.items()
         }
+
+    @property
+    def params(self) -> Mapping[str, ParamValue]:
+        return dict(self._match.params)
+
+    @property
+    def locked(self) -> bool:
+        return self._match.is_locked
+
+    @locked.setter
+    def locked(self, locked: bool) -> None:
+        self._match.is_locked = bool(locked)
+
+    def leaderboard(self, name: str) -> LeaderboardHandle:
+        return LeaderboardHandle(self._boards, self._players, name)
+
+    def finish(self, result: JsonValue = None) -> None:
+        text = check_json("a result", result)
+        if len(text) > limits.RESULT_BYTES_MAX:
+            raise ValueError(f"a result has at most {limits.RESULT_BYTES_MAX:,} bytes of JSON")
+        self._match.result = self._match.result or text
 
     def entity(self, key: str | int) -> EntityHandle:
         if isinstance(key, str):

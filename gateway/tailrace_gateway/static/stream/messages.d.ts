@@ -50,6 +50,7 @@ export interface StatusNumbers {
   STATUS_PAUSED: 3;
   STATUS_STALLED: 4;
   STATUS_FAILED: 5;
+  STATUS_FINISHED: 6;
 }
 export type Status = keyof StatusNumbers;
 
@@ -133,6 +134,9 @@ export interface Hello {
   viewerId: string;
   lastEvent?: number | string;
   runId: string;
+  name: string;
+  user: string;
+  userKey: string;
 }
 
 export interface Hud {
@@ -279,6 +283,7 @@ export interface Scene {
   revision: string;
   tickHz: number;
   players: number;
+  description: string;
 }
 
 export interface ScreenRect {
@@ -311,6 +316,11 @@ export interface Session {
   server: string;
   epoch: string;
   createTime: string;
+  paramsJson: string;
+  code: string;
+  locked: boolean;
+  resultJson: string;
+  freeSeats: number;
 }
 
 export interface Slide {
@@ -378,6 +388,7 @@ export interface Welcome {
   resumed: boolean;
   lastEvent: string;
   controls: Array<string>;
+  mayPlay: boolean;
 }
 
 export interface Wheel {

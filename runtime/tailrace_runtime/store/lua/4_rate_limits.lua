@@ -10,3 +10,12 @@ function operations.spend(account, cost_ms, burst_ms)
   redis.call('SET', key('allowance', account), text, 'PX', math.ceil(debt_ms) + 1)
   return 0
 end
+
+function operations.refund(account, cost_ms)
+  local empty_at = redis.call('GET', key('allowance', account))
+  if not empty_at then return 0 end
+  even_when_full()
+  local text = string.format('%.3f', tonumber(empty_at) - tonumber(cost_ms))
+  redis.call('SET', key('allowance', account), text, 'KEEPTTL')
+  return 1
+end

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Set
 
 from tailrace_engine.features.players.seat import Seat
 from tailrace_engine.features.players.system import Players
+from tailrace_engine.features.saves.saved_data import SavedData
 from tailrace_engine.features.scripting.checks import check_name
 from tailrace_engine.features.scripting.context import ScriptContext
 from tailrace_engine.features.scripting.handles.camera import CameraHandle
@@ -30,6 +31,18 @@ class PlayerHandle:
     @property
     def number(self) -> int:
         return self._seat.number
+
+    @property
+    def name(self) -> str:
+        return self._players.profiles.name_of(self.number)
+
+    @property
+    def user(self) -> str | None:
+        return self._players.profiles.user_of(self.number)
+
+    @property
+    def saved(self) -> SavedData:
+        return self._players.profiles.data_of(self.number)
 
     @property
     def viewport(self) -> Viewport:

@@ -2,6 +2,7 @@
 
 from tailrace_engine.core.system import Phase, System, Tick
 from tailrace_engine.features.players.system import Players, SeatChange
+from tailrace_engine.features.saves.leaderboards import Leaderboards
 from tailrace_engine.features.scripting.context import ScriptContext
 from tailrace_engine.features.scripting.handles.player import PlayerHandle
 from tailrace_engine.features.scripting.system import Scripts
@@ -12,14 +13,19 @@ class TickHooks(System):
 
     name = "script hooks"
     phase = Phase.SCRIPTS
-    reads = ("input", "scripts", "entities")
+    reads = ("input", "leaderboards", "scripts", "entities")
     writes = ("entities",)
 
-    def __init__(self, context: ScriptContext, scripts: Scripts, players: Players) -> None:
+    def __init__(
+        self, context: ScriptContext, scripts: Scripts, players: Players, boards: Leaderboards
+    ) -> None:
+        self._boards = boards
         self._context, self._scripts, self._players = context, scripts, players
 
     def step(self, tick: Tick) -> None:
         call_all = self._scripts.call_all
+        for board in self._boards.take_changed():
+            call_all("on_leaderboard", board)
         for event in self._players.events():
             if isinstance(event, SeatChange):
                 call_all(event.hook, PlayerHandle(self._context, self._players, event.seat))

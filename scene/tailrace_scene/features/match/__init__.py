@@ -1,0 +1,1 @@
+"""What one session of a scene is given as it starts: its parameters."""

@@ -1,0 +1,1 @@
+"""What outlives a session: players' saved data, and leaderboards."""

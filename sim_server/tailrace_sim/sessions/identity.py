@@ -1,0 +1,49 @@
+"""Who a joining player is: from their ticket, their hello, or a key that their browser keeps."""
+
+import hashlib
+import re
+import unicodedata
+
+from tailrace.contract.errors import InvalidArgument, PermissionDenied
+from tailrace.contract.tokens import Grant
+from tailrace.v1 import session_pb2
+from tailrace_engine.features.saves.leaderboards import GUEST
+from tailrace_scene.core.normal_names import normal
+from tailrace_scene.features.saves.limits import PLAYER_NAME_LENGTH_MAX, USER_LENGTH_MAX
+
+_BROWSER = "browser:"
+_KEY_LENGTH_MIN, _KEY_LENGTH_MAX = 22, 256  # 128 bits in base 64
+# Controls, and the marks that would turn round the text that follows a name.
+_UNSHOWN = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u200b\ufeff]")
+
+
+def identity_of(grant: Grant, hello: session_pb2.Hello) -> tuple[str, str]:
+    """A player's name and user. Either may be empty."""
+    name = checked_name(grant.name or hello.name)
+    if grant.session and hello.user not in ("", grant.user):
+        raise PermissionDenied("only the ticket can say which user its holder is")
+    if user := grant.user or hello.user:
+        return name, checked_user(user)
+    if not hello.user_key:
+        return name, ""
+    if not _KEY_LENGTH_MIN <= len(hello.user_key) <= _KEY_LENGTH_MAX:
+        raise InvalidArgument(f"a user_key has {_KEY_LENGTH_MIN} to {_KEY_LENGTH_MAX} characters")
+    return name, _BROWSER + hashlib.sha256(hello.user_key.encode()).hexdigest()[:32]
+
+
+def checked_name(text: str) -> str:
+    """A name as people type it: with no controls, and single spaces."""
+    words = (_UNSHOWN.sub("", word) for word in text[:4096].split())
+    name = normal(" ".join(filter(None, words)))
+    if len(name) > PLAYER_NAME_LENGTH_MAX:
+        raise InvalidArgument(f"a player's name has at most {PLAYER_NAME_LENGTH_MAX} characters")
+    return name
+
+
+def checked_user(user: str) -> str:
+    """A user that a caller names. It is another system's ID, and so is taken exactly as it is."""
+    if len(user) > USER_LENGTH_MAX or any(unicodedata.category(it) == "Cc" for it in user):
+        raise InvalidArgument(f"a user has at most {USER_LENGTH_MAX} characters, and no controls")
+    if user.startswith((_BROWSER, GUEST)):
+        raise InvalidArgument(f'users that start with "{_BROWSER}" or "{GUEST}" cannot be claimed')
+    return user

@@ -1,0 +1,60 @@
+"""What sessions write to Redis and read from it besides their journals, in the background."""
+
+import asyncio
+import contextlib
+import weakref
+from collections.abc import Callable, Iterable
+
+from tailrace.contract.errors import Error
+from tailrace_runtime.store.matching import Pools
+from tailrace_sim.sessions.session import Session
+
+_PERIOD_S, _EMPTY_PERIOD_S = 0.05, 0.2
+
+
+class Upkeep:
+    """Stores sessions' saved data, reads their leaderboards, and lists them for join-or-create.
+
+    Each session has at most one task, so that a slow world holds up no other. What fails is tried
+    again.
+    """
+
+    def __init__(self, pools: Pools, sessions: Callable[[], Iterable[Session]]) -> None:
+        self._pools, self._sessions = pools, sessions
+        self._busy: set[Session] = set()
+        self._listed = weakref.WeakKeyDictionary[Session, bool]()
+
+    async def run(self) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            while True:
+                sessions = list(self._sessions())
+                for session in sessions:
+                    if session not in self._busy and self._is_due(session):
+                        self._busy.add(session)
+                        tasks.create_task(self._serve(session))
+                await asyncio.sleep(_PERIOD_S if sessions else _EMPTY_PERIOD_S)
+
+    def _is_due(self, session: Session) -> bool:
+        return session.is_behind or session.saves.should_read or self._is_mislisted(session)
+
+    def _is_mislisted(self, session: Session) -> bool:
+        return bool(session.meta.pool) and self._listed.get(session) != session.takes_strangers
+
+    async def _serve(self, session: Session) -> None:
+        try:
+            with contextlib.suppress(Error):
+                if self._is_mislisted(session):
+                    await self._list(session, session.takes_strangers)
+                if session.is_behind:
+                    await session.catch_up()
+                if session.saves.should_read:
+                    await session.read_leaderboards()
+        finally:
+            self._busy.discard(session)
+
+    async def _list(self, session: Session, is_open: bool) -> None:
+        if is_open:
+            await self._pools.add(session.meta.pool, session.id, session.meta.created_s)
+        else:
+            await self._pools.remove(session.meta.pool, session.id)
+        self._listed[session] = is_open
