@@ -4,6 +4,7 @@ import contextlib
 import io
 import subprocess
 import sys
+import uuid
 from pathlib import Path
 
 import pytest
@@ -94,3 +95,20 @@ def tailrace_in_process(*arguments, cwd=".", check=False):
         status = 1
     assert not (check and status), stderr.getvalue()
     return subprocess.CompletedProcess(line, status or 0, stdout.getvalue(), stderr.getvalue())
+
+
+def party(players=4, keys=None, **params):
+    """A scene of the script `Party`, under a name that no other test has saved anything for."""
+    return {
+        "format": 1,
+        "name": f"party {uuid.uuid4().hex[:8]}",
+        "players": players,
+        "params": {"rounds": {"default": 3, "min": 1, "max": 9}, "mode": "coop"},
+        "leaderboards": {
+            "best": {"size": 3},
+            "fastest": {"keep": "lowest"},
+            "total": {"keep": "total"},
+        },
+        "scripts": [{"use": "Party", "params": params}],
+        **(keys or {}),
+    }

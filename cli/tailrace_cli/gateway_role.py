@@ -20,7 +20,11 @@ _RETRY_S = 5.0  # outlasts a takeover; past that, a page should say that somethi
 
 
 async def serve_gateway_role(
-    role: Role, stop: asyncio.Event, builds: Path | None, origins: Sequence[str]
+    role: Role,
+    stop: asyncio.Event,
+    builds: Path | None,
+    origins: Sequence[str],
+    proxies: Sequence[str],
 ) -> None:
     with role.listen.open_socket() as listener:
         port = listener.getsockname()[1]
@@ -48,6 +52,7 @@ async def serve_gateway_role(
                     builds,
                     origins,
                     partial(_kernel_counts, members),
+                    proxies,
                 )
         await connection.close()
 

@@ -43,6 +43,7 @@ app.add_typer(load.load, name="load")
 app.add_typer(prefab.prefab, name="prefab")
 app.add_typer(manage.sessions, name="sessions")
 app.add_typer(manage.scenes, name="scenes")
+app.add_typer(manage.users, name="users")
 for role in roles.sim_server, roles.render_worker, roles.gateway:
     app.command(rich_help_panel="One role at a time")(role)
 app.command(hidden=True)(roles.memory_redis)

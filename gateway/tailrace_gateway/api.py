@@ -19,7 +19,7 @@ from starlette.routing import Route
 from tailrace.contract.connection import Connection, Server
 from tailrace.contract.errors import DeadlineExceeded, NotFound, Unavailable
 from tailrace.contract.preview_urls import preview_address, whole_number
-from tailrace.v1 import scene_pb2, session_pb2
+from tailrace.v1 import player_pb2, scene_pb2, session_pb2
 from tailrace_gateway.callers import Caller, caller_of
 from tailrace_gateway.origins import is_foreign
 from tailrace_runtime.serving.access import PREVIEW
@@ -42,6 +42,10 @@ def to_json(message: Message) -> str:
     )
 
 
+def to_dict(message: Message) -> dict[str, Any]:
+    return json_format.MessageToDict(message, always_print_fields_with_no_presence=True)
+
+
 class Api:
     """The routes under /api. None reads a request's body, so bodies need no size limit."""
 
@@ -56,6 +60,7 @@ class Api:
             Route("/sessions", self._list_sessions),
             Route("/play", self._play, methods=["POST"]),
             Route("/live", self._live, methods=["POST"]),
+            Route("/match", self._match, methods=["POST"]),
             Route("/sessions/{id}", self._get_session),
             Route("/sessions/{id}/ticket", self._ticket, methods=["POST"]),
             Route("/sessions/{id}/recording", self._recording),
@@ -88,9 +93,23 @@ class Api:
 
     async def _play(self, request: Request) -> Response:
         """Start a session. The page names its request, so that asking again starts no second."""
-        request_id = request.query_params.get("request") or uuid.uuid4().hex
         with _scene_named(request) as name:
-            return _json_response(await self._create(caller_of(request), name, request_id))
+            return _json_response(await self._create(request, name, _request_id(request)))
+
+    async def _match(self, request: Request) -> Response:
+        """Join or create: the answer has a session, and the seat that is kept in it."""
+        with _scene_named(request) as name:
+            asking = player_pb2.JoinOrCreateRequest(
+                request_id=_request_id(request),
+                scene=name,
+                params_json=request.query_params.get("params", ""),
+            )
+            headers = caller_of(request).headers
+            return _json_response(
+                await self._starting(
+                    lambda server: server.players.JoinOrCreate(asking, metadata=headers)
+                )
+            )
 
     async def _live(self, request: Request) -> Response:
         """Find the newest live session of a scene's current revision, or start one.
@@ -108,10 +127,10 @@ class Api:
                 for session in await self._sessions(caller)
                 if session.scene.revision == scene.revision
                 and session.mode != session_pb2.MODE_STEPPED
-                and session.status != session_pb2.STATUS_FAILED
+                and session.status not in (session_pb2.STATUS_FAILED, session_pb2.STATUS_FINISHED)
             ]
             if not candidates:
-                return _json_response(await self._create(caller, scene.revision, uuid.uuid4().hex))
+                return _json_response(await self._create(request, scene.revision, uuid.uuid4().hex))
         own = [session for session in candidates if session.id == request.query_params.get("in")]
         return _json_response(max(own or candidates, key=lambda it: it.create_time.ToNanoseconds()))
 
@@ -160,15 +179,22 @@ class Api:
         )
         return _json_response(response.session)
 
-    async def _create(self, caller: Caller, scene: str, request_id: str) -> session_pb2.Session:
+    async def _create(self, request: Request, scene: str, request_id: str) -> session_pb2.Session:
         creation = session_pb2.CreateSessionRequest(
-            request_id=request_id, scene=scene, mode=session_pb2.MODE_LIVE
+            request_id=request_id,
+            scene=scene,
+            mode=session_pb2.MODE_LIVE,
+            params_json=request.query_params.get("params", ""),
         )
+        headers = caller_of(request).headers
+        created = await self._starting(
+            lambda server: server.sessions.CreateSession(creation, metadata=headers)
+        )
+        return created.session
 
-        async def create(server: Server) -> session_pb2.Session:
-            return (await server.sessions.CreateSession(creation, metadata=caller.headers)).session
-
-        creating = asyncio.create_task(self._call(create, _CREATE_TIMEOUT_S))
+    async def _starting(self, attempt: Callable[[Server], Awaitable[T]]) -> T:
+        """Make a call that may start a session, and so may be long, unless the gateway stops."""
+        creating = asyncio.create_task(self._call(attempt, _CREATE_TIMEOUT_S))
         stopping = asyncio.create_task(self._stop.wait())
         try:
             await asyncio.wait([creating, stopping], return_when=asyncio.FIRST_COMPLETED)
@@ -212,6 +238,10 @@ class Api:
             raise DeadlineExceeded(f"no sim server answered within {timeout_s:g} s") from None
 
 
+def _request_id(request: Request) -> str:
+    return request.query_params.get("request") or uuid.uuid4().hex
+
+
 @contextlib.contextmanager
 def _scene_named(request: Request) -> Iterator[str]:
     """Look up a scene. If it is missing, other origins are not told which scenes exist."""
@@ -228,7 +258,7 @@ def _card(
     caller: Caller, message: Message, kind: str, name: str, spec: PreviewSpec, v: str = ""
 ) -> dict[str, Any]:
     """A scene or a session, with the address of its picture if the caller may have one."""
-    card = json_format.MessageToDict(message, always_print_fields_with_no_presence=True)
+    card = to_dict(message)
     may_see = caller.grant.has(*PREVIEW)
     return card | {"preview": preview_address(kind, name, spec, caller.token, v=v) * may_see}
 

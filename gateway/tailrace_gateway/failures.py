@@ -1,10 +1,15 @@
 """Errors as a browser gets them."""
 
+import html
 import math
+from http import HTTPStatus
+from pathlib import Path
+from string import Template
 
 import grpc
+from starlette.datastructures import Headers
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from tailrace.contract.errors import Error, ResourceExhausted, Unauthenticated
 
@@ -23,21 +28,31 @@ _HTTP_STATUSES = {
     grpc.StatusCode.UNAVAILABLE: 503,
     grpc.StatusCode.DEADLINE_EXCEEDED: 504,
 }
+_PAGE = Template((Path(__file__).parent / "static" / "error.html").read_text(encoding="utf-8"))
 
 
 def describe(error: Error) -> dict[str, str]:
     return {"code": error.code.name, "message": str(error)}
 
 
-def error_response(error: Error) -> Response:
+def error_response(error: Error, asked: Headers) -> Response:
+    """A page for a person who has opened the address, and JSON for a program."""
     headers = {"cache-control": "no-store"}
     if isinstance(error, ResourceExhausted) and error.retry_after_s is not None:
         headers["retry-after"] = str(math.ceil(error.retry_after_s))
     if isinstance(error, Unauthenticated):
         headers["www-authenticate"] = "Bearer"
-    return JSONResponse(describe(error), _HTTP_STATUSES.get(error.code, 500), headers)
+    status = _HTTP_STATUSES.get(error.code, 500)
+    if "text/html" not in asked.get("accept", ""):
+        return JSONResponse(describe(error), status, headers)
+    cause = str(error).rstrip(".")
+    page = _PAGE.substitute(
+        title=HTTPStatus(status).phrase.capitalize(),
+        cause=html.escape(f"{cause[:1].upper()}{cause[1:]}."),
+    )
+    return HTMLResponse(page, status, headers)
 
 
 async def handle_error(request: Request, error: Exception) -> Response:
     assert isinstance(error, Error)
-    return error_response(error)
+    return error_response(error, request.headers)

@@ -22,6 +22,7 @@ from tailrace_gateway.clips import Clips
 from tailrace_gateway.failures import handle_error
 from tailrace_gateway.files import Files
 from tailrace_gateway.guard import Guard
+from tailrace_gateway.join_codes import redeem_code
 from tailrace_gateway.previews import IsCached, Previews
 from tailrace_gateway.progress import KernelCounts, get_progress
 from tailrace_gateway.relay import MESSAGE_BYTES_MAX, Locate, relay
@@ -46,11 +47,13 @@ async def serve_gateway(
     builds: Path | None = None,
     origins: Sequence[str] = (),
     kernel_counts: KernelCounts = tuple,
+    proxies: Sequence[str] = (),
 ) -> None:
     """Serve browsers on a listening socket until `stop` is set. Their seats are then kept.
 
     `hosts` are the names that browsers may use, besides localhost and loopback addresses.
     `builds` is the file that `tailrace up --watch` keeps. Pages of `origins` may embed the player.
+    `proxies` are the addresses and networks whose X-Forwarded-For is believed.
     """
     keyring, certificate = security.keyring, security.certificate
     config = uvicorn.Config(
@@ -73,7 +76,8 @@ async def serve_gateway(
         log_config=None,
         log_level="warning",
         access_log=False,
-        proxy_headers=False,
+        proxy_headers=bool(proxies),
+        forwarded_allow_ips=list(proxies),
         server_header=False,
         timeout_graceful_shutdown=_STOP_TIMEOUT_S,
     )
@@ -117,12 +121,18 @@ def application(
         Route("/", _start_page),
         Route("/play/{scene}", _player_page),
         Route("/live/{scene}", _player_page),
+        Route("/match/{scene}", _player_page),
         Route("/session/{session}", _player_page),
+        Route("/join", _join_page),
+        Route("/join/{code}", _join_page),
         Route("/player.js", _embedding_script),
         Route("/healthz", _health),
         Route("/preview/{file}", previews.of_scene),
         Route("/preview/session/{file}", previews.of_session),
         WebSocketRoute("/api/stream", partial(relay, connection, locate, stop)),
+        Route(
+            "/api/join", partial(redeem_code, connection, keyring.server_token()), methods=["POST"]
+        ),
         Route("/api/build", partial(get_build, builds)),
         Route("/api/progress", partial(get_progress, kernel_counts)),
         Route("/api/clips/{id}", Clips(connection).get),
@@ -140,6 +150,10 @@ async def _start_page(request: Request) -> Response:
 async def _player_page(request: Request) -> Response:
     # The page reads its own address, so a GET starts nothing and no user's text enters the HTML.
     return FileResponse(_STATIC / "player.html")
+
+
+async def _join_page(request: Request) -> Response:
+    return FileResponse(_STATIC / "join.html")
 
 
 async def _embedding_script(request: Request) -> Response:

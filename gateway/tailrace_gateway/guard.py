@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from prometheus_client import Counter
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
@@ -70,7 +70,7 @@ class Guard:
             if scope["type"] == "websocket":  # a page cannot read the status of a refused one
                 await refuse(WebSocket(scope, receive, send), refusal)
                 return
-            answer = error_response(refusal)
+            answer = error_response(refusal, Headers(scope=scope))
         await (answer or self._application)(scope, receive, send_with_headers)
 
     def _own_response(self, scope: Scope, rule: Rule | None) -> Response | None:
@@ -83,11 +83,14 @@ class Guard:
             words = f'This gateway does not answer to the host name "{host}".\n'
             return PlainTextResponse(words, 403)
         if rule is None:
-            return error_response(NotFound("there is nothing at this address"))
+            if scope["type"] == "http" and rule_for(scope["path"].rstrip("/")):
+                path, query = scope["raw_path"].rstrip(b"/"), scope["query_string"]
+                return RedirectResponse((path + b"?" * bool(query) + query).decode("latin-1"), 308)
+            return error_response(NotFound("there is nothing at this address"), headers)
         if scope.get("method") == "OPTIONS":  # the real request is then told why it is refused
             return Response(None, 204, _PREFLIGHT_HEADERS)
         if words := self._origin_refusal(headers, rule):
-            return error_response(PermissionDenied(words))
+            return error_response(PermissionDenied(words), headers)
         if rule.scopes is not None:
             token = token_in(headers.get(AUTHORIZATION, "")) or offered_token(scope)
             grant = self._keyring.verify(token)

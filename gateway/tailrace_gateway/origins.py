@@ -1,5 +1,6 @@
-"""The other sites that may embed the player."""
+"""The other sites that may embed the player, and the proxies that stand in front."""
 
+import ipaddress
 import re
 from collections.abc import Iterable
 
@@ -28,6 +29,13 @@ def read_origins(texts: Iterable[str]) -> list[str]:
                 f'--allow-origin takes * or an origin such as https://example.com, not "{text}"'
             )
     return origins
+
+
+def read_proxies(text: str) -> list[str]:
+    try:
+        return [str(ipaddress.ip_network(it)) for it in text.replace(",", " ").split()]
+    except ValueError as error:
+        raise InvalidArgument(f"--trust-proxy takes such as 10.0.0.0/8: {error}") from None
 
 
 def is_foreign(headers: Headers) -> bool:

@@ -28,7 +28,7 @@ from starlette import status
 from starlette.websockets import WebSocket, WebSocketDisconnect, WebSocketState
 
 from tailrace.contract.connection import Connection, Server
-from tailrace.contract.errors import Error, InvalidArgument, Unavailable
+from tailrace.contract.errors import Error, InvalidArgument, PermissionDenied, Unavailable
 from tailrace.v1 import session_pb2
 from tailrace_gateway.api import to_json
 from tailrace_gateway.callers import PROTOCOL, caller_of
@@ -171,6 +171,9 @@ class _Relay:
         """Returns the code that the socket was closed with."""
         while not isinstance(request, int):
             if isinstance(request, session_pb2.JoinRequest):
+                # A page may hold a token that all of a site's visitors share.
+                if request.hello.user and caller_of(self._socket).token:
+                    raise PermissionDenied("only a ticket can say which user a browser is")
                 await _write(self._join.write(request))
             else:
                 await _write(self._watch.write(request))

@@ -24,10 +24,11 @@ _RULES = {
     # Code and pages that are the same for everyone. Any site may load the code, and so be told
     # why it cannot play.
     r"/player\.js|/static/.*": Rule(sites="any"),
-    "/|/healthz": Rule(),
-    "/(play|live|session)/[^/]+": Rule(may_be_framed=True),
+    "/|/healthz|/join(/[^/]+)?": Rule(),
+    "/api/join": Rule(),  # the code is the credential
+    "/(play|live|match|session)/[^/]+": Rule(may_be_framed=True),
     "/preview/(session/)?[^/]+": Rule(sites="allowed", is_signed=True),
-    "/api/(play|live)": Rule(PLAY, "allowed"),
+    "/api/(play|live|match)": Rule(PLAY, "allowed"),
     f"/api/stream|/api/(files|clips)/[^/]+|{_SESSION}": Rule(VIEW, "allowed"),
     "/api/(scenes|progress)": Rule(ANY_TOKEN),
     f"/api/(build|sessions)|{_SESSION}/(recording|ticket|close)": Rule(PLAY),

@@ -1,4 +1,4 @@
-"""`sessions` and `scenes`: looking after a running cluster."""
+"""`sessions`, `scenes` and `users`: looking after a running cluster."""
 
 import dataclasses
 import json
@@ -23,6 +23,7 @@ _SERVER = "localhost:7450"
 
 sessions = typer.Typer(help="List, show, save and close sessions.", invoke_without_command=True)
 scenes = typer.Typer(help="List, upload and delete scenes.", invoke_without_command=True)
+users = typer.Typer(help="Export or erase a user's saved data and scores.", no_args_is_help=True)
 
 
 def _connect(context: typer.Context, server: str | None) -> "tailrace.Client":
@@ -62,7 +63,8 @@ def show(
         info = client.session(session_id).info()
     details = {**vars(info), "scene": f"{info.scene.name} ({info.scene.revision})"}
     details["players"] = ", ".join(map(str, info.players))
-    _report(info, as_json, None, [(key, value) for key, value in details.items() if value != ""])
+    rows = [(key, value) for key, value in details.items() if value not in ("", None, {})]
+    _report(info, as_json, None, rows)
 
 
 @sessions.command()
@@ -133,6 +135,20 @@ def delete(
     with _connect(context, server) as client:
         for name in names:
             client.delete_scene(name)
+
+
+@users.command("export")
+def export_user(user: str, server: Server = _SERVER) -> None:
+    """Print all that is kept for a user, as JSON."""
+    with tailrace.connect(server, retry_s=5) as client:
+        print(json.dumps(client.export_user(user), indent=2))
+
+
+@users.command("erase")
+def erase_user(user: str, server: Server = _SERVER) -> None:
+    """Remove a user's saved data and scores, in every scene."""
+    with tailrace.connect(server, retry_s=5) as client:
+        client.erase_user(user)
 
 
 def _report_scenes(found: "list[tailrace.Scene]", as_json: bool) -> None:

@@ -162,16 +162,24 @@ def gateway(
     shared: RoleOptions,
     listen: Listen = "127.0.0.1:7451",
     allow_origin: AllowOrigin = None,
+    trust_proxy: Annotated[
+        str,
+        setting(
+            "TRUST_PROXY",
+            "Believe X-Forwarded-For from these addresses or networks, with commas between.",
+            "LIST",
+        ),
+    ] = "",
     builds: Annotated[Path | None, Option(hidden=True)] = None,
 ) -> None:
     """Serve browsers. Its advertised address is the URL that people open."""
     role = shared.role("gateway", listen)
     from tailrace_cli.gateway_role import serve_gateway_role
-    from tailrace_gateway.origins import read_origins
+    from tailrace_gateway.origins import read_origins, read_proxies
     from tailrace_runtime.serving.role import run_until_signalled
 
-    origins = read_origins(allow_origin or ())
-    run_until_signalled(lambda stop: serve_gateway_role(role, stop, builds, origins))
+    origins, proxies = read_origins(allow_origin or ()), read_proxies(trust_proxy)
+    run_until_signalled(lambda stop: serve_gateway_role(role, stop, builds, origins, proxies))
 
 
 def memory_redis(listen: Annotated[str, Option()] = "127.0.0.1:0") -> None:

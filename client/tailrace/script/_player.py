@@ -21,7 +21,13 @@ class Player(Handle, Protocol):
 
     @property
     def name(self) -> str:
-        """The name that the player gave, or else one such as "Player 2". Two may have the same."""
+        """The name that the player gave, or else one such as "Player 2". Two may have the same.
+
+        Setting it renames them in this session. It is cut to 32 characters.
+        """
+
+    @name.setter
+    def name(self, name: str) -> None: ...
 
     @property
     def user(self) -> str | None:

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17tailrace/v1/scene.proto\x12\x0btailrace.v1\"^\n\x05Scene\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\t\x12\x0f\n\x07tick_hz\x18\x03 \x01(\r\x12\x0f\n\x07players\x18\x04 \x01(\r\x12\x13\n\x0b\x64\x65scription\x18\x05 \x01(\t\"T\n\x0fPutSceneRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x04json\x18\x02 \x01(\tH\x00\x12\x19\n\x0f\x62undle_asset_id\x18\x03 \x01(\tH\x00\x42\x08\n\x06source\"5\n\x10PutSceneResponse\x12!\n\x05scene\x18\x01 \x01(\x0b\x32\x12.tailrace.v1.Scene\" \n\x0fGetSceneRequest\x12\r\n\x05scene\x18\x01 \x01(\t\"5\n\x10GetSceneResponse\x12!\n\x05scene\x18\x01 \x01(\x0b\x32\x12.tailrace.v1.Scene\":\n\x11ListScenesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"Q\n\x12ListScenesResponse\x12\"\n\x06scenes\x18\x01 \x03(\x0b\x32\x12.tailrace.v1.Scene\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\"\n\x12\x44\x65leteSceneRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x15\n\x13\x44\x65leteSceneResponse\" \n\x0fPutAssetRequest\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\"$\n\x10PutAssetResponse\x12\x10\n\x08\x61sset_id\x18\x01 \x01(\t\"#\n\x0fGetAssetRequest\x12\x10\n\x08\x61sset_id\x18\x01 \x01(\t\"!\n\x10GetAssetResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\x32\xd7\x03\n\x0cSceneService\x12G\n\x08PutScene\x12\x1c.tailrace.v1.PutSceneRequest\x1a\x1d.tailrace.v1.PutSceneResponse\x12G\n\x08GetScene\x12\x1c.tailrace.v1.GetSceneRequest\x1a\x1d.tailrace.v1.GetSceneResponse\x12M\n\nListScenes\x12\x1e.tailrace.v1.ListScenesRequest\x1a\x1f.tailrace.v1.ListScenesResponse\x12P\n\x0b\x44\x65leteScene\x12\x1f.tailrace.v1.DeleteSceneRequest\x1a .tailrace.v1.DeleteSceneResponse\x12I\n\x08PutAsset\x12\x1c.tailrace.v1.PutAssetRequest\x1a\x1d.tailrace.v1.PutAssetResponse(\x01\x12I\n\x08GetAsset\x12\x1c.tailrace.v1.GetAssetRequest\x1a\x1d.tailrace.v1.GetAssetResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17tailrace/v1/scene.proto\x12\x0btailrace.v1\"w\n\x05Scene\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\t\x12\x0f\n\x07tick_hz\x18\x03 \x01(\r\x12\x0f\n\x07players\x18\x04 \x01(\r\x12\x13\n\x0b\x64\x65scription\x18\x05 \x01(\t\x12\x17\n\x0fhas_controllers\x18\x06 \x01(\x08\"T\n\x0fPutSceneRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x04json\x18\x02 \x01(\tH\x00\x12\x19\n\x0f\x62undle_asset_id\x18\x03 \x01(\tH\x00\x42\x08\n\x06source\"5\n\x10PutSceneResponse\x12!\n\x05scene\x18\x01 \x01(\x0b\x32\x12.tailrace.v1.Scene\" \n\x0fGetSceneRequest\x12\r\n\x05scene\x18\x01 \x01(\t\"5\n\x10GetSceneResponse\x12!\n\x05scene\x18\x01 \x01(\x0b\x32\x12.tailrace.v1.Scene\":\n\x11ListScenesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"Q\n\x12ListScenesResponse\x12\"\n\x06scenes\x18\x01 \x03(\x0b\x32\x12.tailrace.v1.Scene\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\"\n\x12\x44\x65leteSceneRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x15\n\x13\x44\x65leteSceneResponse\" \n\x0fPutAssetRequest\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\"$\n\x10PutAssetResponse\x12\x10\n\x08\x61sset_id\x18\x01 \x01(\t\"#\n\x0fGetAssetRequest\x12\x10\n\x08\x61sset_id\x18\x01 \x01(\t\"!\n\x10GetAssetResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\x32\xd7\x03\n\x0cSceneService\x12G\n\x08PutScene\x12\x1c.tailrace.v1.PutSceneRequest\x1a\x1d.tailrace.v1.PutSceneResponse\x12G\n\x08GetScene\x12\x1c.tailrace.v1.GetSceneRequest\x1a\x1d.tailrace.v1.GetSceneResponse\x12M\n\nListScenes\x12\x1e.tailrace.v1.ListScenesRequest\x1a\x1f.tailrace.v1.ListScenesResponse\x12P\n\x0b\x44\x65leteScene\x12\x1f.tailrace.v1.DeleteSceneRequest\x1a .tailrace.v1.DeleteSceneResponse\x12I\n\x08PutAsset\x12\x1c.tailrace.v1.PutAssetRequest\x1a\x1d.tailrace.v1.PutAssetResponse(\x01\x12I\n\x08GetAsset\x12\x1c.tailrace.v1.GetAssetRequest\x1a\x1d.tailrace.v1.GetAssetResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,31 +32,31 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'tailrace.v1.scene_pb2', _gl
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_SCENE']._serialized_start=40
-  _globals['_SCENE']._serialized_end=134
-  _globals['_PUTSCENEREQUEST']._serialized_start=136
-  _globals['_PUTSCENEREQUEST']._serialized_end=220
-  _globals['_PUTSCENERESPONSE']._serialized_start=222
-  _globals['_PUTSCENERESPONSE']._serialized_end=275
-  _globals['_GETSCENEREQUEST']._serialized_start=277
-  _globals['_GETSCENEREQUEST']._serialized_end=309
-  _globals['_GETSCENERESPONSE']._serialized_start=311
-  _globals['_GETSCENERESPONSE']._serialized_end=364
-  _globals['_LISTSCENESREQUEST']._serialized_start=366
-  _globals['_LISTSCENESREQUEST']._serialized_end=424
-  _globals['_LISTSCENESRESPONSE']._serialized_start=426
-  _globals['_LISTSCENESRESPONSE']._serialized_end=507
-  _globals['_DELETESCENEREQUEST']._serialized_start=509
-  _globals['_DELETESCENEREQUEST']._serialized_end=543
-  _globals['_DELETESCENERESPONSE']._serialized_start=545
-  _globals['_DELETESCENERESPONSE']._serialized_end=566
-  _globals['_PUTASSETREQUEST']._serialized_start=568
-  _globals['_PUTASSETREQUEST']._serialized_end=600
-  _globals['_PUTASSETRESPONSE']._serialized_start=602
-  _globals['_PUTASSETRESPONSE']._serialized_end=638
-  _globals['_GETASSETREQUEST']._serialized_start=640
-  _globals['_GETASSETREQUEST']._serialized_end=675
-  _globals['_GETASSETRESPONSE']._serialized_start=677
-  _globals['_GETASSETRESPONSE']._serialized_end=710
-  _globals['_SCENESERVICE']._serialized_start=713
-  _globals['_SCENESERVICE']._serialized_end=1184
+  _globals['_SCENE']._serialized_end=159
+  _globals['_PUTSCENEREQUEST']._serialized_start=161
+  _globals['_PUTSCENEREQUEST']._serialized_end=245
+  _globals['_PUTSCENERESPONSE']._serialized_start=247
+  _globals['_PUTSCENERESPONSE']._serialized_end=300
+  _globals['_GETSCENEREQUEST']._serialized_start=302
+  _globals['_GETSCENEREQUEST']._serialized_end=334
+  _globals['_GETSCENERESPONSE']._serialized_start=336
+  _globals['_GETSCENERESPONSE']._serialized_end=389
+  _globals['_LISTSCENESREQUEST']._serialized_start=391
+  _globals['_LISTSCENESREQUEST']._serialized_end=449
+  _globals['_LISTSCENESRESPONSE']._serialized_start=451
+  _globals['_LISTSCENESRESPONSE']._serialized_end=532
+  _globals['_DELETESCENEREQUEST']._serialized_start=534
+  _globals['_DELETESCENEREQUEST']._serialized_end=568
+  _globals['_DELETESCENERESPONSE']._serialized_start=570
+  _globals['_DELETESCENERESPONSE']._serialized_end=591
+  _globals['_PUTASSETREQUEST']._serialized_start=593
+  _globals['_PUTASSETREQUEST']._serialized_end=625
+  _globals['_PUTASSETRESPONSE']._serialized_start=627
+  _globals['_PUTASSETRESPONSE']._serialized_end=663
+  _globals['_GETASSETREQUEST']._serialized_start=665
+  _globals['_GETASSETREQUEST']._serialized_end=700
+  _globals['_GETASSETRESPONSE']._serialized_start=702
+  _globals['_GETASSETRESPONSE']._serialized_end=735
+  _globals['_SCENESERVICE']._serialized_start=738
+  _globals['_SCENESERVICE']._serialized_end=1209
 # @@protoc_insertion_point(module_scope)

@@ -27,6 +27,7 @@ class Scene(_message.Message):
     TICK_HZ_FIELD_NUMBER: _builtins.int
     PLAYERS_FIELD_NUMBER: _builtins.int
     DESCRIPTION_FIELD_NUMBER: _builtins.int
+    HAS_CONTROLLERS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     revision: _builtins.str
     """The SHA-256 of the resolved JSON document, in hexadecimal."""
@@ -35,6 +36,8 @@ class Scene(_message.Message):
     """The number of seats."""
     description: _builtins.str
     """What the scene says that it is."""
+    has_controllers: _builtins.bool
+    """It has screens for phones that are used as controllers."""
     def __init__(
         self,
         *,
@@ -43,10 +46,11 @@ class Scene(_message.Message):
         tick_hz: _builtins.int = ...,
         players: _builtins.int = ...,
         description: _builtins.str = ...,
+        has_controllers: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "name", b"name", "players", b"players", "revision", b"revision", "tick_hz", b"tick_hz"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "has_controllers", b"has_controllers", "name", b"name", "players", b"players", "revision", b"revision", "tick_hz", b"tick_hz"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -40,7 +40,8 @@ class SaveWrites:
     def indexing(self) -> list[Command]:
         """These come first, so that no score is stored which erasing its user would miss."""
         return [
-            ("SADD", _index(user), self._scene + _BOARD + board) for user, board in self._posters
+            operation("index_score", tag_of(user), self._scene + _BOARD + board)
+            for user, board in self._posters
         ]
 
     def commands(self) -> list[Command]:

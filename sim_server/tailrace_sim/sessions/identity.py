@@ -1,20 +1,17 @@
 """Who a joining player is: from their ticket, their hello, or a key that their browser keeps."""
 
 import hashlib
-import re
 import unicodedata
 
 from tailrace.contract.errors import InvalidArgument, PermissionDenied
 from tailrace.contract.tokens import Grant
 from tailrace.v1 import session_pb2
 from tailrace_engine.features.saves.leaderboards import GUEST
-from tailrace_scene.core.normal_names import normal
-from tailrace_scene.features.saves.limits import PLAYER_NAME_LENGTH_MAX, USER_LENGTH_MAX
+from tailrace_scene.features.saves.limits import USER_LENGTH_MAX
+from tailrace_scene.features.saves.names import player_name
 
 _BROWSER = "browser:"
 _KEY_LENGTH_MIN, _KEY_LENGTH_MAX = 22, 256  # 128 bits in base 64
-# Controls, and the marks that would turn round the text that follows a name.
-_UNSHOWN = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u200b\ufeff]")
 
 
 def identity_of(grant: Grant, hello: session_pb2.Hello) -> tuple[str, str]:
@@ -32,12 +29,10 @@ def identity_of(grant: Grant, hello: session_pb2.Hello) -> tuple[str, str]:
 
 
 def checked_name(text: str) -> str:
-    """A name as people type it: with no controls, and single spaces."""
-    words = (_UNSHOWN.sub("", word) for word in text[:4096].split())
-    name = normal(" ".join(filter(None, words)))
-    if len(name) > PLAYER_NAME_LENGTH_MAX:
-        raise InvalidArgument(f"a player's name has at most {PLAYER_NAME_LENGTH_MAX} characters")
-    return name
+    try:
+        return player_name(text)
+    except ValueError as error:
+        raise InvalidArgument(str(error)) from None
 
 
 def checked_user(user: str) -> str:

@@ -51,6 +51,9 @@ class Profiles(System):
         self._seated.pop(seat, None)
         self._data.pop(seat, None)
 
+    def rename(self, seat: int, name: str) -> None:
+        self._seated[seat] = name, self._seated.get(seat, _NOBODY)[1]
+
     def name_of(self, seat: int) -> str:
         return self._seated.get(seat, _NOBODY)[0] or default_name(seat)
 

@@ -31,7 +31,7 @@ export function sessionOf(element) {
 export class PlayerElement extends HTMLElement {
   static observedAttributes = [...SETTINGS, "debug", "token", "muted"];
 
-  #shell = new Shell(this);
+  #shell = new Shell(this, () => this.#takeSeat());
   #tracking = new Tracking(this);
   /** @type {State} */
   #state = { name: "connecting", cause: "" };
@@ -145,18 +145,32 @@ export class PlayerElement extends HTMLElement {
     this.#start(this.#run.stop.signal);
   }
 
-  /** @param {AbortSignal} signal */
-  async #start(signal) {
+  /** A spectator joins the same session anew, as a player. */
+  #takeSeat() {
+    const [session, attributes] = [this.sessionId, this.#run?.attributes];
+    if (!session || !attributes) return;
+    this.#stop("leaving");
+    this.#run = { attributes, stop: new AbortController() };
+    this.#start(this.#run.stop.signal, { session, player: 0, spectate: false });
+    this.focus({ preventScroll: true });
+  }
+
+  /**
+   * @param {AbortSignal} signal
+   * @param {Partial<Settings>} instead Of what the attributes say.
+   */
+  async #start(signal, instead = {}) {
     window.addEventListener("pagehide", () => this.#unload(), { signal });
     this.#show({ name: "connecting", cause: "" });
     try {
-      const [settings, request] = [readSettings(this), randomId()];
+      const [settings, request] = [{ ...readSettings(this), ...instead }, randomId()];
       const { session, seat } = await untilAnswered(
         () => findSeat(settings, request),
         (error) => this.#show({ name: "lost", cause: error.message }),
         signal,
       );
       if (signal.aborted) return;
+      Object.assign(seat, settings.identity);
       const { stage, canvas } = this.#shell;
       const { gateway, codec, pixels, minPixelRatio } = settings;
       const player = new Player({ stage, canvas, elements: () => this.#tracking.elements() }, seat, {
@@ -220,9 +234,18 @@ export class PlayerElement extends HTMLElement {
   }
 
   /** @param {State} state */
+  #watching({ name }) {
+    const { player, settings } = playing.get(this) ?? {};
+    if (!player?.session || player.seat !== 0 || !["playing", "paused"].includes(name)) return null;
+    const { locked: isLocked, freeSeats } = player.session;
+    return { byChoice: Boolean(settings?.spectate), mayPlay: player.mayPlay, isLocked, freeSeats };
+  }
+
+  /** @param {State} state */
   #show(state) {
     this.#state = state;
     this.#shell.show(state);
+    this.#shell.spectating.show(this.#watching(state));
     const summary = JSON.stringify([state, this.sessionId, this.seat, playerOf(this)?.codec]);
     if (summary === this.#announced) return;
     this.#announced = summary;

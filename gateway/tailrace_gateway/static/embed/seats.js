@@ -3,7 +3,7 @@
 /** @import { Seat } from "../stream/link.js" */
 /** @import { Session } from "../stream/messages.d.ts" */
 /** @import { Settings } from "./settings.js" */
-import { CallError, enterScene, getSession } from "../stream/calls.js";
+import { CallError, enterScene, getSession, joinOrCreate } from "../stream/calls.js";
 
 const STORAGE_KEY = "tailrace.seats";
 const KEPT_MAX = 32;
@@ -27,18 +27,22 @@ export function keepSeat(seat) {
  * @returns {Promise<{session: Session, seat: Seat}>}
  */
 export async function findSeat(settings, request) {
-  const { gateway, scene, live, player, spectate } = settings;
+  const { gateway, scene, live, player, spectate, params } = settings;
   const wasHere = (/** @type {Kept} */ seat) =>
     seat.scene === scene && seat.live === live && (!player || seat.player === player);
   const earlier = (live && isReloaded() && stored().reverse().find(wasHere)?.sessionId) || "";
   if (!settings.session && !live && !spectate && isReloaded()) {
     const kept = claim(wasHere);
     const session = kept && (await getSession(gateway, kept.sessionId).catch(unlessClosed));
-    if (kept && session && session.status !== "STATUS_FAILED") return resumed(session, kept);
+    if (kept && session && !isOver(session)) return resumed(session, kept);
+  }
+  if (settings.match && !settings.session) {
+    const { session, player } = await joinOrCreate(gateway, { scene, params, request });
+    return { session, seat: { sessionId: session.id, player, spectate: false } };
   }
   const session = await (settings.session
     ? getSession(gateway, settings.session)
-    : enterScene(gateway, live ? "live" : "play", scene, request, earlier));
+    : enterScene(gateway, live ? "live" : "play", { scene, params, request }, earlier));
   const fits = (/** @type {Kept} */ seat) =>
     seat.sessionId === session.id && (spectate ? !seat.player : !player || seat.player === player);
   const kept = claim(fits);
@@ -52,6 +56,11 @@ export async function findSeat(settings, request) {
  */
 function resumed(session, { sessionId, player, viewerId }) {
   return { session, seat: { sessionId, player, viewerId, spectate: false } };
+}
+
+/** @param {Session} session */
+function isOver({ status }) {
+  return status === "STATUS_FAILED" || status === "STATUS_FINISHED";
 }
 
 /** @param {unknown} error */

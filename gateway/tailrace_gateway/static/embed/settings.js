@@ -2,6 +2,7 @@
 
 import { HOME } from "../stream/calls.js";
 import { bestCodec } from "../stream/decoders.js";
+import { keptName, userKey } from "./identity.js";
 
 const PIXELS_MIN = 1000;
 const PIXEL_RATIO_MAX = 16;
@@ -9,6 +10,7 @@ const PIXEL_RATIO_MAX = 16;
 /** A change to any of these starts the player afresh. */
 export const SETTINGS =
   "scene live session gateway player spectate codec pixels min-pixel-ratio".split(" ");
+SETTINGS.push("match", "params", "name", "user");
 
 /** @typedef {ReturnType<typeof readSettings>} Settings */
 
@@ -23,12 +25,20 @@ export function readSettings(element) {
   }
   const [scene, session] = ["scene", "session"].map((name) => element.getAttribute(name) ?? "");
   if (!scene && !session) throw new Error("The player needs a scene or a session attribute.");
+  const url = gatewayOf(element.getAttribute("gateway"));
   return {
     scene,
     session,
     live: element.hasAttribute("live"),
+    match: element.hasAttribute("match"),
+    params: element.getAttribute("params") ?? "",
+    identity: {
+      name: element.getAttribute("name") ?? keptName(),
+      user: element.getAttribute("user") ?? "",
+      userKey: userKey(url),
+    },
     gateway: {
-      url: gatewayOf(element.getAttribute("gateway")),
+      url,
       // Read at each use, so that a page can renew it without leaving the seat.
       get token() {
         return element.getAttribute("token")?.trim() ?? "";

@@ -2,6 +2,7 @@
 
 /** @import { State, StateName } from "../player/state.js" */
 import { SoundControl } from "./sound-control.js";
+import { SPECTATING_STYLE, Spectating } from "./spectating.js";
 import { STYLE } from "./style.js";
 
 /**
@@ -15,6 +16,7 @@ const NOTICES = {
   lost: { form: "chip", title: "Connection lost. Reconnecting" },
   stalled: { form: "chip", title: "Waiting for storage or scripts" },
   waiting: { form: "chip", title: "Waiting for a render worker" },
+  finished: { form: "none", title: "The match is over" },
   failed: { form: "card", title: "This session has failed" },
   closed: {
     form: "card",
@@ -29,10 +31,13 @@ export class Shell {
   #notice;
   #texts;
 
-  /** @param {HTMLElement} host */
-  constructor(host) {
+  /**
+   * @param {HTMLElement} host
+   * @param {() => void} takeSeat
+   */
+  constructor(host, takeSeat) {
     const root = host.attachShadow({ mode: "open" });
-    root.adoptedStyleSheets = [STYLE];
+    root.adoptedStyleSheets = [STYLE, SPECTATING_STYLE];
     this.stage = add(root, "div", { id: "stage" });
     this.canvas = add(this.stage, "canvas", {
       part: "picture",
@@ -52,6 +57,7 @@ export class Shell {
 
     this.sound = new SoundControl(host, add(root, "div", { part: "sound" }));
 
+    this.spectating = new Spectating(add(root, "div", { part: "spectating" }), takeSeat);
     this.#notice = add(root, "section", { id: "notice", part: "notice" });
     const status = add(this.#notice, "div", { role: "status" });
     this.#texts = [

@@ -3,17 +3,25 @@
 /** @import { Scene } from "../stream/messages.d.ts" */
 
 const OPTIONS = ["player", "spectate", "codec", "pixels", "min-pixel-ratio"];
+const IDENTITY = ["name", "user"];
+const PARAM = "param.";
 
 /**
- * Reads /play/SCENE, /live/SCENE or /session/ID. Its options are the player element's attributes.
+ * Reads /play/SCENE, /live/SCENE, /match/SCENE or /session/ID. Its options are the player
+ * element's attributes.
  * @param {Location} location
  */
 export function readAddress({ pathname, search }) {
   const [, way, name] = pathname.split("/");
+  const given = [...new URLSearchParams(search)];
+  const params = given.flatMap(([key, value]) =>
+    key.startsWith(PARAM) ? [[key.slice(PARAM.length), value]] : [],
+  );
   return {
-    way: /** @type {"play" | "live" | "session"} */ (way),
+    way: /** @type {"play" | "live" | "match" | "session"} */ (way),
     name: decodeURIComponent(name),
-    options: [...new URLSearchParams(search)].filter(([key]) => OPTIONS.includes(key)),
+    options: given.filter(([key]) => OPTIONS.includes(key) || IDENTITY.includes(key)),
+    params: params.length ? JSON.stringify(Object.fromEntries(params)) : "",
   };
 }
 

@@ -13,6 +13,7 @@ const STATUS_WORDS = {
   STATUS_PAUSED: "Paused",
   STATUS_STALLED: "Stalled",
   STATUS_FAILED: "Failed",
+  STATUS_FINISHED: "Finished",
 };
 
 /**
@@ -63,6 +64,7 @@ export class CardList {
 export function fillScene(card, scene) {
   find("a", HTMLAnchorElement, card).href = playPath(scene);
   setText(".name", scene.name, card);
+  setText(".description", scene.description, card);
   setText(".facts", `${count(scene.players, "seat")} · ${scene.tickHz} Hz`, card);
   card.style.setProperty("--hue", String(hueOf(scene.name)));
   loadThumbnail(find("img", HTMLImageElement, card), scene.preview);

@@ -12,7 +12,7 @@ import { attachOverlay } from "./overlay.js";
 import { followProgress } from "./progress.js";
 import { attachToolbar, invite } from "./toolbar.js";
 
-const { way, name, options } = readAddress(location);
+const { way, name, options, params } = readAddress(location);
 const element = new PlayerElement();
 
 /** Keeps the page's address, title and dataset in step with the player. */
@@ -27,7 +27,8 @@ function reflect() {
   dataset.session = session.id;
   document.title = `${session.scene.name} · Tailrace`;
   const restart = find("#restart", HTMLAnchorElement);
-  restart.href = (way === "live" ? location.pathname : playPath(session.scene)) + location.search;
+  const staysPut = way === "live" || way === "match";
+  restart.href = (staysPut ? location.pathname : playPath(session.scene)) + location.search;
   restart.hidden = Boolean(TICKET);
   if (way === "play") {
     history.replaceState(null, "", sessionPath(session.id) + location.search);
@@ -78,6 +79,8 @@ function followSaves(build) {
 
 element.setAttribute(way === "session" ? "session" : "scene", name);
 element.toggleAttribute("live", way === "live");
+element.toggleAttribute("match", way === "match");
+if (params) element.setAttribute("params", params);
 if (GATEWAY.token) element.setAttribute("token", GATEWAY.token);
 window.addEventListener("hashchange", () => element.setAttribute("token", GATEWAY.token));
 for (const [key, value] of options) element.setAttribute(key, value);

@@ -107,6 +107,10 @@ export class Player extends EventTarget {
     return this.#link.player;
   }
 
+  get mayPlay() {
+    return this.#link.mayPlay;
+  }
+
   get viewerId() {
     return this.#link.viewerId;
   }

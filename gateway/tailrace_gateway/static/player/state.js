@@ -3,7 +3,7 @@
 
 /**
  * @typedef {"connecting" | "playing" | "paused" | "lost" | "stalled" | "waiting"
- *   | "failed" | "closed" | "refused"} StateName
+ *   | "finished" | "failed" | "closed" | "refused"} StateName
  * @typedef {{name: StateName, cause: string}} State `cause` is the server's own words, if any.
  */
 
@@ -20,6 +20,7 @@ export function stateOf({ phase, failure, session }, frames) {
   if (session?.status === "STATUS_STALLED") return { name: "stalled", cause: session.cause };
   if (phase === "open" && frames.noWorker) return { name: "waiting", cause: "" };
   if (phase !== "open" || !frames.started) return { name: "connecting", cause: "" };
+  if (session?.status === "STATUS_FINISHED") return { name: "finished", cause: "" };
   return { name: session?.status === "STATUS_PAUSED" ? "paused" : "playing", cause: "" };
 }
 

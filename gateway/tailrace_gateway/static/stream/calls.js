@@ -29,16 +29,32 @@ export class CallError extends Error {
 }
 
 /**
+ * @typedef {object} Entrance
+ * @property {string} scene
+ * @property {string} params JSON, or empty.
+ * @property {string} request The same for each attempt at one call.
+ */
+
+/**
  * @param {Gateway} gateway
  * @param {"play" | "live"} way "play" starts a session, and "live" does only if there is none.
- * @param {string} scene
- * @param {string} request The same for each attempt at one call.
+ * @param {Entrance} entrance
  * @param {string} earlier For "live", the ID of a session to prefer, or empty.
  * @returns {Promise<Session>}
  */
-export async function enterScene(gateway, way, scene, request, earlier) {
-  const query = new URLSearchParams({ scene, request, in: earlier });
+export async function enterScene(gateway, way, entrance, earlier) {
+  const query = new URLSearchParams({ ...entrance, in: earlier });
   return (await callGateway(gateway, "POST", `api/${way}?${query}`)).json();
+}
+
+/**
+ * @param {Gateway} gateway
+ * @param {Entrance} entrance
+ * @returns {Promise<{session: Session, player: number}>} With the seat that is kept in it.
+ */
+export async function joinOrCreate(gateway, entrance) {
+  const query = new URLSearchParams({ ...entrance });
+  return (await callGateway(gateway, "POST", `api/match?${query}`)).json();
 }
 
 /**

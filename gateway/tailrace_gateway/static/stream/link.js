@@ -14,6 +14,9 @@ import { ENCODINGS, randomId } from "./wire.js";
  * @property {number} player 0 is any free seat.
  * @property {boolean} spectate
  * @property {string} [viewerId] Of a viewer to resume, who had that seat.
+ * @property {string} [name]
+ * @property {string} [user]
+ * @property {string} [userKey]
  *
  * @typedef {{gateway: Gateway, codec: Codec, debug: boolean, pixels?: number,
  *   minPixelRatio?: number}} Stream
@@ -36,6 +39,8 @@ export class Link {
   session = null;
   /** @type {number | null} The seat, or 0 for a spectator. Null until the first welcome. */
   player = null;
+  /** Whether the token would let a spectator take a seat. */
+  mayPlay = false;
 
   #seat;
   #stream;
@@ -201,6 +206,7 @@ export class Link {
     this.#outbox = outbox;
     this.#lastEvent = welcome.lastEvent;
     this.player = welcome.player;
+    this.mayPlay = welcome.mayPlay;
     this.#seat = { ...this.#seat, player: welcome.player, spectate: welcome.player === 0 };
 
     outbox.acknowledge(sequence);

@@ -284,6 +284,7 @@ export interface Scene {
   tickHz: number;
   players: number;
   description: string;
+  hasControllers: boolean;
 }
 
 export interface ScreenRect {

@@ -6,6 +6,7 @@ local STORED_TICK_S = 7 * 86400
 -- A restored session runs some ticks again, and so sends their writes again. This returns the last
 -- tick whose writes are here already, and notes that those up to `tick` now are.
 local function advance(tag, session, tick)
+  even_when_full() -- or a session with writes waiting could not be closed, to make room
   local mark = key('stored', tag, session)
   local before = tonumber(redis.call('GET', mark) or -1)
   redis.call('SET', mark, math.max(before, tonumber(tick)), 'EX', STORED_TICK_S)
@@ -26,6 +27,12 @@ function operations.write_saved(tag, scene, session, tick)
     end
   end
   return 1
+end
+
+-- A user's index says where to look, to export or erase them.
+function operations.index_score(tag, place)
+  even_when_full()
+  return redis.call('SADD', key('user', tag), place)
 end
 
 -- Fours of tick, user, name and score follow.

@@ -22,7 +22,15 @@ from tailrace_scene.core.values import Finite, Part, is_number
 PARAM_TEXT_LENGTH_MAX = 1024
 
 ParamValue = bool | int | float | str
-_Value = StrictBool | StrictInt | Finite | StrictStr
+
+
+def _single(value: object) -> object:
+    if not isinstance(value, ParamValue):
+        raise ValueError("must be true or false, a number or text")
+    return value
+
+
+_Value = Annotated[StrictBool | StrictInt | Finite | StrictStr, BeforeValidator(_single)]
 
 _NUMERAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?", re.ASCII)
 

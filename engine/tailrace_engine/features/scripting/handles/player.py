@@ -11,6 +11,8 @@ from tailrace_engine.features.scripting.handles.camera import CameraHandle
 from tailrace_engine.features.scripting.handles.hud import HudHandle
 from tailrace_scene.core.problems import unknown
 from tailrace_scene.core.view import GAMEPAD_STICKS, Layout, Point, Viewport
+from tailrace_scene.features.saves.limits import PLAYER_NAME_LENGTH_MAX
+from tailrace_scene.features.saves.names import player_name
 from tailrace_scene.features.ui.elements import Stick
 
 
@@ -35,6 +37,11 @@ class PlayerHandle:
     @property
     def name(self) -> str:
         return self._players.profiles.name_of(self.number)
+
+    @name.setter
+    def name(self, name: str) -> None:
+        typed = check_name("a player's name", name)[:PLAYER_NAME_LENGTH_MAX]  # a player may type it
+        self._players.profiles.rename(self.number, player_name(typed))
 
     @property
     def user(self) -> str | None:
