@@ -253,24 +253,28 @@ class HudPart(_message.Message):
     BOX_FIELD_NUMBER: _builtins.int
     IMAGE_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
+    MODULES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def box(self) -> Global___HudBox: ...
     @_builtins.property
     def image(self) -> Global___HudImage: ...
     @_builtins.property
     def text(self) -> Global___HudText: ...
+    @_builtins.property
+    def modules(self) -> Global___HudModules: ...
     def __init__(
         self,
         *,
         box: Global___HudBox | None = ...,
         image: Global___HudImage | None = ...,
         text: Global___HudText | None = ...,
+        modules: Global___HudModules | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["box", b"box", "image", b"image", "kind", b"kind", "text", b"text"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["box", b"box", "image", b"image", "kind", b"kind", "modules", b"modules", "text", b"text"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["box", b"box", "image", b"image", "kind", b"kind", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["box", b"box", "image", b"image", "kind", b"kind", "modules", b"modules", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["box", "image", "text"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["box", "image", "text", "modules"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -364,6 +368,37 @@ class HudImage(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___HudImage: _TypeAlias = HudImage  # noqa: Y015
+
+@_typing.final
+class HudModules(_message.Message):
+    """A square grid of cells, as in a QR code. Draw them with hard edges."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RECT_FIELD_NUMBER: _builtins.int
+    ROWS_FIELD_NUMBER: _builtins.int
+    COLOR_FIELD_NUMBER: _builtins.int
+    color: _builtins.str
+    @_builtins.property
+    def rect(self) -> _view_pb2.ScreenRect: ...
+    @_builtins.property
+    def rows(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """From the top. A "1" is a cell in the colour, and a "0" is a clear one."""
+
+    def __init__(
+        self,
+        *,
+        rect: _view_pb2.ScreenRect | None = ...,
+        rows: _abc.Iterable[_builtins.str] | None = ...,
+        color: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["rect", b"rect"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["color", b"color", "rect", b"rect", "rows", b"rows"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HudModules: _TypeAlias = HudModules  # noqa: Y015
 
 @_typing.final
 class HudText(_message.Message):

@@ -13,7 +13,14 @@ from tailrace_scene.checks.expressions import checked
 from tailrace_scene.core.normal_names import normal
 from tailrace_scene.core.problems import unknown
 from tailrace_scene.core.values import Color, Number, Part, Share
-from tailrace_scene.features.ui.elements import Element, Gauge, Worded, check_text
+from tailrace_scene.features.ui.elements import (
+    Element,
+    Gauge,
+    Qr,
+    Worded,
+    check_qr_text,
+    check_text,
+)
 from tailrace_scene.features.ui.layout.changes import Change, Changes
 from tailrace_scene.model.scene import Scene
 from tailrace_scene.preview_spec import PreviewSpec, read_keys
@@ -125,7 +132,9 @@ def _split_overrides(
 
 
 def _change(elements: list[Element], keys: _ElementKeys, where: str) -> Change:
-    for key, value, kind in ("text", keys.text, Worded), ("value", keys.value, Gauge):
+    if keys.text is not None and any(isinstance(element, Qr) for element in elements):
+        check_qr_text(keys.text)
+    for key, value, kind in ("text", keys.text, Worded | Qr), ("value", keys.value, Gauge):
         if value is not None and not any(isinstance(element, kind) for element in elements):
             raise ValueError(f"{where}: is of the kind {elements[0].kind}, which has no {key}")
     return Change(**keys.model_dump())

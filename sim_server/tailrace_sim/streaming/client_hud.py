@@ -21,7 +21,7 @@ from tailrace_scene.features.ui.layout.coverage import is_inside
 from tailrace_scene.features.ui.layout.placed import Placed
 from tailrace_scene.features.ui.layout.resolved_view import ResolvedView
 from tailrace_scene.features.ui.paint.division import parts_in_frame
-from tailrace_scene.features.ui.paint.parts import Box, Held, Paint, Picture, Sides, Words
+from tailrace_scene.features.ui.paint.parts import Box, Held, Modules, Paint, Picture, Sides, Words
 
 _MESSAGE_BYTES_MAX = 2 * limits.MIB  # so that it fits in one response with a chunk of a frame
 _MEMORY_PER_BYTE = 4  # a message in memory, beside its size on the wire
@@ -154,7 +154,7 @@ def _element(element: Placed, paint: Paint, covered: bool, in_frame: int) -> hud
     return message
 
 
-def _part(part: Box | Picture | Words, opacity: float) -> hud_pb2.HudPart:
+def _part(part: Box | Picture | Modules | Words, opacity: float) -> hud_pb2.HudPart:
     if isinstance(part, Box):
         box = hud_pb2.HudBox(
             rect=_rect(part.rect),
@@ -177,6 +177,10 @@ def _part(part: Box | Picture | Words, opacity: float) -> hud_pb2.HudPart:
             opacity=opacity,
         )
         return hud_pb2.HudPart(image=image)
+    if isinstance(part, Modules):
+        color = _color(part.color, opacity)
+        modules = hud_pb2.HudModules(rect=_rect(part.rect), rows=part.rows, color=color)
+        return hud_pb2.HudPart(modules=modules)
     typeset = part.typeset
     text = hud_pb2.HudText(
         color=_color(part.color, opacity), font_size=typeset.font_size, rtl=typeset.rtl

@@ -6,6 +6,7 @@ import { showPart } from "./parts.js";
 
 const ROLES = new Map([
   ["progress", "progressbar"],
+  ["qr", "img"],
   ["slider", "slider"],
   ["stick", "application"],
 ]);

@@ -1,10 +1,11 @@
 /** @import { Files } from "./files.js" */
 /** @import { HudBox, HudImage, HudPart, HudRun, HudText } from "../stream/messages.d.ts" */
-/** @import { ScreenRect } from "../stream/messages.d.ts" */
+/** @import { HudModules, ScreenRect } from "../stream/messages.d.ts" */
 import { drawImage } from "./slices.js";
 
 const BASELINE_EMS = 2; // from the top of a run; see the sheet
 const MEASURING_SIZE_PX = 100;
+const SVG = "http://www.w3.org/2000/svg";
 
 /** @type {WeakMap<HTMLElement, {canvas: HTMLCanvasElement, drawn: string}>} */
 const pictures = new WeakMap();
@@ -18,8 +19,8 @@ let ruler = null;
  * @param {number} scale CSS pixels to a unit of the element's own space.
  * @param {Files} files
  */
-export function showPart({ box, image, text }, node, scale, files) {
-  const kind = box ? "box" : image ? "picture" : text ? "words" : "unknown";
+export function showPart({ box, image, text, modules }, node, scale, files) {
+  const kind = box ? "box" : image ? "picture" : text ? "words" : modules ? "modules" : "unknown";
   if (!node?.classList.contains(kind)) {
     node = document.createElement("span");
     node.className = `part ${kind}`;
@@ -27,7 +28,25 @@ export function showPart({ box, image, text }, node, scale, files) {
   if (box) showBox(box, node, scale);
   if (image) showImage(image, node, scale, files);
   if (text) showText(text, node, scale, files);
+  if (modules) showModules(modules, node, scale);
   return node;
+}
+
+/**
+ * @param {HudModules} modules
+ * @param {HTMLElement} node
+ * @param {number} scale
+ */
+function showModules({ rect, rows, color }, node, scale) {
+  place(rect, 0, node, scale);
+  const runs = rows.flatMap((row, y) =>
+    [...row.matchAll(/1+/g)].map(({ index, 0: { length } }) => `M${index} ${y}h${length}v1H${index}z`),
+  );
+  const svg = document.createElementNS(SVG, "svg");
+  svg.setAttribute("viewBox", `0 0 ${rows.length} ${rows.length}`);
+  svg.style.fill = color;
+  svg.appendChild(document.createElementNS(SVG, "path")).setAttribute("d", runs.join(""));
+  node.replaceChildren(svg);
 }
 
 /**

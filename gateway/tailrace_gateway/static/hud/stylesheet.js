@@ -52,6 +52,13 @@ SHEET.replaceSync(`
     border: 0 solid;
   }
 
+  .modules svg {
+    display: block;
+    width: 100%;
+    height: 100%;
+    shape-rendering: crispEdges;
+  }
+
   .words, .unseen, .hit {
     position: absolute;
     inset: 0;

@@ -184,6 +184,12 @@ export interface HudImage {
   opacity: number;
 }
 
+export interface HudModules {
+  rect?: ScreenRect;
+  rows: Array<string>;
+  color: string;
+}
+
 export interface HudOrder {
   keys: Array<string>;
 }
@@ -192,6 +198,7 @@ export interface HudPart {
   box?: HudBox;
   image?: HudImage;
   text?: HudText;
+  modules?: HudModules;
 }
 
 export interface HudRange {

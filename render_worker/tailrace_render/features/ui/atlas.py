@@ -4,9 +4,9 @@ import numpy as np
 
 from tailrace_render.core.gl.objects import Gl, Surface
 from tailrace_render.core.quads.shelves import Shelves
-from tailrace_render.features.text.bitmaps import Bitmap, WordsBitmap
+from tailrace_render.features.text.bitmaps import WordsBitmap
 from tailrace_render.features.ui.plan import Batch
-from tailrace_render.features.ui.quads import SHEET_PLACE, quad_shader
+from tailrace_render.features.ui.quads import SHEET_PLACE, QuadBitmap, quad_shader
 from tailrace_scene.core import limits
 from tailrace_scene.features.text.typesetting.assets import Assets
 
@@ -21,12 +21,12 @@ class _Packing:
     """Where the atlas's bitmaps are. None is ever removed: a full atlas starts afresh."""
 
     def __init__(self) -> None:
-        self.places: dict[Bitmap, tuple[int, int]] = {}
+        self.places: dict[QuadBitmap, tuple[int, int]] = {}
         self.token = object()
         self._shelves = Shelves(_SIDE_PX)
         self._keys_bytes = 0
 
-    def add(self, bitmap: Bitmap) -> tuple[int, int] | None:
+    def add(self, bitmap: QuadBitmap) -> tuple[int, int] | None:
         width, height = bitmap.size
         corner = self._shelves.take(width, height + -height % _SHELF_STEP_PX)
         if corner is None or self._keys_bytes > _KEYS_BYTES_MAX:
@@ -65,7 +65,7 @@ class Painter:
                 batch.rows[index, SHEET_PLACE] = place
         self._draw_rows(batch, start, len(batch.rows), self._atlas)
 
-    def _add(self, packing: _Packing, bitmap: Bitmap) -> tuple[int, int] | None:
+    def _add(self, packing: _Packing, bitmap: QuadBitmap) -> tuple[int, int] | None:
         place = packing.add(bitmap)
         if place is not None:
             pixels = bitmap.pixels(self._assets)
@@ -73,7 +73,7 @@ class Painter:
             self._atlas.texture.write(rgba, (*place, *bitmap.size))
         return place
 
-    def _draw_alone(self, batch: Batch, index: int, bitmap: Bitmap) -> None:
+    def _draw_alone(self, batch: Batch, index: int, bitmap: QuadBitmap) -> None:
         channels = bitmap.channels if isinstance(bitmap, WordsBitmap) else 4
         surface = self._gl.surface(bitmap, bitmap.size, channels, "f1")
         if surface.content is None:

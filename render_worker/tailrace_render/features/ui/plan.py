@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tailrace_render.core.projection import Projection
-from tailrace_render.features.text.bitmaps import Bitmap
-from tailrace_render.features.ui.quads import Quad, Shading, quads_of
+from tailrace_render.features.ui.quads import Quad, QuadBitmap, Shading, quads_of
 from tailrace_runtime.arrays import Array
 from tailrace_scene.core import limits
 from tailrace_scene.core.cache import cached_in, sized_cache
@@ -26,7 +25,7 @@ class Batch:
 
     rows: Array
     shading: Shading
-    bitmaps: Sequence[tuple[int, Bitmap]]
+    bitmaps: Sequence[tuple[int, QuadBitmap]]
     """Each with the index of its row."""
     packed_for: Hashable = None
     """The state of the atlas in which all its rows point at their bitmaps."""

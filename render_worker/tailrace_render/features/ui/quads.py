@@ -10,10 +10,13 @@ from typing import NamedTuple
 from tailrace_render.core.gl.objects import Gl, Shader
 from tailrace_render.core.projection import Area, Projection
 from tailrace_render.features.text.bitmaps import Bitmap, PictureBitmap, WordsBitmap
+from tailrace_render.features.ui.modules import ModulesBitmap
 from tailrace_scene.core import limits
 from tailrace_scene.core.color import Rgba
 from tailrace_scene.core.view import Affine, Point, ScreenRect
-from tailrace_scene.features.ui.paint.parts import CLEAR, Box, Picture, Words
+from tailrace_scene.features.ui.paint.parts import CLEAR, Box, Modules, Picture, Words
+
+QuadBitmap = Bitmap | ModulesBitmap
 
 SHEET_PLACE = slice(28, 30)
 """The columns that say where in its texture a quad's bitmap starts."""
@@ -43,7 +46,7 @@ class Quad(NamedTuple):
     """A bit for each cell that it touches, of a grid over the frame."""
     row: bytes
     """An instance, as float32."""
-    bitmap: Bitmap | None = None
+    bitmap: QuadBitmap | None = None
 
 
 class Shape(NamedTuple):
@@ -125,7 +128,9 @@ def quad_shader(gl: Gl, shading: str) -> Shader:
     return gl.shader(_SOURCE, _LAYOUT, shading)
 
 
-def quads_of(part: Box | Picture | Words, opacity: float, view: Projection) -> Iterator[Quad]:
+def quads_of(
+    part: Box | Picture | Modules | Words, opacity: float, view: Projection
+) -> Iterator[Quad]:
     """`view` is from the element's own space."""
     if isinstance(part, Box):
         return _box(part, opacity, view)
@@ -172,8 +177,9 @@ def _words(words: Words, opacity: float, view: Projection) -> Iterator[Quad]:
         yield Quad(Shading.COPY, _cells(area, view), row, bitmap._replace(in_color=True))
 
 
-def _picture(picture: Picture, opacity: float, view: Projection) -> Iterator[Quad]:
-    if (shape := Shape.of(view, picture.rect, picture.radius)) is None:
+def _picture(picture: Picture | Modules, opacity: float, view: Projection) -> Iterator[Quad]:
+    radius = picture.radius if isinstance(picture, Picture) else 0
+    if (shape := Shape.of(view, picture.rect, radius)) is None:
         return
     (half_x, half_y), (a, b, c, d, _, _) = shape.half, view.to_pixels
     spans = 2 * half_x * math.hypot(a, b), 2 * half_y * math.hypot(c, d)
@@ -182,12 +188,16 @@ def _picture(picture: Picture, opacity: float, view: Projection) -> Iterator[Qua
     squeeze = math.sqrt(pixels_max / max(width * height, pixels_max))
     texels = max(round(width * squeeze), 1), max(round(height * squeeze), 1)
     to_texel = texels[0] / half_x / 2, texels[1] / half_y / 2, texels[0] / 2, texels[1] / 2
-    white = _premultiplied((1, 1, 1, 1), opacity)
+    bitmap: QuadBitmap
+    if isinstance(picture, Picture):
+        bitmap, tint = PictureBitmap(texels, picture), _premultiplied((1, 1, 1, 1), opacity)
+    else:
+        bitmap, tint = ModulesBitmap(texels, picture.rows), _premultiplied(picture.color, opacity)
     core = shape.core() if math.dist(texels, spans) < 0.01 else None
     pieces = [(Shading.PICTURE, area) for area in (shape.rim(core) if core else [shape.area])]
     for shading, area in [*pieces, (Shading.COPY, core)] if core else pieces:
-        row = shape.row(area, white, to_texel=to_texel, texels=texels)
-        yield Quad(shading, _cells(area, view), row, PictureBitmap(texels, picture))
+        row = shape.row(area, tint, to_texel=to_texel, texels=texels)
+        yield Quad(shading, _cells(area, view), row, bitmap)
 
 
 def _cells(area: Area, view: Projection) -> int:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
 from tailrace_scene.core import limits
 from tailrace_scene.core.files.keys import Fonts, ImageFile
@@ -32,6 +32,8 @@ Anchor = Literal[
 ]  # fmt: skip
 Along = Literal["start", "center", "end"]
 
+QR_BYTES_MAX = 1024  # 121 modules a side, which a phone can still read from a large screen
+
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -40,6 +42,12 @@ def check_text(text: str) -> str:
         raise ValueError(f"a text has at most {limits.TEXT_LENGTH_MAX} characters, not {len(text)}")
     if _SURROGATE.search(text):
         raise ValueError("a text cannot hold half of a surrogate pair")
+    return text
+
+
+def check_qr_text(text: str) -> str:
+    if (size := len(check_text(text).encode())) > QR_BYTES_MAX:
+        raise ValueError(f"a QR code holds at most {QR_BYTES_MAX} bytes of UTF-8, not {size}")
     return text
 
 
@@ -227,6 +235,20 @@ class Image(Box):
     """How its pixels are sampled."""
 
 
+class Qr(Box):
+    """A QR code. It is the largest square that fits, with its quiet zone inside that."""
+
+    kind: Literal["qr"]
+    text: Annotated[ShownText, AfterValidator(check_qr_text)] = ""
+    """What it encodes, such as a link. With none, only its box shows."""
+    size: tuple[Length, Length] = (160.0, 160.0)
+    """Its width and height. Each is a number, a share of the parent such as 50%, or fill."""
+    color: Color = "black"
+    """The colour of the modules. Cameras need it much darker than the background."""
+    background: Color = "white"
+    """The colour that fills its box."""
+
+
 class Gauge(Box):
     """The keys of the elements that have a value."""
 
@@ -310,7 +332,8 @@ class Stick(Box):
 
 
 Element = Annotated[
-    Panel | Text | Button | Key | Image | Progress | Slider | Stick, Field(discriminator="kind")
+    Panel | Text | Button | Key | Image | Qr | Progress | Slider | Stick,
+    Field(discriminator="kind"),
 ]
 
 

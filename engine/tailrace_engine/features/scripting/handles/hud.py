@@ -17,7 +17,16 @@ from tailrace_engine.features.ui.hud import Hud
 from tailrace_scene.core.normal_names import normal
 from tailrace_scene.core.problems import unknown
 from tailrace_scene.core.view import Point
-from tailrace_scene.features.ui.elements import Box, Element, Gauge, Stick, Worded, check_text
+from tailrace_scene.features.ui.elements import (
+    Box,
+    Element,
+    Gauge,
+    Qr,
+    Stick,
+    Worded,
+    check_qr_text,
+    check_text,
+)
 from tailrace_scene.features.ui.layout.changes import Change
 
 
@@ -30,7 +39,9 @@ class HudHandle:
         self._context, self._hud, self._player = context, hud, player
 
     def set_text(self, element: str, text: object) -> None:
-        self._change(element, Change(text=check_text(str(text))), "text", Worded)
+        is_code = any(isinstance(item, Qr) for item in self._named(element))
+        checked = check_qr_text(str(text)) if is_code else check_text(str(text))
+        self._change(element, Change(text=checked), "text", Worded, Qr)
 
     def set_value(self, element: str, value: float) -> None:
         self._change(element, Change(value=check_number("value", value)), "value", Gauge)
@@ -67,7 +78,7 @@ class HudHandle:
         background = None if background is None else check_color("background", background)
         if opacity is not None:
             opacity = min(max(check_number("opacity", opacity), 0.0), 1.0)
-        kinds = (Box,) if color is None else (Worded, Gauge, Stick)
+        kinds = (Box,) if color is None else (Worded, Gauge, Stick, Qr)
         self._change(
             element, Change(color=color, background=background, opacity=opacity), "color", *kinds
         )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tailrace_scene.core.color import rgba
 from tailrace_scene.core.view import Affine, Point, ScreenRect
-from tailrace_scene.features.ui.elements import Element, Gauge, Slider, Stick, Worded
+from tailrace_scene.features.ui.elements import Element, Gauge, Qr, Slider, Stick, Worded
 from tailrace_scene.features.ui.layout.changes import Change
 
 
@@ -45,7 +45,7 @@ class Placed(NamedTuple):
     def text(self) -> str:
         if self.change.text is not None:
             return self.change.text
-        return self.spec.text if isinstance(self.spec, Worded) else ""
+        return self.spec.text if isinstance(self.spec, Worded | Qr) else ""
 
     @property
     def value(self) -> float:
@@ -57,7 +57,7 @@ class Placed(NamedTuple):
 
     @property
     def color(self) -> str:
-        own = self.spec.color if isinstance(self.spec, Worded | Gauge | Stick) else "white"
+        own = self.spec.color if isinstance(self.spec, Worded | Gauge | Stick | Qr) else "white"
         return self.change.color or own
 
     @property

@@ -15,12 +15,23 @@ from tailrace_scene.features.ui.elements import (
     Gauge,
     Image,
     Progress,
+    Qr,
     Slider,
     Stick,
     Worded,
 )
 from tailrace_scene.features.ui.layout.placed import Placed
-from tailrace_scene.features.ui.paint.parts import CLEAR, Box, Held, Paint, Part, Picture, Words
+from tailrace_scene.features.ui.paint.parts import (
+    CLEAR,
+    Box,
+    Held,
+    Modules,
+    Paint,
+    Part,
+    Picture,
+    Words,
+)
+from tailrace_scene.features.ui.paint.qr import qr_parts
 
 DISABLED_OPACITY = 0.4
 _TRACK_SHARE = 0.55  # a slider's track is this thick, beside the radius of its knob
@@ -51,6 +62,7 @@ def _paint_and_element(
     is_seen = opacity > 0 and min(width, height) >= limits.SIZE_MIN
     parts = tuple(filter(_shows, _parts(element, radius, assets, tilt))) if is_seen else ()
     size_bytes = 800 + sum(it.typeset.size_bytes if isinstance(it, Words) else 400 for it in parts)
+    size_bytes += sum(len(it.rows) ** 2 for it in parts if isinstance(it, Modules))
     dimming = DISABLED_OPACITY if spec.BLOCKS and not enabled else 1
     paint = Paint(parts, opacity * dimming, radius, size_bytes)
     return (paint, spec), size_bytes + 4 * len(element.text)
@@ -90,6 +102,8 @@ def _parts(element: Placed, radius: float, assets: Assets, tilt: Point) -> Itera
         yield from _slider(element, spec)
     elif isinstance(spec, Stick):
         yield _stick_knob(element, tilt)
+    elif isinstance(spec, Qr):
+        yield from qr_parts(element)
     elif isinstance(spec, Worded) and element.text:
         yield _words(element, spec, assets)
 

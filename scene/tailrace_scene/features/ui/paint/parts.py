@@ -53,13 +53,22 @@ class Words(NamedTuple):
         return x0, y0, x1 - x0, y1 - y0
 
 
+class Modules(NamedTuple):
+    """A square grid of cells with hard edges, as in a QR code."""
+
+    rect: ScreenRect
+    rows: tuple[str, ...]
+    """From the top. A 1 is a cell in the colour, and a 0 is a clear one."""
+    color: Rgba
+
+
 class Held(NamedTuple):
     """Stands where the element's entities are drawn, among its other parts."""
 
     rect: ScreenRect
 
 
-Part = Box | Picture | Words | Held
+Part = Box | Picture | Words | Modules | Held
 
 
 @dataclass(frozen=True, eq=False)
