@@ -168,6 +168,13 @@ def check_materials(reader):
     assert inside > near > far > beyond == 0
 
 
+def check_parties(reader):
+    session = reader.client.create_session("lobby", params={"rounds": 5})
+    viewers = [session.join(name=name) for name in ("Ann", "Bo", "Cy")]
+    assert [viewer.player for viewer in viewers] == [1, 2, None]
+    assert viewers[0].layout().elements["names"].text == "Ann and Bo: 5 rounds"
+
+
 def check_physics(reader):
     ball = reader.start("bullet.yaml").step(10).entities["ball"]
     assert ball.position == pytest.approx((4 - 0.025 - 0.1, 0), abs=0.01)
@@ -205,6 +212,17 @@ def check_replay(reader):
 def check_running_locally(reader):
     assert picture("game.png").shape == (400, 640, 3)
     assert color_count(picture("game.png")) > 10
+
+
+def check_saves(reader):
+    for clicks in 3, 2:
+        session = reader.start("clicker.yaml")
+        viewer = session.join(name="Ann", user="reader")
+        for _ in range(clicks):
+            viewer.press("click")
+        session.step(2)
+    shown = viewer.layout().elements
+    assert (shown["greeting"].text, shown["best"].text) == ("Visit 2", "1. Ann 3")
 
 
 def check_scenes(reader):

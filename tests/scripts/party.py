@@ -11,10 +11,10 @@ class Party(Script):
     earns: bool = False
     """Each player earns a coin and a point in each tick."""
     finish_at: int = 0
-    params: dict[str, Any] = {}
-    joined: list[Any] = []
-    boards: dict[str, Any] = {}
-    own: dict[str, Any] = {}
+    params: dict[str, Any] = {}  # noqa: RUF012
+    joined: list[Any] = []  # noqa: RUF012
+    boards: dict[str, Any] = {}  # noqa: RUF012
+    own: dict[str, Any] = {}  # noqa: RUF012
 
     def on_start(self, world: World) -> None:
         self.params = dict(world.params)

@@ -50,16 +50,21 @@ PLAYING = {
     "GetState",
     "ReadField",
     "SaveRecording",
+    "JoinOrCreate",
+    "RedeemCode",
+    "GetLeaderboard",
 }
 ALLOWED = {
     "preview": ANY_TOKEN | {"Preview", "PreviewBatch"},
     "play": ANY_TOKEN | VIEWING | PLAYING,
     "player": VIEWING | {"SetPaused"},
     "spectator": VIEWING,
-    "server": {"Prepare", "Take", "Link", "Simulate", "GetAsset"},
+    "server": {"Prepare", "Take", "Link", "Simulate", "GetAsset", "Reserve", "RedeemCode"},
 }
 ALLOWED["administer"] = (
-    ALLOWED["play"] | ALLOWED["preview"] | {"PutScene", "DeleteScene", "GetAsset"}
+    ALLOWED["play"]
+    | ALLOWED["preview"]
+    | {"PutScene", "DeleteScene", "GetAsset", "ExportUser", "EraseUser"}
 )
 
 
@@ -161,7 +166,11 @@ def test_every_route_is_refused_unless_it_is_open_or_the_callers_scope_allows_it
         "/",
         "/play/{scene}",
         "/live/{scene}",
+        "/match/{scene}",
         "/session/{session}",
+        "/join",
+        "/join/{code}",
+        "/api/join",
         "/player.js",
         "/healthz",
         "/static/favicon.svg",

@@ -82,3 +82,13 @@ class Switchboard(Script):
         if event.kind == "press":
             for screen, visible in self.wires.get(event.element, {}).items():
                 world.hud.show_screen(screen, visible)
+
+
+class Roster(Script):
+    joined: list[tuple[str, str | None]] = []  # noqa: RUF012
+
+    def on_join(self, world: World, player: Player) -> None:
+        self.joined.append((player.name, player.user))
+
+    def on_event(self, world: World, event: ClientEvent) -> None:
+        world.finish()

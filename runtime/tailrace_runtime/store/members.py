@@ -72,6 +72,9 @@ class Members:
             if kind == role and (work is None or load.only in (None, work))
         }
 
+    def web_url(self) -> str:
+        return next(iter(self.loads("gateway")), "")
+
     def note_given(self, role: RoleName, address: str) -> None:
         """Count work that has just been sent, or a burst would all go to one process."""
         if load := self._loads.get(member := f"{role} {address}"):

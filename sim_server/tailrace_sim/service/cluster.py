@@ -24,7 +24,7 @@ class ClusterService(cluster_pb2_grpc.ClusterServiceServicer):
         await self._members.refresh()
         return cluster_pb2.GetClusterResponse(
             addresses=self._addresses,
-            web_url=next(iter(self._members.loads("gateway")), ""),
+            web_url=self._members.web_url(),
             render_workers=len(self._members.loads("render-worker")),
         )
 

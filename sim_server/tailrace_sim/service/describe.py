@@ -63,6 +63,8 @@ def as_seen_by(grant: Grant, session: session_pb2.Session) -> session_pb2.Sessio
     """A ticket's holder is not told the seed, which gives away every shuffle and roll."""
     if grant.session:
         session.ClearField("seed")
+    if grant.has("spectator"):  # who could take a seat with it
+        session.ClearField("code")
     return session
 
 

@@ -123,7 +123,7 @@ async def _serve(
         workers = WorkerPool(lambda: members.loads("render-worker", "play"), peers.credentials)
         sessions = SessionStore(store, address, settings.lease_s)
         server_context = ServerContext(
-            sessions, SceneCache(SceneStore(store)), registry, scheduler, settings
+            sessions, SceneCache(SceneStore(store)), registry, scheduler, settings, members.web_url
         )
         host = SessionHost(server_context, lambda session: workers.forget_world(session.world_key))
         pending = PendingPreviews(Requests(store), members, settings)

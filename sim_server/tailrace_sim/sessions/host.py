@@ -81,7 +81,7 @@ class SessionHost:
                     self._renew,
                     self._adopt_orphans,
                     self._housekeeping,
-                    Upkeep(Pools(self._redis), self.sessions.values).run,
+                    Upkeep(self._server_context, self.sessions.values).run,
                 ):
                     tasks.create_task(loop())
         finally:

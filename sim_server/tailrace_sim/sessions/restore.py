@@ -8,10 +8,12 @@ from tailrace_engine.core.inputs import Left, Seated
 from tailrace_engine.core.system import WorldError
 from tailrace_engine.features.players.system import Players
 from tailrace_engine.features.scripting.registry import check_scripts
+from tailrace_engine.features.ui.hud import Hud
 from tailrace_engine.world import World, create_world
 from tailrace_runtime.store.saves import SaveStore
 from tailrace_runtime.store.sessions import Entry
 from tailrace_scene.core.view import Viewport
+from tailrace_scene.features.match.invitation import Invitation
 from tailrace_scene.model.scene import Scene
 from tailrace_sim.history.envelope import CorruptData, decode_checkpoint
 from tailrace_sim.history.fingerprint import fingerprint
@@ -40,7 +42,7 @@ class Restorer:
         self._server_context, self._id = server_context, entry.id
         self._meta = META.read(entry.meta)
         self._runner: Runner | None = None
-        self._fingerprint = ""
+        self._fingerprint = self._web_url = ""
         self._controls: list[str] = []
         self._checkpoint_ticks: list[int] = []
 
@@ -80,6 +82,8 @@ class Restorer:
             self._controls = scene.control_names()
             await prepare_kernels(scene)
             world = await self._newest_world(scene)
+            self._web_url = server_context.web_url()
+            world.get(Hud).show_invitation(Invitation(self._meta.code, self._web_url))
             runner = Runner(self._id, server_context.scheduler, world, world.tick)
             runner.keeps_writes = not self._meta.is_copy
             if world.tick == 0:
@@ -170,6 +174,7 @@ class Restorer:
         seats = Seats(meta.scene.players, self._controls, viewers, seated, runner.view_at)
         saves = SessionSaves(SaveStore(server_context.store.store), self._id, meta, runner, journal)
         session = Session(entry, meta, runner, journal, seats, saves)
+        session.web_url = self._web_url
         if failure:
             session.fail(failure)
         return session

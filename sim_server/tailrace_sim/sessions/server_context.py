@@ -1,5 +1,6 @@
 """The parts of a sim server that its sessions, previews and services all use."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from tailrace_engine.features.scripting.registry import Registry
@@ -18,3 +19,5 @@ class ServerContext:
     registry: Registry
     scheduler: Scheduler
     settings: SimSettings
+    web_url: Callable[[], str]
+    """A gateway's address, or empty while none runs."""

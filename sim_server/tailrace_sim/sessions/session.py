@@ -21,9 +21,11 @@ from tailrace_engine.core.inputs import Edit, Left, Pause, Profile, Released, Se
 from tailrace_engine.features.saves.leaderboards import GUEST
 from tailrace_engine.features.saves.profiles import default_name
 from tailrace_engine.features.scripting.edits import Edits
+from tailrace_engine.features.ui.hud import Hud
 from tailrace_engine.world import World
 from tailrace_runtime.store.sessions import Entry
 from tailrace_scene.core import limits
+from tailrace_scene.features.match.invitation import Invitation
 from tailrace_sim.history.records import Meta
 from tailrace_sim.sessions.journal import Journal
 from tailrace_sim.sessions.saves import SessionSaves
@@ -58,6 +60,8 @@ class Session:
         self.id, self.entry, self.meta = entry.id, entry, meta
         self.runner, self.journal, self.seats = runner, journal, seats
         self.saves = saves
+        self.web_url = ""
+        """The gateway that its screens invite people to."""
         self.run_id = secrets.token_hex(8)
         """New at each restore."""
         self.restored_event = runner.last_event
@@ -189,6 +193,12 @@ class Session:
         await self.saves.read(
             {*newcomers, *(_scorer(it.player, it.name, it.user) for it in players)}
         )
+
+    async def invite_to(self, web_url: str) -> None:
+        self.web_url, invitation = web_url, Invitation(self.meta.code, web_url)
+        await self.runner.call(lambda world: world.get(Hud).show_invitation(invitation))
+        await self.runner.publish_snapshot()
+        self._notify()
 
     async def catch_up(self) -> None:
         """Let the world have every join and leave, and store what it has saved, and its result."""

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 
 from tailrace.contract.errors import Error
 from tailrace_runtime.store.matching import Pools
+from tailrace_sim.sessions.server_context import ServerContext
 from tailrace_sim.sessions.session import Session
 
 _PERIOD_S, _EMPTY_PERIOD_S = 0.05, 0.2
@@ -19,8 +20,11 @@ class Upkeep:
     again.
     """
 
-    def __init__(self, pools: Pools, sessions: Callable[[], Iterable[Session]]) -> None:
-        self._pools, self._sessions = pools, sessions
+    def __init__(
+        self, server_context: ServerContext, sessions: Callable[[], Iterable[Session]]
+    ) -> None:
+        self._pools, self._web_url = Pools(server_context.store.store), server_context.web_url
+        self._sessions = sessions
         self._busy: set[Session] = set()
         self._listed = weakref.WeakKeyDictionary[Session, bool]()
 
@@ -35,7 +39,11 @@ class Upkeep:
                 await asyncio.sleep(_PERIOD_S if sessions else _EMPTY_PERIOD_S)
 
     def _is_due(self, session: Session) -> bool:
-        return session.is_behind or session.saves.should_read or self._is_mislisted(session)
+        has_traffic = session.is_behind or session.saves.should_read
+        return has_traffic or self._is_mislisted(session) or self._has_old_address(session)
+
+    def _has_old_address(self, session: Session) -> bool:
+        return bool(session.meta.code) and self._web_url() not in ("", session.web_url)
 
     def _is_mislisted(self, session: Session) -> bool:
         return bool(session.meta.pool) and self._listed.get(session) != session.takes_strangers
@@ -49,6 +57,8 @@ class Upkeep:
                     await session.catch_up()
                 if session.saves.should_read:
                     await session.read_leaderboards()
+                if self._has_old_address(session):
+                    await session.invite_to(self._web_url())
         finally:
             self._busy.discard(session)
 

@@ -12,6 +12,7 @@ from tailrace_runtime.sections.viewing import ChangesSection, ScreensSection
 from tailrace_runtime.snapshot import Section
 from tailrace_scene.core.files.keys import font_ids
 from tailrace_scene.core.view import Point, Viewport
+from tailrace_scene.features.match.invitation import Invitation, with_invitation
 from tailrace_scene.features.ui.elements import Element
 from tailrace_scene.features.ui.layout.arrangement import Arrangement, Arranger
 from tailrace_scene.features.ui.layout.changes import UNCHANGED, Change, Changes
@@ -41,11 +42,20 @@ class Hud(System):
         self._screens: ScreensSection | None = None
         if scene.screens:
             self._screens = ScreensSection.of(scene.screens, font_ids(scene.font), self._arranger)
+        self._scene = scene
+        self.show_invitation(Invitation())
         self._own = {EVERYONE: Changes()}
         self._held_in_scene = {item.holds.entity for item in scene.all_elements() if item.holds}
         self._held: list[str] | None = None
         self._seen: dict[int, Changes] = {}
         self._sections: dict[int, ChangesSection] = {}
+
+    def show_invitation(self, invitation: Invitation) -> None:
+        """Fill in the join code for viewers. Scripts' layouts keep the placeholders."""
+        if self._scene.join_code and self._scene.screens:
+            screens = with_invitation(self._scene.screens, invitation)
+            fonts = font_ids(self._scene.font)
+            self._screens = ScreensSection.of(screens, fonts, Arranger(screens))
 
     def changes(self, player: int) -> Changes:
         """All the changes that a player sees: everyone's, and their own."""

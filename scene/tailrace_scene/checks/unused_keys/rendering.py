@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from tailrace_scene.checks.unused_keys.report import given
 from tailrace_scene.core.problems import Problem
+from tailrace_scene.features.match.invitation import PLACEHOLDER, text_of
 from tailrace_scene.features.materials.model import ImageTexture
 from tailrace_scene.features.ui.elements import Element, Image, keyed_elements
 from tailrace_scene.model.scene import Scene
@@ -28,6 +29,9 @@ def unused_in_rendering(scene: Scene) -> Iterator[Problem]:
     for index, screen in enumerate(scene.screens):
         for key, element, parent in keyed_elements(screen.elements, f"screens[{index}].elements"):
             yield from _element(key, element, parent)
+            if not scene.join_code and (found := PLACEHOLDER.search(text_of(element))):
+                words = f"shows {found[0]} as it is, since the scene lacks join_code: true"
+                yield Problem(f"{key}.text", words)
 
 
 def _element(key: str, element: Element, parent: Element | None) -> Iterator[Problem]:
