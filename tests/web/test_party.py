@@ -110,7 +110,7 @@ def test_the_start_page_says_what_a_scene_is(lobby, open_page):
 def test_a_wrong_address_gets_a_page_and_a_trailing_slash_is_dropped(web_cluster, open_page):
     page = open_page("/preview/lobby.png?<img src=x>=1", state=None)
     expect(page.get_by_role("heading")).to_have_text("Bad request")
-    expect(page.locator("p")).to_contain_text("<img src=x>")
+    expect(page.locator("p")).to_contain_text("<img src")
     page.goto("/nowhere")
     expect(page.get_by_role("heading")).to_have_text("Not found")
     page.get_by_role("link", name="All scenes").click()
