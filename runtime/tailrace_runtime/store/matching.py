@@ -3,7 +3,8 @@
 import secrets
 from collections.abc import Iterable
 
-from tailrace_runtime.store.connection import PREFIX, Store, operation
+from tailrace_runtime.store.commands import key, operation
+from tailrace_runtime.store.connection import Store
 
 CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"  # no vowels, so no words, and none that looks like a digit
 CODE_LENGTH = 6
@@ -44,19 +45,19 @@ class Pools:
         self, pool: str, new_id: str, request_id: str, tried: Iterable[str]
     ) -> tuple[str, str]:
         """A session to try, and the request ID that creates it if it may not exist yet."""
-        asking = operation("next_in_pool", pool, new_id, request_id, _CREATING_S, *tried)
+        asking = operation(pool, "next_in_pool", new_id, request_id, _CREATING_S, *tried)
         session_id, creating = await self._store.run(asking)
         return session_id.decode(), creating.decode()
 
     async def note_created(self, pool: str, session_id: str) -> None:
-        await self._store.run(("DEL", f"{PREFIX}creating:{pool}:{session_id}"))
+        await self._store.run(("DEL", key(pool, "creating", session_id)))
 
     async def add(self, pool: str, session_id: str, created_s: float) -> None:
-        await self._store.run(("ZADD", f"{PREFIX}pool:{pool}", created_s * 1000, session_id))
+        await self._store.run(("ZADD", key(pool, "pool"), created_s * 1000, session_id))
 
     async def remove(self, pool: str, session_id: str) -> None:
-        await self._store.run(operation("leave_pool", pool, session_id))
+        await self._store.run(operation(pool, "leave_pool", session_id))
 
 
 def _code(code: str) -> str:
-    return f"{PREFIX}code:{code}"
+    return key(f"code.{code}", "session")

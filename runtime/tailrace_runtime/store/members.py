@@ -10,7 +10,9 @@ from typing import Literal
 from pydantic import TypeAdapter
 
 from tailrace.contract.errors import Error
-from tailrace_runtime.store.connection import Store, operation
+from tailrace_runtime.store.commands import MEMBERS, operation
+from tailrace_runtime.store.connection import Store
+from tailrace_runtime.store.revocations import Revocations
 
 RoleName = Literal["sim-server", "render-worker", "gateway"]
 Work = Literal["play", "previews"]
@@ -52,8 +54,8 @@ _LOAD = TypeAdapter(Load)
 class Members:
     """Service discovery: this process's heartbeat, and the others that it saw at the last one."""
 
-    def __init__(self, store: Store, role: RoleName, address: str) -> None:
-        self._store = store
+    def __init__(self, store: Store, role: RoleName, address: str, revocations: Revocations | None = None) -> None:
+        self._store, self._revocations = store, revocations or Revocations()
         # Gateways behind one proxy have one address, and each must leave by itself.
         replica = f" {secrets.token_hex(4)}" if role == "gateway" else ""
         self._member = f"{role} {address}{replica}"
@@ -83,9 +85,10 @@ class Members:
     async def heartbeat(self, load: Load) -> None:
         self._load = load
         if not self._left:
-            heartbeat = operation("heartbeat", self._member, _LOAD.dump_json(load), _LIFETIME_MS)
-            flat = await self._store.run(heartbeat)
-            self._store.note_written()
+            own = self._member, _LOAD.dump_json(load), _LIFETIME_MS, self._revocations.seen
+            flat, revoked = await self._store.run(heartbeat := operation(MEMBERS, "heartbeat", *own))
+            self._store.note_written(heartbeat)
+            self._revocations.learn(revoked)
             loads = map(_LOAD.validate_json, flat[1::2])
             self._loads = dict(zip(map(bytes.decode, flat[::2]), loads, strict=True))
             for listener in self.listeners:
@@ -100,4 +103,4 @@ class Members:
     async def leave(self) -> None:
         self._left = True
         self._loads.pop(self._member, None)
-        await self._store.run(operation("leave", self._member))
+        await self._store.run(operation(MEMBERS, "leave", self._member))

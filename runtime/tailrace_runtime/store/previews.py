@@ -3,12 +3,17 @@
 import secrets
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, NamedTuple
 
-from tailrace.contract.errors import Error, try_later
-from tailrace_runtime.store.connection import PREFIX, Command, Store, operation
+from tailrace.contract.errors import try_later
+from tailrace_runtime.store import commands
+from tailrace_runtime.store.commands import PREVIEWS, Command
+from tailrace_runtime.store.connection import Store
 
-_QUEUE, _GROUP = f"{PREFIX}preview-queue", "workers"
+_key, operation = partial(commands.key, PREVIEWS), partial(commands.operation, PREVIEWS)
+
+_QUEUE, _GROUP = _key("preview-queue"), "workers"
 _BLOCK_S = 1
 _RETRY_RANGE_S = 0.1, 30.0
 _CACHE_CEILING = 0.7  # of maxmemory, well under the share at which new sessions are refused
@@ -36,7 +41,7 @@ class DepthLimits(NamedTuple):
 
 
 async def is_cached(store: Store, key: str) -> bool:
-    return bool(await store.run_batched(("EXISTS", f"{PREFIX}preview:{key}")))
+    return bool(await store.run_batched(("EXISTS", _key("preview", key))))
 
 
 class Requests:
@@ -73,14 +78,11 @@ class Requests:
 
     async def answers(self) -> dict[str, bytes]:
         """Finished results by key. It blocks on this server's wake-up list for up to a second."""
-        wakeup, answers = (f"{PREFIX}preview-{it}:{self._waiter}" for it in ("wakeup", "answers"))
+        wakeup, answers = (_key(f"preview-{it}", self._waiter) for it in ("wakeup", "answers"))
         # Plain commands, since Lua hashes every byte that passes through it.
-        commands: list[Command] = [("HDEL", answers, *self._collected)] if self._collected else []
-        commands += ("BLPOP", wakeup, _BLOCK_S), ("DEL", wakeup), ("HGETALL", answers)
-        replies = await self._store.run_each(commands)
-        for reply in replies:
-            if isinstance(reply, Error):
-                raise reply
+        asking: list[Command] = [("HDEL", answers, *self._collected)] if self._collected else []
+        asking += ("BLPOP", wakeup, _BLOCK_S), ("DEL", wakeup), ("HGETALL", answers)
+        replies = await self._store.run_all(asking)
         self._collected = replies[-1][::2]
         return dict(zip(map(bytes.decode, self._collected), replies[-1][1::2], strict=True))
 

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from tailrace.script import Score
-from tailrace_runtime.store.connection import PREFIX, Argument, Command, Store, operation, tag_of
+from tailrace_runtime.store import commands
+from tailrace_runtime.store.commands import Argument, Command, operation, tag_of
+from tailrace_runtime.store.connection import Store
 from tailrace_scene.features.saves.limits import SCORES_KEPT_MAX
 from tailrace_scene.features.saves.model import Keep, whole_if_can
 
@@ -40,20 +42,20 @@ class SaveWrites:
     def indexing(self) -> list[Command]:
         """These come first, so that no score is stored which erasing its user would miss."""
         return [
-            operation("index_score", tag_of(user), self._scene + _BOARD + board)
+            operation(tag_of("user", user), "index_score", self._scene + _BOARD + board)
             for user, board in self._posters
         ]
 
     def commands(self) -> list[Command]:
         scene, origin = self._scene, (self._session_id, self._tick)
-        commands = [
-            operation("post_scores", tag_of(scene, board), keep, SCORES_KEPT_MAX, *origin, *posts)
+        found = [
+            operation(tag_of("board", scene, board), "post_scores", keep, SCORES_KEPT_MAX, *origin, *posts)
             for (board, keep), posts in self._posts.items()
         ]
         for user, values in self._saved.items():
             flat = (part for key, (tick, text) in values.items() for part in (tick, key, text))
-            commands.append(operation("write_saved", tag_of(user), scene, *origin, *flat))
-        return commands
+            found.append(operation(tag_of("user", user), "write_saved", scene, *origin, *flat))
+        return found
 
 
 class SaveStore:
@@ -75,7 +77,7 @@ class SaveStore:
         self, scene: str, board: str, keep: Keep, count: int, users: Iterable[str] = ()
     ) -> tuple[Score, ...]:
         """The best `count`, and then those of some users."""
-        reading = operation("read_board", tag_of(scene, board), keep, count, *users)
+        reading = operation(tag_of("board", scene, board), "read_board", keep, count, *users)
         scores = (
             Score(rank, name.decode(), user.decode(), whole_if_can(float(score)))
             for rank, name, user, score in await self._store.run(reading)
@@ -98,7 +100,7 @@ class SaveStore:
         """If it is interrupted, calling it again finishes the work."""
         for scene, board in await self._places(user):
             if board:
-                await self._store.run(operation("erase_score", tag_of(scene, board), user))
+                await self._store.run(operation(tag_of("board", scene, board), "erase_score", user))
             else:
                 await self._store.run(("DEL", _saved(user, scene)))
             await self._store.run(("SREM", _index(user), scene + _BOARD * bool(board) + board))
@@ -110,8 +112,8 @@ class SaveStore:
 
 
 def _index(user: str) -> str:
-    return f"{PREFIX}user:{tag_of(user)}"
+    return commands.key(tag_of("user", user), "user")
 
 
 def _saved(user: str, scene: str) -> str:
-    return f"{PREFIX}saved:{tag_of(user)}:{scene}"
+    return commands.key(tag_of("user", user), "saved", scene)

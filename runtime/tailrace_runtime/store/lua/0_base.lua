@@ -2,8 +2,10 @@
 
 local operations = {}
 
+-- An operation's keys all have the tag of those that it was given.
+local prefix = string.sub(KEYS[1], 1, -2)
 local function key(...)
-  return 'tailrace:' .. table.concat({ ... }, ':')
+  return prefix .. table.concat({ ... }, ':')
 end
 
 -- Redis's own clock, so that servers need not agree on the time.
@@ -23,13 +25,4 @@ local has_written = false
 local function even_when_full()
   if not has_written then redis.call('DEL', key('nothing')) end
   has_written = true
-end
-
-function operations.claim_format(format)
-  even_when_full()
-  -- Older data is converted as it is read. Raising the number keeps older servers from starting.
-  if tonumber(redis.call('GET', key('format')) or '0') < tonumber(format) then
-    redis.call('SET', key('format'), format)
-  end
-  return redis.call('GET', key('format'))
 end

@@ -66,10 +66,17 @@ local function drop_preview(id)
   if bytes > 0 then redis.call('SET', key('preview-bytes'), bytes) end
 end
 
+-- Those that are being drawn are not cached either, unless `keep_previews` comes first.
 function operations.drop_previews(owner)
+  even_when_full()
+  if is_stored_scene(owner) then redis.call('SET', key('previews-dropped', owner), 1, 'EX', 900) end
   for _, id in ipairs(redis.call('SMEMBERS', key('previews-of', owner))) do drop_preview(id) end
   resume_replicating()
   return 1
+end
+
+function operations.keep_previews(owner)
+  return redis.call('DEL', key('previews-dropped', owner))
 end
 
 function operations.trim_previews(budget)
@@ -88,9 +95,7 @@ local function cache_preview(id, owner, result, budget)
   local size = #result + ENTRY_OVERHEAD_BYTES
   if size > budget / 2 or redis.call('EXISTS', key('preview', id)) == 1 then return end
   -- Its scene may have been deleted while it was drawn.
-  if is_stored_scene(owner) and redis.call('HEXISTS', key('scenes'), string.sub(owner, 7)) == 0 then
-    return
-  end
+  if redis.call('EXISTS', key('previews-dropped', owner)) == 1 then return end
   operations.trim_previews(budget - size)
   redis.call('SET', key('preview', id), result)
   redis.call('ZADD', key('preview-uses'), now_ms(), id)

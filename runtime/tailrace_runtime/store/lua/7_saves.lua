@@ -1,23 +1,23 @@
--- Users' saved data, and leaderboards. A `tag` stands for one user or one board.
+-- Users' saved data, and leaderboards. Each user and each board has a tag.
 
 -- Longer than a session may lie between a crash and its restore, or a server may be frozen.
 local STORED_TICK_S = 7 * 86400
 
 -- A restored session runs some ticks again, and so sends their writes again. This returns the last
 -- tick whose writes are here already, and notes that those up to `tick` now are.
-local function advance(tag, session, tick)
+local function advance(session, tick)
   even_when_full() -- or a session with writes waiting could not be closed, to make room
-  local mark = key('stored', tag, session)
+  local mark = key('stored', session)
   local before = tonumber(redis.call('GET', mark) or -1)
   redis.call('SET', mark, math.max(before, tonumber(tick)), 'EX', STORED_TICK_S)
   return before
 end
 
 -- Triples of tick, key and JSON follow. Empty JSON deletes.
-function operations.write_saved(tag, scene, session, tick)
-  local before, saved = advance(tag, session, tick), key('saved', tag, scene)
-  redis.call('SADD', key('user', tag), scene)
-  for index = 6, #ARGV, 3 do
+function operations.write_saved(scene, session, tick)
+  local before, saved = advance(session, tick), key('saved', scene)
+  redis.call('SADD', key('user'), scene)
+  for index = 5, #ARGV, 3 do
     if tonumber(ARGV[index]) > before then
       if ARGV[index + 2] == '' then
         redis.call('HDEL', saved, ARGV[index + 1])
@@ -30,16 +30,16 @@ function operations.write_saved(tag, scene, session, tick)
 end
 
 -- A user's index says where to look, to export or erase them.
-function operations.index_score(tag, place)
+function operations.index_score(place)
   even_when_full()
-  return redis.call('SADD', key('user', tag), place)
+  return redis.call('SADD', key('user'), place)
 end
 
 -- Fours of tick, user, name and score follow.
-function operations.post_scores(tag, keep, kept_max, session, tick)
-  local before = advance(tag, session, tick)
-  local board, names = key('board', tag), key('board-names', tag)
-  for index = 7, #ARGV, 4 do
+function operations.post_scores(keep, kept_max, session, tick)
+  local before = advance(session, tick)
+  local board, names = key('board'), key('board-names')
+  for index = 6, #ARGV, 4 do
     local user, name, score = ARGV[index + 1], ARGV[index + 2], ARGV[index + 3]
     if tonumber(ARGV[index]) > before then
       local old, new = tonumber(redis.call('ZSCORE', board, user) or ''), tonumber(score)
@@ -55,30 +55,30 @@ function operations.post_scores(tag, keep, kept_max, session, tick)
   local over = redis.call('ZCARD', board) - tonumber(kept_max)
   if over > 0 then
     local worst = redis.call(keep == 'lowest' and 'ZREVRANGE' or 'ZRANGE', board, 0, over - 1)
-    for _, user in ipairs(worst) do operations.erase_score(tag, user) end
+    for _, user in ipairs(worst) do operations.erase_score(user) end
   end
   return 1
 end
 
 -- The best `count`, and then any of the users that follow. Each is a rank, name, user and score.
-function operations.read_board(tag, keep, count)
-  local board, is_lowest = key('board', tag), keep == 'lowest'
+function operations.read_board(keep, count)
+  local board, is_lowest = key('board'), keep == 'lowest'
   local users = redis.call(is_lowest and 'ZRANGE' or 'ZREVRANGE', board, 0, tonumber(count) - 1)
-  for index = 5, #ARGV do users[#users + 1] = ARGV[index] end
+  for index = 4, #ARGV do users[#users + 1] = ARGV[index] end
   local lines = {}
   for _, user in ipairs(users) do
     local score = redis.call('ZSCORE', board, user)
     if score then
       local better = is_lowest and redis.call('ZCOUNT', board, '-inf', '(' .. score)
         or redis.call('ZCOUNT', board, '(' .. score, '+inf')
-      local name = redis.call('HGET', key('board-names', tag), user) or ''
+      local name = redis.call('HGET', key('board-names'), user) or ''
       lines[#lines + 1] = { better + 1, name, user, score }
     end
   end
   return lines
 end
 
-function operations.erase_score(tag, user)
-  redis.call('ZREM', key('board', tag), user)
-  return redis.call('HDEL', key('board-names', tag), user)
+function operations.erase_score(user)
+  redis.call('ZREM', key('board'), user)
+  return redis.call('HDEL', key('board-names'), user)
 end
