@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar, cast
@@ -41,7 +42,7 @@ from tailrace_engine.features.webs import feature as webs
 from tailrace_engine.features.wind import feature as wind
 from tailrace_engine.features.worldspaces import feature as worldspaces
 from tailrace_runtime.arrays import Array, pack_arrays, unpack_arrays
-from tailrace_runtime.snapshot import Snapshot
+from tailrace_runtime.snapshot import Key, Section, Snapshot
 from tailrace_runtime.sounding import Sounding
 from tailrace_scene.core.collector import collector_paused
 from tailrace_scene.cost import cost_of
@@ -142,12 +143,20 @@ class World:
         self.systems = tuple(self._by_kind.values())
         """In the order of a tick."""
         self.stepped = tuple(item for item in self.systems if type(item).step is not System.step)
+        self._stretches = [
+            (repeats, tuple(systems))
+            for repeats, systems in itertools.groupby(
+                self.stepped, lambda item: Phase.FORCES <= item.phase <= Phase.FIELDS
+            )
+        ]
         self._viewing = tuple(item for item in self.systems if item.phase == Phase.VIEW)
         self.entities, self._scripts = self.get(Entities), self.get(Scripts)
         self.handle = container.get(WorldHandle)
         """The world as its scripts see it."""
         self._is_populated = False
         self._digest = -1, ""
+        self._paused_sections: dict[Key, tuple[Section, Section]] = {}
+        """In a pause: each as its system last gave it, and as snapshots have it."""
 
     def get(self, kind: type[S]) -> S:
         return cast(S, self._by_kind[kind])
@@ -183,12 +192,16 @@ class World:
 
         `lap` is called with each system's name as its step ends.
         """
-        tick = Tick(self.tick + 1, inputs)
+        clock = self.entities.clock
+        clock.advance()
+        tick = Tick(self.tick + 1, inputs, clock.span)
         try:
-            for system in self.stepped:
-                system.step(tick)
-                if lap is not None:
-                    lap(system.name)
+            for repeats, systems in self._stretches:
+                for step in clock.steps(tick.number, inputs) if repeats else (tick,):
+                    for system in systems:
+                        system.step(step)
+                        if lap is not None:
+                            lap(system.name)
             self.tick = tick.number
             if self.tick % self.period:
                 return None
@@ -228,7 +241,20 @@ class World:
     def _extract(self, systems: Sequence[System], sounding: Sounding | None = None) -> Snapshot:
         extracts = (item for system in systems for item in system.extract())
         sections = {(type(section), name): section for name, section in extracts}
+        if self.entities.clock.span:
+            self._paused_sections = {}
+        elif systems is self.systems:
+            sections = self._kept_through_pause(sections)
         return Snapshot(self.tick, sections, sounding=sounding)
+
+    def _kept_through_pause(self, sections: dict[Key, Section]) -> dict[Key, Section]:
+        """A checkpoint makes systems build their sections again, which must not cause a draw."""
+        known, self._paused_sections = self._paused_sections, {}
+        for key, section in sections.items():
+            given, shown = known.get(key, (section, section))
+            shown = shown if section is given else section.unless_like(shown)
+            self._paused_sections[key] = section, shown
+        return {key: shown for key, (_, shown) in self._paused_sections.items()}
 
     @collector_paused()
     def _populate(self) -> None:

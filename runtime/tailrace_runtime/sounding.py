@@ -96,3 +96,5 @@ class Sounding:
     """Of each voice now, as a complex number. It is NaN for one that has none."""
     buses: Mapping[tuple[int, str], Fade]
     """The volumes that scripts have set, by player and bus."""
+    is_paused: bool = False
+    """Whether game time stands still, which silences the loops that have a place in the world."""

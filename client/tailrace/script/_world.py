@@ -111,17 +111,22 @@ class World(Handle, Protocol):
     An unknown name raises `LookupError`, and a wrong value `ValueError`.
     """
 
+    time_scale: float
+    """How fast game time runs, from the next tick on: 0 pauses, 0.5 is half speed, and 4 is the
+    most. Hooks, inputs and the UI go on whatever it is.
+    """
+
     @property
     def tick(self) -> int:
-        """The number of the current tick. It is 0 while the scene starts."""
+        """The number of the current tick. It is 0 at the start, and counts on in a pause."""
 
     @property
     def dt(self) -> float:
-        """The length of a tick, in seconds."""
+        """The seconds of game time in this tick. It is less in slow motion, and 0 in a pause."""
 
     @property
     def time(self) -> float:
-        """Seconds of game time since tick 0."""
+        """Seconds of game time since tick 0: the sum of every `dt`."""
 
     @property
     def random(self) -> random.Random:
@@ -269,15 +274,21 @@ class World(Handle, Protocol):
         are as for `raycast`.
         """
 
-    def after(self, ticks: int, method: Callable[..., None], *arguments: object) -> int:
+    def after(
+        self, ticks: int, method: Callable[..., None], *arguments: object, real_time: bool = False
+    ) -> int:
         """Call a method once, `ticks` from now. Returns an ID for `cancel`.
 
         The timer is saved with the world, so it takes a method and not a lambda. A script's own
         method gets the world and then the arguments. A handle's, such as `entity.destroy`, gets
         only the arguments. They are copied as they are now.
+
+        The ticks are of game time, unless `real_time` is true: then `time_scale` has no say.
         """
 
-    def every(self, ticks: int, method: Callable[..., None], *arguments: object) -> int:
+    def every(
+        self, ticks: int, method: Callable[..., None], *arguments: object, real_time: bool = False
+    ) -> int:
         """As `after`, but call the method every `ticks` ticks until the timer is cancelled."""
 
     def tween(
@@ -290,11 +301,12 @@ class World(Handle, Protocol):
         scale: Point | None = None,
         color: Color | None = None,
         ease: Ease = "in_out",
+        real_time: bool = False,
     ) -> int:
         """Change an entity smoothly to the given values over `ticks`. Returns an ID for `cancel`.
 
         A body is driven there, so it meets what is in its way. If an earlier tween is changing the
-        same property of that entity, this one takes it over.
+        same property of that entity, this one takes it over. `real_time` is as for `after`.
         """
 
     def cancel(self, timer_or_tween: int | None) -> None:

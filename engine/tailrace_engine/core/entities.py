@@ -4,6 +4,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from tailrace_engine.core.clock import Clock
 from tailrace_engine.core.geometry.carved_shapes import CarvedShapes
 from tailrace_engine.core.geometry.figures import Figures
 from tailrace_engine.core.hierarchy import Hierarchy
@@ -82,6 +83,7 @@ class Entities(System):
         self.figures = Figures(self.polygons, 1 / library.art.pixels_per_unit)
         self.next_id = 1
         self.tick = 0
+        self.clock = Clock(library.art.tick_hz)
 
         # Edits that physics has not yet applied.
         self.reshaped: set[int] = set()
@@ -177,6 +179,7 @@ class Entities(System):
         saved = {"counts": np.array([self.next_id, self.tick])}
         saved["restless"] = np.array(sorted(self.hierarchy.moved_by_scripts), np.int64)
         saved |= prefixed("regions", self.figures.save())
+        saved |= prefixed("clock", self.clock.save(self.tick))
         for name, table in self.tables.items():
             if not len(table):
                 continue
@@ -187,6 +190,7 @@ class Entities(System):
 
     def load(self, saved: Arrays) -> None:
         self.next_id, self.tick = saved["counts"].tolist()
+        self.clock.load(part("clock", saved), self.tick)
         moved_by_scripts = saved["restless"].astype(np.int64, casting="equiv")
         self.hierarchy.moved_by_scripts = set(moved_by_scripts.tolist())
         places = self.tree.ids, self.tree.parent, self.tree.name

@@ -37,7 +37,7 @@ def sprite_now(entities: Entities, entity_id: int) -> tuple[SpriteKind, int] | N
         return None
     (spec, since, played_ms, _), library = row, entities.library
     kind = library.sprite(spec)
-    time_ms = played_ms + library.elapsed_ms(entities.tick - since) * kind.spec.speed
+    time_ms = played_ms + library.elapsed_ms(entities.clock.now - since) * kind.spec.speed
     return kind, int(kind.timeline.at(time_ms)) if kind.timeline else 0
 
 
@@ -70,7 +70,7 @@ def forms_of(
             raise ValueError(
                 f"at most {limits.SILHOUETTE_TILES_MAX:,} tiles can be taken as one area"
             )
-        patches = layer.patches(near, float(library.elapsed_ms(entities.tick)))
+        patches = layer.patches(near, float(library.elapsed_ms(entities.clock.now)))
         if by == "pixels":
             yield from _pixel_forms(entities, patches)
         else:

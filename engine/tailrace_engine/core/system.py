@@ -21,6 +21,12 @@ class Tick:
 
     number: int
     inputs: Sequence[Input]
+    span: float = 1
+    """The game time to simulate, in ticks. It is 0 in a pause."""
+    repeat: int = 0
+    """Counts from 0, where the phases from FORCES to FIELDS run several times in a fast tick."""
+    entered: int | None = None
+    """In those phases: the tick of game time that this step enters, if it enters one."""
 
 
 @dataclass(frozen=True)

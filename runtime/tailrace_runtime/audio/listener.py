@@ -168,6 +168,8 @@ def _placed(
         1 - abs(offsets) / radii,
     )
     gains, angles = falloff.clip(0, 1), (across.clip(-1, 1) + 1) * (math.pi / 4)
+    if sounding.is_paused:
+        gains *= [sounding.clips[voice.clip].loop is None for voice in sounding.voices] | ~is_placed
     left, right = (np.minimum(math.sqrt(2) * side(angles), 1) * gains for side in (np.cos, np.sin))
     return left.tolist(), right.tolist()
 

@@ -34,12 +34,18 @@ class ArtSection(Section):
 
 @dataclass(frozen=True, eq=False)
 class AnimatedSection(Section):
-    """New in each tick while anything that shows changes with time, as an animation does.
+    """The game's time, for what changes with it, as an animation does.
 
-    Nothing reads it. It makes those snapshots differ, so that each is sent and drawn.
+    It stops once the last of those is over, so that a still world is not drawn again.
     """
 
-    tick: Array
+    tick: Array  # with a fraction, after slow motion
+
+
+def game_ticks(snapshot: Snapshot) -> float:
+    """The time to draw a snapshot's animations at. `Snapshot.tick` goes on in a pause."""
+    section = snapshot.all(AnimatedSection).get("")
+    return 0 if section is None else float(section.tick)
 
 
 def library_of(snapshot: Snapshot) -> Library:
@@ -68,7 +74,7 @@ class RowsSection(Section):
     materials: Array
     groups: Array  # these three as for shapes
     kinds: Array  # an index into the specs
-    since: Array  # the tick that an animation or an emitter counts from
+    since: Array  # the tick of game time that an animation or an emitter counts from
     played_ms: Array  # how far an animation had come by then
 
     @cached_property

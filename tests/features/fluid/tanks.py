@@ -44,7 +44,7 @@ class Tank:
             np.where(solid.distance <= 0.1 * CELL, FIXED, 0).astype(np.int32), solid.velocity
         )
         self.world.get(Graphs)._couplings["w.velocity"].place = lambda: (obstacles, None)
-        self.world.get(Graphs).step(Tick(1, ()))
+        self.world.get(Graphs).step(Tick(1, (), entered=1))
 
     def run(self, ticks, solid=None):
         for _ in range(ticks):

@@ -34,7 +34,7 @@ def spec_rows(entities: Entities, entity: Entity) -> dict[Table, tuple[Any, ...]
             rows[table] = sprite_row(entities, part)
         else:
             spec = Spec.of(table.model, part)
-            rows[table] = (spec, entities.tick, 0, NEVER) if part.is_timed else (spec,)
+            rows[table] = (spec, *_timing(entities, 0, 1, math.inf)) if part.is_timed else (spec,)
     if entity.properties:
         rows[entities.properties] = (json.dumps(entity.properties),)
     groups: tuple[Specs[Any], ...] = entities.styles, entities.visibility
@@ -48,11 +48,20 @@ def spec_rows(entities: Entities, entity: Entity) -> dict[Table, tuple[Any, ...]
 
 def sprite_row(entities: Entities, sprite: Sprite, played_ms: float = 0) -> tuple[Any, ...]:
     spec, library = Spec.of(Sprite, sprite), entities.library
-    timeline, ends = library.sprite(spec).timeline, NEVER
-    if timeline is not None and sprite.speed and played_ms + 1e-6 < timeline.length_ms:
-        ticks = (timeline.length_ms - played_ms) / sprite.speed * library.art.tick_hz / 1000
-        ends = entities.tick + max(math.ceil(ticks - 1e-9), 1) if ticks < _TICKS_MAX else NEVER
-    return spec, entities.tick, played_ms, ends
+    timeline = library.sprite(spec).timeline
+    length_ms = math.inf if timeline is None else timeline.length_ms
+    return spec, *_timing(entities, played_ms, sprite.speed, length_ms)
+
+
+def _timing(
+    entities: Entities, played_ms: float, speed: float, length_ms: float
+) -> tuple[int, float, int]:
+    """The columns of TimedSpecs, for what has played so far by now."""
+    clock, library, ends = entities.clock, entities.library, NEVER
+    if speed and played_ms + 1e-6 < length_ms:
+        ticks = (length_ms - played_ms) / speed * library.art.tick_hz / 1000 + clock.fraction
+        ends = clock.whole + max(math.ceil(ticks - 1e-9), 1) if ticks < _TICKS_MAX else NEVER
+    return clock.whole, played_ms - float(library.elapsed_ms(clock.fraction)) * speed, ends
 
 
 def continued(entities: Entities, entity_id: int, sprite: Sprite) -> tuple[Any, ...]:
@@ -63,7 +72,7 @@ def continued(entities: Entities, entity_id: int, sprite: Sprite) -> tuple[Any, 
         if (old.atlas, old.animation) == (sprite.atlas, sprite.animation):
             if old.speed == sprite.speed:
                 return Spec.of(Sprite, sprite), since, played_ms, ends
-            played_ms += float(entities.library.elapsed_ms(entities.tick - since)) * old.speed
+            played_ms += float(entities.library.elapsed_ms(entities.clock.now - since)) * old.speed
             return sprite_row(entities, sprite, played_ms)
     return sprite_row(entities, sprite)
 

@@ -35,7 +35,7 @@ class InstanceExtract(System):
         self._entities, self._visibility, self._seed = entities, visibility, seed.bits
         tables = entities.drawables.values()
         self._components = [_TableSections(entities, visibility, table) for table in tables]
-        self._animated: tuple[int, AnimatedSection] | None = None
+        self._animated: tuple[float, AnimatedSection] | None = None
 
     def extract(self) -> Iterator[tuple[str, Section]]:
         entities = self._entities
@@ -47,7 +47,7 @@ class InstanceExtract(System):
         for component in self._components:
             yield from component.extract()
         if last := max(component.changes_until for component in self._components):
-            tick = int(min(entities.tick, last))
+            tick = min(entities.clock.now, last)
             if self._animated is None or self._animated[0] != tick:
                 self._animated = tick, AnimatedSection(np.array(tick))
             yield "", self._animated[1]
@@ -174,7 +174,9 @@ class _TableSections(InstanceSections):
         if not any(lengths_s.values()):
             return 0
         ticks = np.array([lengths_s[spec] for spec in specs]) * library.art.tick_hz
-        return float((np.ceil(ticks) + 1 + columns.get("since", 0))[ticks > 0].max())
+        # What began between two ticks of game time counts from the first, and may need both.
+        starts = columns["since"] + (columns["played_ms"] < 0) if "since" in columns else 0
+        return float((np.ceil(ticks) + 1 + starts)[ticks > 0].max())
 
 
 class _InstanceTable:

@@ -47,6 +47,6 @@ class Specs(Table, Generic[P]):
 class TimedSpecs(Specs[P]):
     """Specs for a component that counts ticks, as an animation or an emitter does."""
 
-    since: Array = column(np.int64)  # the tick that it counts from
+    since: Array = column(np.int64)  # the tick of game time that it counts from
     played_ms: Array = column(np.float64)  # how far its animation had come by then
     ends: Array = column(np.int64)  # the tick at which that ends, or NEVER

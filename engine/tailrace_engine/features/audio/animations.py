@@ -49,7 +49,9 @@ class AnimationSounds(System):
             spec, since, played_ms, _ = entities.sprites.values(entity_id)
             sprite, timeline = spec.value, entities.library.sprite(spec).timeline
             assert timeline is not None
-            played_ms += float(entities.library.elapsed_ms(entities.tick - since)) * sprite.speed
+            played_ms += (
+                float(entities.library.elapsed_ms(entities.clock.now - since)) * sprite.speed
+            )
             count = timeline.count_at(played_ms)
             animation, last = before.get(entity_id, (None, 0))
             last = last if animation == sprite.animation and last <= count else 0

@@ -148,7 +148,8 @@ class Audio(System):
     def sounding(self) -> Sounding | None:
         if not self.clips:
             return None
-        return Sounding(self._scene, self.clips, self._list(), self._positions, self._buses)
+        voices, is_paused = self._list(), not self._entities.clock.span
+        return Sounding(self._scene, self.clips, voices, self._positions, self._buses, is_paused)
 
     def start(self) -> None:
         self._follow_entities()

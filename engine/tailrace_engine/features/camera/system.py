@@ -62,7 +62,7 @@ class Cameras(System):
         self._advance(0)
 
     def step(self, tick: Tick) -> None:
-        self._advance(self._dt)
+        self._advance(self._dt * tick.span)
 
     def save(self) -> Arrays:
         return {"rigs": bytes_array(_SAVED.dump_json((self._worldspace_root, self.rigs)))}

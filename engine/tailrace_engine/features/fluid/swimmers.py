@@ -27,15 +27,15 @@ class Swimmers:
         self, scene: Scene, couplings: Sequence[FluidCoupling], entities: Entities, physics: Physics
     ) -> None:
         self._couplings, self._entities, self._physics = couplings, entities, physics
-        self._gravity, self._dt_s = np.array(scene.physics.gravity, float), 1 / scene.tick_hz
+        self._gravity, self._tick_s = np.array(scene.physics.gravity, float), 1 / scene.tick_hz
         self._has_gravity = any(scene.physics.gravity)
         self._rects = np.array([coupling.probe.rect for coupling in couplings]).reshape(-1, 4)
         self._volume: tuple[object, BodyVolume] | None = None
         self._steered = np.empty(0, np.int64)
         """With no gravity: those whose velocity a script has ever changed."""
 
-    def step(self) -> None:
-        """Call after the scripts, and before physics."""
+    def step(self, span: float) -> None:
+        """Call after the scripts, and before physics. `span` is the step's length, in ticks."""
         entities, table = self._entities, self._entities.characters
         self._physics.drifts = {}
         if not (len(table) and self._couplings):
@@ -71,7 +71,7 @@ class Swimmers:
                     coupling.density * wet_areas,
                     coupling.density * waterlines,
                 )
-                self._swim(rows, volume.bodies[rows], is_changed[rows], water, *amounts)
+                self._swim(rows, volume.bodies[rows], is_changed[rows], water, *amounts, span)
 
     def save(self) -> Arrays:
         if not (self._couplings and (walked := self._physics.walked)):
@@ -119,7 +119,9 @@ class Swimmers:
         sizes: Array,
         displaced: Array,
         stiffness: Array,
+        span: float,
     ) -> None:
+        dt_s = self._tick_s * span
         table, motion = self._entities.characters, self._entities.motion
         masses, velocities = table.mass[rows], motion.velocity[bodies]
         inertias = masses + _ADDED_MASS * displaced
@@ -133,14 +135,14 @@ class Swimmers:
         rates = displaced / inertias * (_DRAG_RATE + _DRAG * np.hypot(*slips.T) / sizes)
         changes = changes_of_velocity(
             masses, displaced, inertias, stiffness, np.full(len(rows), np.inf), rates,
-            slips, self._gravity, self._dt_s,
+            slips, self._gravity, dt_s,
         )  # fmt: skip
         # Drag shows in its velocity, so that the next stroke is seen, but takes nothing from this.
         drifts -= changes * (is_changed & (self._gravity == 0))
         after = velocities + changes
         # The controller adds gravity itself, unless the character keeps to the ground.
         stays = is_standing & (after[:, 1] <= 0) & self._has_gravity
-        after[~stays] -= self._gravity * self._dt_s
+        after[~stays] -= self._gravity * dt_s
         after[stays, 1] = drifts[stays, 1] = 0
         motion.velocity[bodies] = after
         motion.version += 1

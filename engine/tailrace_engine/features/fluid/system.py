@@ -54,6 +54,8 @@ class FluidForces(System):
         return found
 
     def step(self, tick: Tick) -> None:
+        if not tick.span:
+            return
         total: dict[int, list[float]] = {}
         running = (
             coupling
@@ -69,7 +71,7 @@ class FluidForces(System):
                 if any(load):  # even a force of zero would wake it
                     total[entity_id] = load
         self._physics.add_loads(total)
-        self._swimmers.step()
+        self._swimmers.step(tick.span)
 
     def save(self) -> Arrays:
         saved: dict[str, Array] = prefixed("/swimmers", self._swimmers.save())

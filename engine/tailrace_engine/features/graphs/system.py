@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tailrace_engine.core.entities import Entities
+from tailrace_engine.core.signal import Signal
 from tailrace_engine.core.system import Phase, Seed, System, Tick, WorldError, part, prefixed
 from tailrace_engine.features.fields.cells import Context, NotFinite
 from tailrace_engine.features.fields.stored import Stored
@@ -60,6 +61,7 @@ class Graphs(System):
         wind: WindSystem,
     ) -> None:
         couplings = fluid.couplings
+        self.about_to_run = Signal[[]]()
         self._scene, self._plan = scene, checked(scene).plan
         self._fields, self._couplings, self._game = fields, couplings, game
         self.variables: dict[str, dict[str, Array]] = {}
@@ -135,7 +137,14 @@ class Graphs(System):
             self._start_flows(first)
 
     def step(self, tick: Tick) -> None:
-        self.context.time_s = tick.number / self._scene.tick_hz
+        """Graphs run a whole tick of game time at once, as that begins.
+
+        So at any speed they give the same results, whether or not their expressions read `dt`.
+        """
+        if tick.entered is None:
+            return
+        self.about_to_run.emit()
+        self.context.time_s = tick.entered / self._scene.tick_hz
         self.sleep.wake_touched()
         flows = self.running_flows()
         for name in flows:

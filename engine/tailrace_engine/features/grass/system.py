@@ -78,7 +78,7 @@ class GrassSystem(System):
         self._advance(_SETTLING_S)
 
     def step(self, tick: Tick) -> None:
-        self._advance(self._dt_s)
+        self._advance(self._dt_s * tick.span)
 
     def save(self) -> Arrays:
         return pack_rows({entity_id: patch.blades for entity_id, patch in self.patches.items()})
@@ -102,11 +102,11 @@ class GrassSystem(System):
         if not (self.patches or len(self._table)):
             return
         self._follow_edits()
-        bodies, time_s = self._colliders.current(), self._entities.tick * self._dt_s
+        bodies, time_s = self._colliders.current(), self._entities.clock.now * self._dt_s
         near = np.empty(len(bodies), np.int64)
         for entity_id, patch in self.patches.items():
             own_body = self._place(entity_id, patch)
-            if self._entities.hierarchy.flat[self._entities.tree.row(entity_id)]:
+            if not dt_s or self._entities.hierarchy.flat[self._entities.tree.row(entity_id)]:
                 continue
             sway.sway(
                 patch.blades, patch.traits, patch.matrix, patch.ground.spec.stiffness, time_s, dt_s,

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from tailrace_engine.core.entities import Entities
-from tailrace_engine.core.system import Phase, Seed, System
+from tailrace_engine.core.system import Phase, Seed, System, part, prefixed
 from tailrace_engine.features.fields.system import Fields
+from tailrace_engine.features.graphs.system import Graphs
+from tailrace_engine.features.materials.slow_motion import FieldBlends
 from tailrace_engine.features.materials.water import water_section
 from tailrace_engine.flow.readout import as_halves
 from tailrace_runtime.arrays import Array, Arrays, bytes_array
@@ -43,20 +45,24 @@ def values_section(fields: Fields, name: str) -> ValuesSection:
 class Materials(System):
     """The system that extracts materials and drawn fields.
 
-    Its only state is the materials' params.
+    Its state is the materials' params, and in slow motion the fields' last pictures.
     """
 
     name = "materials"
     phase = Phase.EXTRACT
     reads = ("fields",)
 
-    def __init__(self, scene: Scene, seed: Seed, fields: Fields, entities: Entities) -> None:
+    def __init__(
+        self, scene: Scene, seed: Seed, fields: Fields, entities: Entities, graphs: Graphs
+    ) -> None:
         self.params = {
             name: {key: np.array(as_tuple(value), np.float32) for key, value in item.params.items()}
             for name, item in scene.materials.items()
         }
-        self._fields, self._programs, self._entities = fields, checked(scene).materials, entities
-        self._tick_hz, self._seed = scene.tick_hz, seed.bits
+        self._fields, self._programs = fields, checked(scene).materials
+        self._clock, self._seed = entities.clock, seed.bits
+        self._blends = FieldBlends(entities.clock)
+        graphs.about_to_run.connect(self._remember_fields)
         self._fixed = list(self._material_sections(scene))
         self._styles = list(_field_styles(scene, fields))
         programs = self._programs.values()
@@ -85,9 +91,11 @@ class Materials(System):
 
     def save(self) -> Arrays:
         values = self._all_params()
-        return {"params": np.concatenate(values)} if values else {}
+        saved = {"params": np.concatenate(values)} if values else {}
+        return saved | prefixed("earlier", self._blends.earlier)
 
     def load(self, saved: Arrays) -> None:
+        self._blends.earlier = {key: it.copy() for key, it in part("earlier", saved).items()}
         start = 0
         for value in self._all_params():
             value[:] = saved["params"][start : (start := start + len(value))]
@@ -96,23 +104,30 @@ class Materials(System):
         yield from self._fixed
         unloaded = self._fields.unloaded
         yield from (style for style in self._styles if style[0] not in unloaded)
-        for name, stored in self._sent.items():
-            if name not in unloaded or name in self._sampled:
-                read = partial(values_section, self._fields, name)
-                yield self._keep(ValuesSection, name, stored.version, read)
-        time_s = self._entities.tick / self._tick_hz
-        for name, shown in self._waters.items():
-            if name not in unloaded:
-                yield name, self._water(name, sum([item.version for item in shown]), time_s)
+        for name, section in self._field_sections():
+            yield name, self._blends.blended(name, section)
         for name, program in self._programs.items():
             rows = [[*self.params[name][key], 0, 0, 0][:4] for key in program.names("variable")]
             yield self._keep(
                 ParamsSection, name, rows, partial(ParamsSection, np.array(rows, np.float32))
             )
         if self._programs:
-            time_s = self._entities.tick / self._tick_hz if self._has_clock else 0.0
+            time_s = self._clock.time_s if self._has_clock else 0.0
             make = partial(ClockSection, np.array(time_s), np.array(self._seed))
             yield self._keep(ClockSection, "", time_s, make)
+
+    def _field_sections(self) -> Iterator[tuple[str, Section]]:
+        unloaded, time_s = self._fields.unloaded, self._clock.time_s
+        for name, stored in self._sent.items():
+            if name not in unloaded or name in self._sampled:
+                read = partial(values_section, self._fields, name)
+                yield self._keep(ValuesSection, name, stored.version, read)
+        for name, shown in self._waters.items():
+            if name not in unloaded:
+                yield name, self._water(name, sum([item.version for item in shown]), time_s)
+
+    def _remember_fields(self) -> None:
+        self._blends.remember(self._field_sections() if self._clock.span < 1 else ())
 
     def _water(self, name: str, version: int, time_s: float) -> WaterSection:
         """The section for a free surface.

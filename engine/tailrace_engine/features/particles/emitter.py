@@ -52,6 +52,8 @@ class Emitter:
 
     def __init__(self, rules: Rules, since: int, x: float, y: float) -> None:
         self.rules, self.since = rules, since
+        self.played_s = 0.0
+        """Its clock's time at `since`: below 0, if it began part of the way through that tick."""
         self.time_s = UNSTARTED
         """On the emitter's own clock."""
         self.first_s = 0.0

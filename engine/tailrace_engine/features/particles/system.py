@@ -45,14 +45,17 @@ class ParticleSystem(System):
         self._scene, self._seed, self._dt_s = scene, seed.bits, 1 / scene.tick_hz
         self._entities, self._physics, self._shapes = entities, physics, shapes
         self._fields, self._wind, self._names = fields, wind, scene.currents()
-        self._finders: dict[tuple[str, ...], list[WallFinder]] = {}
+        self._finders: dict[tuple[tuple[str, ...], int], list[WallFinder]] = {}
         self._table, self._version = entities.timed_table_of(Particles), -1
 
     def start(self) -> None:
         self._advance(0)
 
     def step(self, tick: Tick) -> None:
-        self._advance(self._dt_s)
+        if tick.span:
+            self._advance(self._dt_s * tick.span)
+        elif self._version != self._table.version:
+            self._follow_table()
 
     def save(self) -> Arrays:
         own = self.emitters.values()
@@ -80,7 +83,6 @@ class ParticleSystem(System):
 
     def _advance(self, dt_s: float) -> None:
         if self._version != self._table.version:
-            self._version = self._table.version
             self._follow_table()
         if not self.emitters:
             return
@@ -106,8 +108,8 @@ class ParticleSystem(System):
     def _steps(self, emitter: Emitter, dt_s: float) -> list[tuple[float, float]]:
         """The steps that an emitter must take now: the time at the end of each, and its length."""
         rules = emitter.rules
-        ticks = self._entities.tick - emitter.since
-        time_s = ticks * self._dt_s + rules.life_s * rules.spec.prewarm
+        ticks = self._entities.clock.now - emitter.since
+        time_s = ticks * self._dt_s + emitter.played_s + rules.life_s * rules.spec.prewarm
         if emitter.time_s != UNSTARTED or not rules.spec.prewarm:
             return [(time_s, dt_s)]
         count = min(math.ceil(time_s / self._dt_s), limits.PREWARM_STEPS_MAX)
@@ -115,14 +117,21 @@ class ParticleSystem(System):
 
     def _follow_table(self) -> None:
         table, known, self.emitters = self._table, self.emitters, {}
-        for entity_id, spec, since in zip(
-            table.ids.tolist(), table.spec, table.since.tolist(), strict=True
+        self._version, clock = table.version, self._entities.clock
+        for entity_id, spec, since, played_ms in zip(
+            table.ids.tolist(),
+            table.spec,
+            table.since.tolist(),
+            table.played_ms.tolist(),
+            strict=True,
         ):
             if (rules := rules_of(spec)) is None:
                 continue
             emitter = known.get(entity_id) or Emitter(rules, since, *self._matrix(entity_id)[4:])
             if emitter.since != since or emitter.rules.spec != rules.spec:
-                emitter.start_again(rules, since, (self._entities.tick - 1 - since) * self._dt_s)
+                last_step_s = (clock.now - clock.span - since) * self._dt_s + played_ms / 1000
+                emitter.start_again(rules, since, last_step_s)
+            emitter.played_s = played_ms / 1000
             self.emitters[entity_id] = emitter
 
     def _matrix(self, entity_id: int) -> Array:
@@ -139,10 +148,11 @@ class ParticleSystem(System):
         return Current.of(self._fields.read(field), self._fields.specs[field])
 
     def _walls(self, layers: tuple[str, ...]) -> list[Walls]:
-        if layers not in self._finders:
-            parts = self._entities, self._physics, self._dt_s
-            self._finders[layers] = [WallFinder(*parts), WallFinder(*parts)]
-        finders = self._finders[layers]
+        ticks = max(math.ceil(self._entities.clock.span), 1)
+        if (layers, ticks) not in self._finders:
+            parts = self._entities, self._physics, self._dt_s * ticks
+            self._finders[layers, ticks] = [WallFinder(*parts), WallFinder(*parts)]
+        finders = self._finders[layers, ticks]
         groups = self._shapes.current(self._scene.layer_mask(layers))
         if (count := sum(map(WallFinder.edge_count, finders, groups))) > limits.PARTICLE_EDGES_MAX:
             raise WorldError(

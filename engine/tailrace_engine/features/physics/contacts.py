@@ -69,8 +69,8 @@ _SAVED = TypeAdapter(list[Touch])
 class Contacts:
     """The pairs of entities that are touching. It turns the solver's contacts into events."""
 
-    def __init__(self, entities: Entities, tick_s: float) -> None:
-        self._entities, self._tick_s = entities, tick_s
+    def __init__(self, entities: Entities) -> None:
+        self._entities = entities
         self.touching: dict[Pair, Touch] = {}
         self._keys = np.empty(0, np.int64)
         """Those of `touching` in order, and any that a caller has since taken from it."""
@@ -79,6 +79,7 @@ class Contacts:
         """The contacts that began or ended in a tick, in order of time, from the solver's spans."""
         if not (len(self._keys) or state.settings[0]["touches"] or walked_into):
             return []
+        tick_s = float(state.settings[0]["tick_s"])
         lasted_s = np.full(len(self._keys), -math.inf)
         others = state.touches[: _extend_known(state, self._keys, lasted_s)].tolist()
         spans = defaultdict[int, list[Span]](list)
@@ -86,7 +87,7 @@ class Contacts:
             # Ice is not an entity, so scripts are not told of it.
             if span.key % (1 << 32) < FIRST_ICE_ID:
                 spans[span.key].append(span)
-        is_over = lasted_s < self._tick_s - _SAME_TIME_S
+        is_over = lasted_s < tick_s - _SAME_TIME_S
         ending = dict(zip(self._keys[is_over].tolist(), lasted_s[is_over].tolist(), strict=True))
         for key in [key for key in spans if key not in ending]:
             if divmod(key, 1 << 32) in self.touching:
@@ -94,7 +95,7 @@ class Contacts:
 
         events = []
         for key in ending.keys() | spans.keys():
-            found = _events(ending.get(key), spans.get(key, []), self._tick_s)
+            found = _events(ending.get(key), spans.get(key, []), tick_s)
             for place, (time_s, beginning) in enumerate(found):
                 # At one time, ends come first. But a pair's own events keep their order.
                 rank = 0 if beginning is None and not place else 1

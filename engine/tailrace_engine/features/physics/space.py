@@ -19,7 +19,12 @@ from tailrace_engine.features.physics.bodies import (
 )
 from tailrace_engine.features.physics.colliders import Hulls, figure_hulls, outline_hulls
 from tailrace_engine.features.physics.ice import Ice
-from tailrace_engine.features.physics.joints import foot_records, joint_records, link_joints
+from tailrace_engine.features.physics.joints import (
+    IMPULSES,
+    foot_records,
+    joint_records,
+    link_joints,
+)
 from tailrace_engine.features.physics.records import MOTION, NEAR, NONE, STATIC
 from tailrace_engine.features.physics.shapes import ShapeStore
 from tailrace_runtime.arrays import Array
@@ -117,6 +122,18 @@ class Space(ShapeStore):
     def moved(self) -> None:
         """Call after a step has moved the bodies."""
         self._is_read = False
+
+    def change_step(self, ratio: float) -> None:
+        """Call before a step that is `ratio` times as long as the last.
+
+        Contacts and joints start from their last impulses, which must stand for the same forces.
+        """
+        for name in "impulse0", "impulse1", "friction_impulse":
+            self.state.contacts[name] *= ratio
+        for name in IMPULSES:
+            self.state.joints[name] *= ratio
+        for name in "next_force", "next_torque":  # a character's shove is an impulse
+            self.state.bodies[name] /= ratio
 
     def indices(self, entity_ids: list[int]) -> Ids:
         """The indices among the bodies, for those of some entities that have one."""

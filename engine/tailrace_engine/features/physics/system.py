@@ -64,7 +64,9 @@ class Physics(System):
         """Each character's velocity as its last move left it, to tell what scripts have changed."""
         self._scene, self._tick_s = scene, 1 / scene.tick_hz
         self._entities, self._listeners = entities, listeners
-        self.contacts = Contacts(entities, self._tick_s)
+        self.contacts = Contacts(entities)
+        self._span = 1.0
+        """That of the last step, which the solver's impulses are for."""
         self._space: Space | None = None
 
     @property
@@ -87,6 +89,13 @@ class Physics(System):
     def step(self, tick: Tick) -> None:
         space, entities, settings = self.space, self._entities, self._scene.physics
         space.sync()
+        if not tick.span:
+            self._loads, self.new_contacts = {}, []
+            return
+        if tick.span != self._span:
+            space.change_step(tick.span / self._span)
+            self._span = tick.span
+        space.state.settings["tick_s"] = step_s = self._tick_s * tick.span
         walked_into = []
         if len(space.state.bodies) > 1:
             space.read()
@@ -100,11 +109,13 @@ class Physics(System):
             substeps, iterations = _WITH_JOINTS if len(entities.joints) else _WITHOUT_JOINTS
             space.state.settings["iterations"] = settings.iterations or iterations
             substeps = settings.substeps or substeps
-            times_s = [self._tick_s * (index / substeps) for index in range(substeps + 1)]
+            times_s = [step_s * (index / substeps) for index in range(substeps + 1)]
             for from_s, until_s in itertools.pairwise(times_s):
                 self._substep(from_s, until_s)
             if characters:
-                walked_into = characters.walk(self.contacts.touching, self.drifts)
+                walked_into = characters.walk(
+                    self.contacts.touching, self.drifts, (self._tick_s - step_s) / 2
+                )
             while not self._has_room(find_overlaps(space.state)):
                 pass
             self._write_tables()
@@ -118,10 +129,14 @@ class Physics(System):
 
     def save(self) -> Arrays:
         self.space.sync()
-        return {**self.contacts.save(), **prefixed("solver", save_space(self.space))}
+        saved = {**self.contacts.save(), **prefixed("solver", save_space(self.space))}
+        return saved if self._span == 1 else saved | {"span": np.array(self._span)}
 
     def load(self, saved: Arrays) -> None:
         self.contacts.load(saved)
+        self._span = float(saved["span"].item()) if "span" in saved else 1.0
+        if not 0 < self._span <= 1:
+            raise ValueError("the physics' step is out of range")
         self._space = Space(self._scene, self._entities, self.ice, self._space)
         load_space(self.space, part("solver", saved))
 
@@ -177,7 +192,7 @@ class Physics(System):
         while not self._has_room(find_contacts(space.state, from_s, until_s)):
             pass
         self._make_room()
-        solve_islands(space.state, from_s, until_s)
+        solve_islands(space.state, from_s, until_s, self._span)
         is_resumed = False
         while not self._has_room(move_bodies(space.state, from_s, until_s, is_resumed)):
             is_resumed = True

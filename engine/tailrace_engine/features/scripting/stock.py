@@ -79,7 +79,7 @@ class Grab(Script):
             entity = world.entity(hold.entity)
         except LookupError:
             return  # it was destroyed in the player's hand
-        if entity.body_kind != "dynamic":
+        if entity.body_kind != "dynamic" or not world.dt:
             return
         x, y = entity.to_world(hold.grip)
         rate = min(_FOLLOW_RATE, 1 / world.dt)
@@ -137,6 +137,8 @@ class Stir(Script):
             self._paint(world, stroke)
 
     def _paint(self, world: World, stroke: _Stroke) -> None:
+        if not world.dt:  # water that stands still in a pause cannot be stirred
+            stroke.start = stroke.end
         if stroke.start == stroke.end:
             return
         took_s = max(min((world.tick - stroke.since_tick) * world.dt, _STROKE_GAP_MAX_S), world.dt)

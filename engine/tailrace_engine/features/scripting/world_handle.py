@@ -28,6 +28,7 @@ from tailrace_engine.features.scripting.checks import (
     check_json,
     check_name,
     check_not_negative,
+    check_number,
     check_player,
     check_point,
     check_points,
@@ -63,7 +64,7 @@ class WorldHandle:
     """Implements `tailrace.script.World`, by passing each call to the system that it is for."""
 
     __slots__ = (
-        "_audio", "_context", "_dt", "_entities", "_events", "_fields", "_flows", "_game",
+        "_audio", "_context", "_entities", "_events", "_fields", "_flows", "_game",
         "_graphs", "_materials", "_players", "_random", "_timers",
     )  # fmt: skip
 
@@ -80,7 +81,7 @@ class WorldHandle:
         events: EventLog,
         audio: Audio,
     ) -> None:
-        self._dt, self._random = 1 / context.scene.tick_hz, random.Random(seed.value)
+        self._random = random.Random(seed.value)
         self._context, self._entities, self._flows = (
             context,
             context.entities,
@@ -96,7 +97,17 @@ class WorldHandle:
 
     @property
     def dt(self) -> float:
-        return self._dt
+        return self._entities.clock.dt_s
+
+    @property
+    def time_scale(self) -> float:
+        return self._entities.clock.scale
+
+    @time_scale.setter
+    def time_scale(self, scale: float) -> None:
+        if not 0 <= check_number("time_scale", scale) <= limits.TIME_SCALE_MAX:
+            raise ValueError(f"time_scale must be from 0 to {limits.TIME_SCALE_MAX}, not {scale}")
+        self._entities.clock.scale = float(scale)
 
     @property
     def random(self) -> random.Random:
@@ -120,7 +131,7 @@ class WorldHandle:
 
     @property
     def time(self) -> float:
-        return self.tick / self._context.scene.tick_hz
+        return self._entities.clock.time_s
 
     @property
     def players(self) -> Mapping[int, PlayerHandle]:
@@ -266,11 +277,19 @@ class WorldHandle:
         model, pose = self._context.keys.shape(shape), check_pose(position, rotation_deg)
         return GroupHandle(self._context, self._query(layers, sensors).shape(model, pose))
 
-    def after(self, ticks: int, method: Callable[..., object], *arguments: object) -> int:
-        return self._timers.call_later(self, ticks, method, arguments, repeats=False)
+    def after(
+        self, ticks: int, method: Callable[..., object], *arguments: object, real_time: bool = False
+    ) -> int:
+        return self._timers.call_later(
+            self, ticks, method, arguments, repeats=False, real_time=bool(real_time)
+        )
 
-    def every(self, ticks: int, method: Callable[..., object], *arguments: object) -> int:
-        return self._timers.call_later(self, ticks, method, arguments, repeats=True)
+    def every(
+        self, ticks: int, method: Callable[..., object], *arguments: object, real_time: bool = False
+    ) -> int:
+        return self._timers.call_later(
+            self, ticks, method, arguments, repeats=True, real_time=bool(real_time)
+        )
 
     def tween(
         self,
@@ -282,10 +301,11 @@ class WorldHandle:
         scale: Point | None = None,
         color: Color | None = None,
         ease: Ease = "in_out",
+        real_time: bool = False,
     ) -> int:
         ends = {"position": position, "rotation_deg": rotation_deg, "scale": scale, "color": color}
         tweened = self.entity(living_id("what is tweened", entity))
-        return self._timers.tween(tweened, ticks, ends, ease)
+        return self._timers.tween(tweened, ticks, ends, ease, bool(real_time))
 
     def cancel(self, timer_or_tween: int | None) -> None:
         self._timers.cancel(timer_or_tween)

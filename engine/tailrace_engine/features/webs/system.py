@@ -69,15 +69,17 @@ class WebSystem(System):
             return
         bodies, hierarchy = self._colliders.current(), self._entities.hierarchy
         near = np.empty(len(bodies), np.int64)
+        time_s, dt_s = self._entities.clock.now * self._dt_s, self._dt_s * tick.span
         for entity_id, web in self.webs.items():
             row = self._entities.tree.row(entity_id)
             web.matrix = hierarchy.matrices[row].copy()
             own_body = int(hierarchy.attached_bodies[row])
             if hierarchy.flat[row]:
                 web.knots.fill(0)
+            if hierarchy.flat[row] or not dt_s:
                 continue
             _billow(
-                web.knots, *web.mesh, web.matrix, tick.number * self._dt_s, self._dt_s,
+                web.knots, *web.mesh, web.matrix, time_s, dt_s,
                 *self._wind.current, bodies, own_body, near, np.empty_like(web.knots),
             )  # fmt: skip
 

@@ -46,7 +46,7 @@ class WindSystem(System):
 
     def step(self, tick: Tick) -> None:
         drags, motion = self._entities.drags, self._entities.motion
-        if not len(drags):
+        if not (len(drags) and tick.span):
             return
         rows = motion.rows(drags.ids)
         centres, inverse_mass = self._physics.inertia(rows)

@@ -28,6 +28,7 @@ from tailrace_runtime.sections.art import (
     GroupsSection,
     Role,
     RowsSection,
+    game_ticks,
     library_of,
 )
 from tailrace_runtime.sections.light import CarvedSection
@@ -145,7 +146,7 @@ def _parts(context: DrawContext) -> Iterator[tuple[str, Hashable, Callable[[], E
         if still is not None:
             yield name, _inputs(still), partial(of_sprites, still)
         if animated is not None:
-            steps = animation_steps(library, animated, snapshot.tick).tobytes()
+            steps = animation_steps(library, animated, game_ticks(snapshot)).tobytes()
             yield f"{name}, animated", (_inputs(animated), steps), partial(of_animations, animated)
 
 

@@ -15,7 +15,7 @@ from tailrace_render.core.picture.color import world_filter
 from tailrace_render.core.quads.billboards import picture_size
 from tailrace_render.features.light.grids import Grids
 from tailrace_runtime.arrays import Array
-from tailrace_runtime.sections.art import ArtSection, library_of
+from tailrace_runtime.sections.art import ArtSection, game_ticks, library_of
 from tailrace_runtime.sections.light import LightingSection
 from tailrace_scene.core.spec import Spec
 from tailrace_scene.features.light import model as lights
@@ -58,7 +58,7 @@ class Lamps:
             ]
         rows = np.concatenate(parts)
         if rows[:, FLICKER].any():
-            time_s = snapshot.tick / library_of(snapshot).art.tick_hz
+            time_s = game_ticks(snapshot) / library_of(snapshot).art.tick_hz
             rows[:, COLOR] *= 1 - rows[:, [FLICKER]] * _wavering(rows[:, [ID]], time_s)
 
         ambient = light_of(snapshot.one(LightingSection).spec.ambient)

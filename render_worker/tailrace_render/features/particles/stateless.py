@@ -18,7 +18,7 @@ from tailrace_render.core.quads.billboards import billboard_of, picture_size
 from tailrace_render.core.quads.items import use_sheet
 from tailrace_render.core.quads.sheets import UNIT, Sheets
 from tailrace_runtime.arrays import Array
-from tailrace_runtime.sections.art import ArtSection, library_of
+from tailrace_runtime.sections.art import ArtSection, game_ticks, library_of
 from tailrace_scene.core.matrices import bounds_of
 from tailrace_scene.features.particles.model import Particles, ends
 from tailrace_scene.model.library import Library
@@ -38,7 +38,8 @@ def stateless_items(context: DrawContext) -> Iterator[Items]:
         bounds = _bounds(library, emitters, rows.kinds, poses.matrices)
         for row in np.flatnonzero(wanted & context.sees(bounds, rows.groups)).tolist():
             spec, matrix, group = emitters[rows.kinds[row]], poses.matrices[row], rows.groups[row]
-            time_s = (canvas.snapshot.tick - rows.since[row]) / library.art.tick_hz
+            time_s = (game_ticks(canvas.snapshot) - rows.since[row]) / library.art.tick_hz
+            time_s += rows.played_ms[row] / 1000
             streams = np.array(list(_streams(spec, time_s))).reshape(-1, 6)
             scale = math.sqrt(abs(matrix[0] * matrix[3] - matrix[1] * matrix[2]))
             side_px = scale * max(spec.sizes) / view.pixel_size

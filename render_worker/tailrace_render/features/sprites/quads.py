@@ -16,6 +16,7 @@ from tailrace_render.core.quads.distance_maps import DistanceMap, Grid, grids_fo
 from tailrace_render.core.quads.items import QUAD_WORK, Quads, style
 from tailrace_render.features.sprites.whole import Whole, whole_of
 from tailrace_runtime.arrays import Array
+from tailrace_runtime.sections.art import game_ticks
 from tailrace_scene.core.matrices import bounds_of, compose, inverse, on_pixel_grid
 from tailrace_scene.core.runs import spread
 from tailrace_scene.core.spec import Spec
@@ -64,7 +65,7 @@ class _Table:
 
 
 def sprite_quads(context: DrawContext, library: Library) -> Iterator[Quads]:
-    tick = context.canvas.snapshot.tick
+    tick = game_ticks(context.canvas.snapshot)
     for name, whole in named_instances_of(context, Sprite):
         still, animated = split_by_animation(library, whole)
         if still is not None:
@@ -103,12 +104,12 @@ def split_by_animation(
     )
 
 
-def animation_steps(library: Library, sprites: InstanceTable[Sprite], tick: int) -> Array:
+def animation_steps(library: Library, sprites: InstanceTable[Sprite], tick: float) -> Array:
     """For each that is wanted: the step that it shows, among those of all the kinds."""
     return _steps(library, sprites, tick).compress(sprites.wanted)
 
 
-def _steps(library: Library, sprites: InstanceTable[Sprite], tick: int) -> Array:
+def _steps(library: Library, sprites: InstanceTable[Sprite], tick: float) -> Array:
     rows, table = sprites.rows, _table(library, sprites)
 
     def find() -> Array:
@@ -149,7 +150,7 @@ def _in_view(
     bounds = cached_on(poses, (rows, specs), find_bounds)
     owners = np.flatnonzero(wanted & context.sees(bounds, rows.groups, 2 * context.grid + reach))
     kinds, matrices = rows.kinds[owners], poses.matrices.take(owners, axis=0)
-    steps = _steps(library, instance_table, context.canvas.snapshot.tick)[owners]
+    steps = _steps(library, instance_table, game_ticks(context.canvas.snapshot))[owners]
     if context.grid:
         matrices = on_pixel_grid(matrices, table.corners[steps], context.grid)
 

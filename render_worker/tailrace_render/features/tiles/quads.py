@@ -8,6 +8,7 @@ import numpy as np
 from tailrace_render.core.drawing.context import DrawContext
 from tailrace_render.core.drawing.instances import InstanceTable, named_instances_of
 from tailrace_render.core.quads.items import QUAD_WORK, Quads, style
+from tailrace_runtime.sections.art import game_ticks
 from tailrace_scene.core.matrices import bounds_of, compose, inverse, on_pixel_grid
 from tailrace_scene.features.tiles.model import Tiles
 from tailrace_scene.model.library import Library
@@ -16,7 +17,7 @@ _SQUARE = np.array([0, 0, 1, 1])
 
 
 def tile_quads(context: DrawContext, library: Library) -> Iterator[Quads]:
-    time_ms = float(library.elapsed_ms(context.canvas.snapshot.tick))
+    time_ms = float(library.elapsed_ms(game_ticks(context.canvas.snapshot)))
     for name, tiles in named_instances_of(context, Tiles):
         shown = [library.layer(spec).animation_steps(time_ms) for spec in tiles.specs.all]
         make = partial(tuple[Quads, ...], quads_of_tiles(context, library, tiles, time_ms))

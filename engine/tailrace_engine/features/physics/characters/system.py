@@ -110,10 +110,12 @@ class Characters:
             foot["impulse0"] = foot["impulse1"] = 0
         return ground + (carried - ground) * mover.mass / (mover.mass + float(body["mass"]))
 
-    def walk(self, touching: Iterable[Pair], drifts: Mapping[int, complex]) -> list[Span]:
+    def walk(
+        self, touching: Iterable[Pair], drifts: Mapping[int, complex], lead_s: float
+    ) -> list[Span]:
         """Moves every character, and returns what they touch.
 
-        Currents carry some at the velocities `drifts`.
+        Currents carry some at the velocities `drifts`. `lead_s` is as for a `Walk`.
         """
         state, neighbours = self._space.state, defaultdict[int, list[int]](list)
         for it in self._all:
@@ -124,14 +126,15 @@ class Characters:
             neighbours[one].append(other)
             neighbours[other].append(one)
         for it in self._all:
-            self._walk(it, drifts.get(it.mover.entity_id, 0j))
+            drift = drifts.get(it.mover.entity_id)
+            self._walk(it, drift or 0j, lead_s if drift is None else 0)  # a swimmer does not fall
         for it in self._all:
             self._keep_touching(it, neighbours.get(it.mover.entity_id, []))
             self._leave_trail(it.mover)
         self._entities.characters.version += 1
         return [span for it in self._all for span in it.mover.touched.values()]
 
-    def _walk(self, it: _Character, drift: complex) -> None:
+    def _walk(self, it: _Character, drift: complex, lead_s: float) -> None:
         state, mover, row = self._space.state, it.mover, it.row
         table, motion = self._entities.characters, self._entities.motion
         floor, carry = mover.body_of(it.ground) if it.ground else GROUND, 0j
@@ -150,7 +153,7 @@ class Characters:
             walk = Walk(mover, velocity, it.ground, slope, float(table.step_height[row]))
             # Deeper than its ground would lift it out of again.
             drop = 4 * SKIN + 2 * abs((carry + it.ridden).imag) if table.dropping[row] else 0
-            ground, velocity = walk.run(drop), walk.velocity
+            ground, velocity = walk.run(drop, lead_s), walk.velocity
         else:
             passes = ONE_WAYS if table.dropping[row] else 0
             velocity, hits = glide(mover, velocity, passes, self._pixel_of)

@@ -21,10 +21,11 @@ class Walk:
         self._least_up = math.cos(max_slope) - 1e-9
         self._slope_rise = abs(velocity.real) * mover.tick_s * math.tan(max_slope)
 
-    def run(self, drop: float) -> Hit | None:
+    def run(self, drop: float, lead_s: float) -> Hit | None:
         """Moves it, and returns what it now stands on.
 
-        It first sinks into one-way ground by `drop`.
+        It first sinks into one-way ground by `drop`. `lead_s` is half of what slow motion has taken
+        from the step. Flying as fast as it will that much later keeps a jump to its usual arc.
         """
         mover = self._mover
         grounded = self._ground is not None and self.velocity.imag <= 0
@@ -32,10 +33,10 @@ class Walk:
             grounded = mover.advance(-_UP * drop, ONE_WAYS) is not None
         if not grounded:
             self.velocity += mover.gravity * mover.tick_s
-        start = mover.place
-        self._go_across(complex(self.velocity.real * mover.tick_s), grounded)
+        start, lead = mover.place, 0j if grounded else mover.gravity * lead_s
+        self._go_across(complex((self.velocity + lead).real * mover.tick_s), grounded)
         corner, touched = mover.place, len(mover.touched)
-        ground = self._keep_to_ground() if grounded else self._go_vertically()
+        ground = self._keep_to_ground() if grounded else self._go_vertically(lead.imag)
         # It goes across and then up or down, but only where it met something is that its true way.
         if len(mover.touched) > touched and not grounded and corner != start:
             mover.trail.append(complex(corner.real, mover.place.imag))
@@ -89,9 +90,9 @@ class Walk:
         mover.place = start
         return None
 
-    def _go_vertically(self) -> Hit | None:
-        mover, is_rising = self._mover, self.velocity.imag > 0
-        way = _UP * (self.velocity.imag * mover.tick_s)
+    def _go_vertically(self, lead: float) -> Hit | None:
+        mover, speed = self._mover, self.velocity.imag + lead
+        way, is_rising = _UP * (speed * mover.tick_s), speed > 0
         for slide in range(_SLIDES_MAX):
             if (hit := mover.advance(way)) is None:
                 return None

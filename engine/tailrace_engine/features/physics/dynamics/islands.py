@@ -68,9 +68,12 @@ def wake_islands(state: State) -> None:
             body.asleep, body.idle_s = False, 0.0
 
 
-@kernel(signature("void(State, f8, f8)"), allocates=False)
-def solve_islands(state: State, from_s: float, until_s: float) -> None:
-    """Give every body its path for a step: forces first, and then contacts and joints."""
+@kernel(signature("void(State, f8, f8, f8)"), allocates=False)
+def solve_islands(state: State, from_s: float, until_s: float, span: float) -> None:
+    """Give every body its path for a step: forces first, and then contacts and joints.
+
+    `span` is the step's length, as a share of what it would be at full speed.
+    """
     bodies, settings, step_s = state.bodies, state.settings[0], until_s - from_s
     kept = math.exp(-settings.damping * step_s)
     for index in range(len(bodies)):
@@ -82,6 +85,12 @@ def solve_islands(state: State, from_s: float, until_s: float) -> None:
             motion.velocity = scaled(motion.velocity, kept) + gain
             motion.spin = motion.spin * kept + body.torque * motion.per_moment * step_s
             body.lag = gain if body.first_link == body.end_link else 0j
+            if span < 1:
+                # In flight, a velocity is the true one of half a full step later. With that kept
+                # so, short steps follow the very parabola that full ones do.
+                early = scaled(body.lag, (1 / span - 1) / 2)
+                body.velocity -= early
+                body.lag += early
     for contact in state.contacts[: settings.contacts]:
         if not contact.is_new:
             bodies[state.shapes[contact.a].body].lag = bodies[state.shapes[contact.b].body].lag = 0j

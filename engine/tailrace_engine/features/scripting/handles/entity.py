@@ -299,12 +299,13 @@ class EntityHandle:
 
     def apply_force(self, force: Point, *, at: Point | None = None) -> None:
         (x, y), tick_hz = check_point("force", force), self._context.scene.tick_hz
-        self.apply_impulse((x / tick_hz, y / tick_hz), at=at)
+        span = self._entities.clock.span
+        self.apply_impulse((x * span / tick_hz, y * span / tick_hz), at=at)
 
     def apply_torque(self, torque: float) -> None:
         torque = check_number("torque", torque)
         _, (inverse_mass,) = self._context.physics.inertia(np.array([self._dynamic_row()]))
-        turn = torque / self._context.scene.tick_hz * inverse_mass[2]
+        turn = torque * self._entities.clock.span / self._context.scene.tick_hz * inverse_mass[2]
         self.angular_velocity_deg += math.degrees(turn)
 
     @property

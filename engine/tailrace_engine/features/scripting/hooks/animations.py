@@ -1,8 +1,11 @@
 """Calls scripts when animations end."""
 
+from typing import Any
+
 from tailrace.script import AnimationEnd
 from tailrace_engine.core.system import Phase, System, Tick
 from tailrace_engine.core.tables.components import NO_ENTITY
+from tailrace_engine.core.tables.specs import TimedSpecs
 from tailrace_engine.features.scripting.context import ScriptContext
 from tailrace_engine.features.scripting.handles.entity import EntityHandle
 from tailrace_engine.features.scripting.system import Scripts
@@ -21,10 +24,18 @@ class AnimationHooks(System):
 
     def step(self, tick: Tick) -> None:
         entities, sprites = self._context.entities, self._context.entities.sprites
-        for entity_id in sprites.ids[sprites.ends == tick.number].tolist() if len(sprites) else ():
+        reached = entities.clock.reached
+        for entity_id in _ending(sprites, reached):
             # An earlier hook may have destroyed it, or played something else.
-            if sprites.values(entity_id)[-1:] == [tick.number]:
+            if (row := sprites.values(entity_id)) and row[-1] in reached:
                 entity = EntityHandle(self._context, entity_id)
                 hearers = NO_ENTITY, *entities.paths.ancestry(entity_id)
                 event = AnimationEnd(entity, entity.animation or "")
                 self._scripts.call_owners("on_animation_end", dict.fromkeys(hearers, event))
+
+
+def _ending(table: TimedSpecs[Any], reached: range) -> list[int]:
+    if not (len(table) and reached):
+        return []
+    ids: list[int] = table.ids[(table.ends >= reached.start) & (table.ends < reached.stop)].tolist()
+    return ids

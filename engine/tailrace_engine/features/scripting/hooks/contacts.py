@@ -23,7 +23,9 @@ class ContactHooks(System):
         self._context, self._scripts, self._game, self._log = context, scripts, game, log
 
     def step(self, tick: Tick) -> None:
-        unheard, self._log.new_contacts = set(), []
+        unheard = set()
+        if not tick.repeat:
+            self._log.new_contacts = []
         for touch in self._context.physics.new_contacts:
             if touch.began and not all(map(self._context.entities.paths.ancestry, touch.pair)):
                 # An earlier contact's hook destroyed one of the two, so this one never happened.

@@ -33,7 +33,7 @@ class TimerHooks(System):
         self._queue, self._scripts, self._world, self._context = queue, scripts, world, context
 
     def step(self, tick: Tick) -> None:
-        self._queue.run_due(tick.number, self._fire)
+        self._queue.run_due(self._fire)
 
     def _fire(self, timer: Timer) -> bool:
         """Makes a timer's call. Returns False if its target has gone."""

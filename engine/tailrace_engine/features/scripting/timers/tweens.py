@@ -1,12 +1,15 @@
 """Tweens, which change entities smoothly over some ticks."""
 
+import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import Field
 
 from tailrace.contract.scripts import Ease
+from tailrace_engine.core.clock import SLACK_TICKS
 from tailrace_engine.features.scripting.checks import check_color, check_number, check_point
 from tailrace_engine.features.scripting.context import ScriptContext
 from tailrace_engine.features.scripting.handles.entity import EntityHandle
@@ -19,6 +22,9 @@ _EASES: dict[str, Callable[[float], float]] = {
     "out": lambda share: share * (2 - share),
     "in_out": lambda share: share * share * (3 - 2 * share),
 }
+RealTime = Annotated[bool, Field(exclude_if=operator.not_)]
+"""Whether something counts the ticks themselves, and not game time."""
+
 _DRIVEN_BY = {"position": "velocity", "rotation_deg": "angular_velocity_deg"}
 
 
@@ -31,10 +37,13 @@ class Tween:
     ease: Ease
     spans: dict[str, tuple[list[float], list[float]]]
     """From and to, for each property."""
-    ticks_run: int = 0
+    ticks_run: int | float = 0
+    real_time: RealTime = False
 
 
-def tween_of(entity: EntityHandle, ticks: int, ends: Mapping[str, object], ease: Ease) -> Tween:
+def tween_of(
+    entity: EntityHandle, ticks: int, ends: Mapping[str, object], ease: Ease, real_time: bool
+) -> Tween:
     """A tween from where the entity is now. An end of None leaves that property alone."""
     if not isinstance(ease, str) or ease not in _EASES:
         raise ValueError(unknown("ease", str(ease), _EASES))
@@ -45,14 +54,14 @@ def tween_of(entity: EntityHandle, ticks: int, ends: Mapping[str, object], ease:
     }
     if not spans:
         raise ValueError(f"a tween needs something to change: one of {', '.join(ends)}")
-    return Tween(entity.id, ticks, ease, spans)
+    return Tween(entity.id, ticks, ease, spans, real_time=real_time)
 
 
 class Tweens:
     """The running tweens. Each property of an entity has one at most."""
 
     def __init__(self, context: ScriptContext, running: Mapping[int, Tween]) -> None:
-        self._context, self._dt_s = context, 1 / context.scene.tick_hz
+        self._context, self._clock = context, context.entities.clock
         self.running: dict[int, Tween] = {}
         """By ID."""
         self._changing: dict[tuple[int, str], Tween] = {}
@@ -86,16 +95,19 @@ class Tweens:
         """Advances one tween. Returns whether it needs another tick."""
         if self._context.entities.tree.row(tween.entity) is None:
             return False
-        entity = EntityHandle(self._context, tween.entity)
-        tween.ticks_run += 1
-        is_over, share = (
-            tween.ticks_run > tween.ticks,
-            _EASES[tween.ease](tween.ticks_run / tween.ticks),
-        )
+        entity, dt_s = EntityHandle(self._context, tween.entity), self._clock.dt_s
+        is_over = tween.ticks_run >= tween.ticks
+        if not (dt_s or tween.real_time or is_over):
+            return True
+        run = tween.ticks_run + (1 if tween.real_time else self._clock.span)
+        run = round(run) if abs(run - round(run)) < SLACK_TICKS else run
+        tween.ticks_run = run if is_over else min(run, tween.ticks)
+        share = _EASES[tween.ease](tween.ticks_run / tween.ticks)
         for key, (start, end) in tween.spans.items():
             now = np.multiply(start, 1 - share) + np.multiply(end, share)
-            if _is_driven(entity, key):
-                speed = (now - getattr(entity, key)) / self._dt_s * (not is_over)
+            # In a pause no velocity would take a body anywhere, so it is put in its place.
+            if _is_driven(entity, key) and (dt_s or is_over):
+                speed = (now - getattr(entity, key)) / (dt_s or 1) * (not is_over)
                 setattr(entity, _DRIVEN_BY[key], speed.squeeze().tolist())
             elif is_over:
                 continue
