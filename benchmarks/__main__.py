@@ -37,6 +37,7 @@ QUICK = (
     "air",
     "pools",
     "edits",
+    "paths",
     "contact_hooks",
     "physics.box2d",
     "previews.scaling",

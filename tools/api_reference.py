@@ -8,7 +8,11 @@ from dataclasses import dataclass, replace
 from public_api import Attribute, Class, Function, constructor, read
 
 _SIGNATURE_WIDTH_MAX = 88
-_CONSTRUCTED = ("Viewport", "PreviewRequest")  # the only classes that programs make themselves
+_CONSTRUCTED = (
+    "Viewport",
+    "PreviewRequest",
+    "Vec",
+)  # the only classes that programs make themselves
 _OPERATORS = {
     "__getitem__": "{owner}[{0}]",
     "__setitem__": "{owner}[{0}] = {1}",
@@ -52,7 +56,7 @@ What a scene's scripts can read and change. Import these names from `tailrace.sc
 are given. Lengths are in world units, with +X right and +Y up. An attribute can be assigned unless
 it is marked read-only.""",
     ("Script", "World", "Entity", "Group", "Region", "Player", "Hud", "Camera", "Game", "Field",
-     "Fluid", "Params", "Audio"),
+     "Fluid", "Params", "Audio", "Vec", "TileLayer", "FlowField"),
 )  # fmt: skip
 SCRIPT_EVENTS = Page(
     "script-events.md",

@@ -85,6 +85,8 @@ def _kernels_in(places: frozenset[str]) -> list[Kernel]:
 
 
 def _entities_places(scene: Scene) -> Iterator[str]:
+    if scene.all_scripts() and not any(scene.physics.gravity):  # a game seen from above
+        yield from ("features.pathfinding", "features.physics.queries")
     for entity in scene.all_entities():
         if entity.body or entity.chain or entity.character:
             yield from _BODIES

@@ -17,8 +17,11 @@ from tailrace.script._events import (
     WheelEvent,
 )
 from tailrace.script._hud import Hud
+from tailrace.script._paths import FlowField
 from tailrace.script._player import Player
 from tailrace.script._script import Script
+from tailrace.script._tiles import TileLayer
+from tailrace.script._vec import Vec
 from tailrace.script._world import Field, Fluid, Game, Params, World
 
 __all__ = [
@@ -29,6 +32,7 @@ __all__ = [
     "Contact",
     "Entity",
     "Field",
+    "FlowField",
     "Fluid",
     "Game",
     "Group",
@@ -44,6 +48,8 @@ __all__ = [
     "Script",
     "SlideEvent",
     "StickEvent",
+    "TileLayer",
+    "Vec",
     "WheelEvent",
     "World",
 ]

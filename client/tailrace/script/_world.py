@@ -15,7 +15,9 @@ from tailrace.script._entity import Entity, Group
 from tailrace.script._events import Hit
 from tailrace.script._handle import Handle
 from tailrace.script._hud import Hud
+from tailrace.script._paths import FlowField
 from tailrace.script._player import Player
+from tailrace.script._vec import Vec
 from tailrace_scene.core.view import Point
 
 Keys = Mapping[str, object]
@@ -272,6 +274,27 @@ class World(Handle, Protocol):
 
         `shape` is as in a scene, such as `{"kind": "circle", "radius": 2}`. `layers` and `sensors`
         are as for `raycast`.
+        """
+
+    def find_path(
+        self, start: Point, end: Point, radius: float = 0.4, *, layers: Sequence[str] | None = None
+    ) -> list[Vec] | None:
+        """Return the corners of a short way from `start` to `end`, with both, or None.
+
+        It keeps `radius` away from static and kinematic colliders, as they stand now. `layers`
+        keeps only the colliders on those layers. See [Paths](../guide/paths.md).
+        """
+
+    def flow_field(
+        self,
+        targets: ArrayLike | Group,
+        radius: float = 0.4,
+        *,
+        layers: Sequence[str] | None = None,
+    ) -> FlowField:
+        """Return a `FlowField` toward one world point, or the nearest of several or of a group.
+
+        Ask for it afresh in each tick. `radius` and `layers` are as for `find_path`.
         """
 
     def after(

@@ -90,6 +90,7 @@ PREWARM_STEPS_MAX = 120  # a longer life is prewarmed in longer steps
 EVENT_BYTES_MAX = 4096  # of an event's data, as JSON
 EVENTS_KEPT = 256  # and as many contact events
 EVENTS_WAITING_MAX = 65_536  # on their way to one viewer
+FLOW_TARGETS_MAX = 256
 TIME_SCALE_MAX = 4  # a tick then simulates four times, and a replay takes as much longer
 TIMERS_MAX = 100_000  # and as many tweens
 

@@ -29,9 +29,9 @@ def busy(period=None):
         ball(at=(0.7, 0.5), radius=0.1, drag=1) | {"particles": sparks | {"simulated": True}},
         HERO | {"position": [-0.7, 0.9], "scale": [0.3, 0.3], "particles": sparks},
         {"position": [0, 2], "chain": {"end": [1, 0], "links": 3, "loose": True}},
-        {"position": [0.5, 0.4], "web": {"radius": 0.2}},
+        {"position": [0.5, 0.4], "web": {"anchors": [[0, 0], [0.3, 0], [0, 0.3]]}},
         scene={
-            "wind": {"rect": [-2, -2, 2, 2], "velocity": [3, 0]},
+            "wind": {"rect": [-2, -2, 2, 2], "cells": [16, 16], "velocity": [3, 0]},
             "camera": {"follow": "ball", "speeds": {"position": 0.1}},
             "materials": {"m": {"color": "sin(t)"}},
             "period": period,

@@ -79,6 +79,25 @@ class Query:
         return sorted(set(self._space.state.shapes["entity"][slots].tolist()))
 
 
+def shapes_covering(space: Space, slots: Array, points: Array) -> Array:
+    """Which of some shapes cover any of some points. The space must be fitted."""
+    covers = np.zeros(len(slots), np.bool_)
+    _mark_covering(space.state, slots, points, covers)
+    return covers
+
+
+@kernel(signature("void(State, i8[::1], c16[::1], b1[::1])"), allocates=False)
+def _mark_covering(state: State, slots: Array, points: Array, covers: Array) -> None:
+    for index, slot in enumerate(slots):
+        shape, probe = state.shapes[slot], state.shapes[PROBE]
+        pose = pose_of(state.bodies[shape.body])
+        x0, y0, x1, y1 = box_of(state.corners, shape, pose)
+        for point in points:
+            if x0 <= point.real <= x1 and y0 <= point.imag <= y1:
+                gap = collide(state.corners, probe, Pose(point, 1 + 0j), shape, pose).gap
+                covers[index] |= gap < -_ON
+
+
 @kernel(signature("i8(State, i8, c16)"), allocates=False)
 def _overlapping(state: State, slot: int, offset: complex) -> int:
     """Puts the shapes that overlap the probe in `state.found`, and returns how many there are."""

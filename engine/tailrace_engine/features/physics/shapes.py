@@ -29,6 +29,8 @@ class ShapeStore:
 
     def __init__(self) -> None:
         self.state = empty_state()
+        self.static_version = 0
+        """It rises whenever a static shape comes or goes."""
         self._free: list[int] = []
         self._slots = self._corners = self._dead_corners = 0
         self._sorted_leaves = self._leaves = 0
@@ -74,6 +76,8 @@ class ShapeStore:
         shapes = self.state.shapes
         self._dead_corners += int((shapes["end"][slots] - shapes["first"][slots]).sum())
         self._free += slots.tolist()
+        is_static = (shapes["body_entity"][slots] == 0) & (shapes["entity"][slots] > 0)
+        self.static_version += bool(is_static.any())
         _release(self.state, slots)
 
     def index_static(self, slots: Ids) -> None:
@@ -81,6 +85,7 @@ class ShapeStore:
 
         It costs by how many are new, and only seldom by the total.
         """
+        self.static_version += 1
         tree = self.state.static
         spare = 32 + 4 * math.isqrt(self._sorted_leaves)
         is_short = self._leaves + len(slots) <= min(self._sorted_leaves + spare, len(tree.shapes))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from tailrace_engine.core.editing.editor import Editor
 from tailrace_engine.core.entities import Entities
 from tailrace_engine.features.fluid.system import FluidForces
+from tailrace_engine.features.pathfinding.navigation import Navigation
 from tailrace_engine.features.physics.system import Physics
 from tailrace_engine.features.picking.hits import Hits
 from tailrace_engine.features.scripting.keys import KeyReader
@@ -22,5 +23,6 @@ class ScriptContext:
     keys: KeyReader
     physics: Physics
     hits: Hits
+    navigation: Navigation
     fluid: FluidForces
     scripts: ScriptTable

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from pydantic import JsonValue
 
 from tailrace.contract.scripts import Color, Ease
-from tailrace.script import Entity, Hit
+from tailrace.script import Entity, Group, Hit, Vec
 from tailrace_engine.core.geometry.distance import distances_from
 from tailrace_engine.core.silhouettes import By
 from tailrace_engine.core.system import Seed
@@ -44,6 +44,7 @@ from tailrace_engine.features.scripting.handles.field import FieldHandle, FluidH
 from tailrace_engine.features.scripting.handles.game import GameHandle
 from tailrace_engine.features.scripting.handles.group import GroupHandle
 from tailrace_engine.features.scripting.handles.hud import HudHandle
+from tailrace_engine.features.scripting.handles.paths import FlowFieldHandle, find_path
 from tailrace_engine.features.scripting.handles.player import PlayerHandle
 from tailrace_engine.features.scripting.keys import Keys, Motion
 from tailrace_engine.features.scripting.timers.queue import TimerQueue
@@ -276,6 +277,16 @@ class WorldHandle:
     ) -> GroupHandle:
         model, pose = self._context.keys.shape(shape), check_pose(position, rotation_deg)
         return GroupHandle(self._context, self._query(layers, sensors).shape(model, pose))
+
+    def find_path(
+        self, start: Point, end: Point, radius: float = 0.4, *, layers: Layers = None
+    ) -> list[Vec] | None:
+        return find_path(self._context, start, end, radius, layers)
+
+    def flow_field(
+        self, targets: ArrayLike | Group, radius: float = 0.4, *, layers: Layers = None
+    ) -> FlowFieldHandle:
+        return FlowFieldHandle(self._context, targets, radius, layers)
 
     def after(
         self, ticks: int, method: Callable[..., object], *arguments: object, real_time: bool = False
