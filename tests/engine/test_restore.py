@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tailrace import Viewport
-from tailrace.script import KeyEvent, PointerEvent, Script
+from tailrace.script import KeyEvent, PointerEvent, Script, Vec
 from tailrace_cli.sources import EXAMPLES
 from tailrace_engine.core.inputs import Aimed, Seated
 from tailrace_engine.world import Checkpoint
@@ -14,7 +14,8 @@ from tailrace_runtime.arrays import pack_arrays, unpack_arrays
 from tailrace_sim.history.retention import retained
 from tests.features.fluid.basins import basin, crate
 from tests.features.ui.screens import element, screen
-from tests.worlds import ball, box, example_world, floor, handle, make_world, run
+from tests.pictures import art_world, noise
+from tests.worlds import ball, block, box, circle, example_world, floor, handle, make_world, run
 
 PERIOD, TICKS = 12, 50
 
@@ -153,6 +154,68 @@ def test_a_free_surface_is_restored_with_its_bodies_ice_and_steam():
     check_restores(lambda: basin(crate(0.5, 0.2, 20), grain, **keys))
 
 
+class Tally(Script):
+    total: Vec = Vec()
+
+
+class Warden(Script):
+    """Bends time, changes tiles and sends a crowd after them."""
+
+    def on_start(self, world):
+        world.every(2, self.build)
+        world.every(5, self.bend, real_time=True)
+
+    def bend(self, world):
+        world.time_scale = [0.3, 0, 2.5, 0.07, 1, 0.6][world.tick // 5 % 6]
+        world.camera.shake(0.2, 9, real_time=world.tick % 2)
+        world.camera.offset = world.time, 0
+        world.tween(
+            world.entity("yard"), 8, opacity=world.random.random(), real_time=world.tick % 3
+        )
+
+    def build(self, world):
+        world.entity("wall").tiles[world.random.randrange(3), 0] = world.random.choice(["0", None])
+        sparks = {"bursts": [{"count": 3}], "lifetime": 0.1, "simulated": True}
+        world.spawn(particles=sparks | {"destroy_when_done": True}, parent=world.entity("yard"))
+
+    def on_tick(self, world):
+        world.script(Tally).total += world.find_path((2, 3), (2, 0.6))[1]
+        crowd = world.find(prefab="rat")
+        crowd.velocities = 3 * world.flow_field((2, 0.6), 0.2).sample(crowd)
+
+
+def test_game_time_tiles_paths_shakes_and_fades_are_restored():
+    grid = {"cells": [16, 16], "rect": [-4, 0, -2, 2]}
+    tiles = {"atlas": "a", "cell": [4, 4], "rows": [["0", "0", "0"]]}
+    keys = {
+        "pixels_per_unit": 4,
+        "atlases": {"a": {"image": noise(4, 4), "grid": {"cell": [4, 4]}}},
+        "prefabs": {"rat": {"shape": circle(0.2), "collider": {}, "body": {}}},
+        "fields": {"solid": grid | {"distance": {"layers": ["default"]}}},
+        "fluids": {"water": grid | {"obstacles": "solid", "fill": [[-4, 0, -3, 1]]}},
+        "scripts": [{"use": "Warden"}, {"use": "Tally"}],
+    }
+    entities = [
+        floor(),
+        {
+            "name": "wall",
+            "position": [0.5, 2.3],
+            "tiles": tiles,
+            "shape": {"kind": "pixels"},
+            "collider": {},
+        },
+        {
+            "name": "yard",
+            "y_sort": True,
+            "children": [{"prefab": "rat", "position": [x, 3]} for x in (1, 2)],
+        },
+        block(-3.7, 1, -3.3, 1.3, body={"density": 0.5}),
+        block(6, 0, 7, 1, body={}),
+        block(8, 1, 8.5, 2, character={}),
+    ]
+    check_restores(lambda: art_world(*entities, using=[Warden, Tally], period=PERIOD, **keys))
+
+
 class Director(Script):
     def on_join(self, world, player):
         player.camera.set_speeds(position=1, zoom=0.5)
@@ -243,6 +306,11 @@ def test_all_that_a_script_can_change_is_restored():
         lambda world: setattr(world.camera, "height", 3),
         lambda world: setattr(world.camera, "aperture", 2),
         lambda world: world.camera.move_to(focus=2),
+        lambda world: world.camera.shake(1),
+        lambda world: setattr(world.camera, "offset", (1, 0)),
+        lambda world: setattr(world, "time_scale", 0.5),
+        lambda world: setattr(world.entity("ball"), "opacity", 0.5),
+        lambda world: world.entity("ball").set(y_sort=True),
         lambda world: world.hud.set_text("score", "1"),
         lambda world: world.hud.hide_screen("hud"),
         lambda world: world.graph("w").__setitem__("viscosity", 1),

@@ -4,6 +4,7 @@ from typing import Protocol
 
 from tailrace.script._entity import Entity
 from tailrace.script._handle import Handle
+from tailrace.script._vec import Vec
 from tailrace_scene.core.view import Point
 
 
@@ -14,8 +15,6 @@ class Camera(Handle, Protocol):
     travels there instead.
     """
 
-    position: Point
-    """The world point at the centre of the picture. Setting it does not end `follow`."""
     rotation_deg: float
     """Degrees counter-clockwise, so the world seems to turn the other way."""
     zoom: float
@@ -34,6 +33,22 @@ class Camera(Handle, Protocol):
     """The entity that the camera keeps moving toward, or None."""
 
     @property
+    def position(self) -> Vec:
+        """The world point at the centre of the picture. Setting it does not end `follow`."""
+
+    @position.setter
+    def position(self, position: Point) -> None: ...
+
+    @property
+    def offset(self) -> Vec:
+        """How far from `position` it looks, in world units, as ahead of what it follows. The view
+        still stays inside `bounds`.
+        """
+
+    @offset.setter
+    def offset(self, offset: Point) -> None: ...
+
+    @property
     def moving(self) -> bool:
         """Whether the camera is still on its way to a target."""
 
@@ -48,6 +63,13 @@ class Camera(Handle, Protocol):
         """Start travelling toward the values that are given.
 
         Each changes at its own speed, which `set_speeds` sets. Giving a position ends `follow`.
+        """
+
+    def shake(self, strength: float, ticks: int = 20, *, real_time: bool = False) -> None:
+        """Shake the picture by up to `strength` units, dying away over `ticks`.
+
+        A stronger shake that is under way goes on instead, and a strength of 0 ends any.
+        `real_time` is as for `World.after`.
         """
 
     def set_speeds(

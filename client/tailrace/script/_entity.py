@@ -1,7 +1,7 @@
 """Entities, as scripts see them."""
 
 from collections.abc import Iterator, Mapping, MutableMapping, Sequence
-from typing import TYPE_CHECKING, Literal, Protocol, overload
+from typing import TYPE_CHECKING, Literal, Protocol, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,10 +9,14 @@ from pydantic import JsonValue
 
 from tailrace.contract.scripts import Color
 from tailrace.script._handle import Handle
+from tailrace.script._tiles import TileLayer
+from tailrace.script._vec import Vec
 from tailrace_scene.core.view import Point
 
 if TYPE_CHECKING:
     from tailrace.script._events import Hit
+
+S = TypeVar("S")
 
 
 class Entity(Handle, Protocol):
@@ -23,26 +27,43 @@ class Entity(Handle, Protocol):
     or a part that the entity lacks, raises `LookupError`.
     """
 
-    position: Point
-    """Where the entity is, in its parent's space. A body's is in world space, whatever its parent
-    does. Setting it teleports the entity, which meets nothing on the way.
-    """
     rotation_deg: float
     """Its rotation in degrees, counter-clockwise, in the same space as `position`."""
-    scale: Point
-    """Its scale along its own X and Y. A negative factor mirrors it, and 0 is allowed."""
     visible: bool
     """False hides the entity and its descendants. They still collide."""
     sort_order: int
     """Its place in the drawing order, added to its parent's. Larger is in front."""
-    velocity: Point
-    """Its velocity in world space, in units a second. It can be set only on a body or a character,
-    and reads (0, 0) on anything else.
-    """
+    opacity: float
+    """From 0 to 1. It multiplies that of all that the entity and its descendants show."""
     angular_velocity_deg: float
     """How fast its body turns, in degrees a second, counter-clockwise."""
     motor_speed_deg: float
     """The speed that its motor joint drives toward, in degrees a second."""
+
+    @property
+    def position(self) -> Vec:
+        """Where the entity is, in its parent's space. A body's is in world space, whatever its
+        parent does. Setting it teleports the entity, which meets nothing on the way.
+        """
+
+    @position.setter
+    def position(self, position: Point) -> None: ...
+
+    @property
+    def scale(self) -> Vec:
+        """Its scale along its own X and Y. A negative factor mirrors it, and 0 is allowed."""
+
+    @scale.setter
+    def scale(self, scale: Point) -> None: ...
+
+    @property
+    def velocity(self) -> Vec:
+        """Its velocity in world space, in units a second. It can be set only on a body or a
+        character, and reads (0, 0) on anything else.
+        """
+
+    @velocity.setter
+    def velocity(self, velocity: Point) -> None: ...
 
     @property
     def color(self) -> str:
@@ -152,17 +173,30 @@ class Entity(Handle, Protocol):
         """Its solid pixels, to query and carve. Its shape must be of the kind `pixels`."""
 
     @property
-    def world_position(self) -> Point:
+    def tiles(self) -> TileLayer:
+        """Its single tiles, to read and change. It must have `tiles`, as a map's tile layers do."""
+
+    @property
+    def world_position(self) -> Vec:
         """Where the entity is in the world, with all its ancestors' transforms applied."""
 
-    def to_world(self, point: Point) -> Point:
+    def to_world(self, point: Point) -> Vec:
         """Convert a point from the entity's own space to world space."""
 
-    def to_local(self, point: Point) -> Point:
+    def to_local(self, point: Point) -> Vec:
         """Convert a world point to the entity's own space. An axis scaled to 0 reads 0."""
 
     def child(self, path: str) -> "Entity":
         """Find a descendant by its path from this entity, such as `"lid"` or `"wheel/hub"`."""
+
+    def script(self, kind: type[S]) -> S:
+        """Return its script of a class or a subclass, as in `entity.script(Health).points -= 1`.
+
+        It is the running script itself, so its fields can be changed and its methods called.
+        """
+
+    def has_script(self, kind: type) -> bool:
+        """Whether `script` would find one. A destroyed entity has none."""
 
     def get(self) -> Mapping[str, object]:
         """Return a copy of its keys, as in a scene file, without joints, scripts and children."""
@@ -229,7 +263,7 @@ class Region(Handle, Protocol):
         If `start` is in a solid pixel, the hit's distance and normal are 0.
         """
 
-    def nearest_empty(self, point: Point) -> Point:
+    def nearest_empty(self, point: Point) -> Vec:
         """Return the nearest point that is not solid, which may be the given point itself."""
 
     def segments(self) -> NDArray[np.float64]:

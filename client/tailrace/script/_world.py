@@ -11,7 +11,7 @@ from pydantic import JsonValue
 from tailrace.contract.scripts import Color, Ease
 from tailrace.script._audio import Audio
 from tailrace.script._camera import Camera
-from tailrace.script._entity import Entity, Group
+from tailrace.script._entity import Entity, Group, S
 from tailrace.script._events import Hit
 from tailrace.script._handle import Handle
 from tailrace.script._hud import Hud
@@ -43,7 +43,7 @@ class Fluid(Handle, Protocol):
         surface: 1 pours water there, and 0 takes it away.
         """
 
-    def velocity_at(self, point: Point) -> Point:
+    def velocity_at(self, point: Point) -> Vec:
         """Return the flow at a world point, in units a second. Outside the fluid it is zero."""
 
 
@@ -156,6 +156,9 @@ class World(Handle, Protocol):
 
     def entity(self, key: str | int) -> Entity:
         """Find an `Entity` by its path, by a name that no other has, or by its ID."""
+
+    def script(self, kind: type[S]) -> S:
+        """As `Entity.script`, for the scripts of the scene and of the current worldspace."""
 
     def entity_at(self, point: Point, *, within: float = 0) -> Entity | None:
         """Return the frontmost entity whose shape covers a world point.
@@ -323,6 +326,7 @@ class World(Handle, Protocol):
         rotation_deg: float | None = None,
         scale: Point | None = None,
         color: Color | None = None,
+        opacity: float | None = None,
         ease: Ease = "in_out",
         real_time: bool = False,
     ) -> int:

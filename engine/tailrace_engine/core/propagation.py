@@ -65,6 +65,14 @@ def fill_from_above(rows: Array, parents: Array, values: Array) -> None:
             values[rows[n]] = values[parents[n]] if parents[n] >= 0 else 0
 
 
+@kernel("void(i8[::1], i8[::1], f8[::1])")
+def multiply_down(rows: Array, parents: Array, values: Array) -> None:
+    """Each value is multiplied by its parent's."""
+    for n in range(len(rows)):
+        if parents[n] >= 0:
+            values[rows[n]] *= values[parents[n]]
+
+
 @kernel(
     "UniTuple(i8, 2)(i8[::1], i8[::1], f8[:,::1], f8[::1], f8[:,::1], "
     "f8[:,::1], f8[::1], b1[::1], i8[::1])"

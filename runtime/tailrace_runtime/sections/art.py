@@ -23,6 +23,8 @@ from tailrace_scene.model.library import Art, Library
 D = TypeVar("D", bound=Drawable)
 Other = TypeVar("Other", bound=Drawable)
 
+_RANK_STEP = 2.0**-21  # so that the most entities that a world has fit between two IDs
+
 
 @dataclass(frozen=True, eq=False)
 class ArtSection(Section):
@@ -120,6 +122,22 @@ class SpecsSection(Section, Generic[D]):
 
     def values(self) -> list[D]:
         return [spec.value for spec in self.all]
+
+
+@dataclass(frozen=True, eq=False)
+class OrderSection(Section):
+    """The entities that are sorted by Y. Within a sort order, each tree has its root's place."""
+
+    ids: Array  # in order
+    roots: Array
+    ranks: Array  # within its root's tree, from the back
+
+    def reordered(self, ties: Array) -> Array:
+        """Some ties, which are entities' IDs and perhaps a fraction, as this order has them."""
+        ids = ties.astype(np.int64)
+        rows = np.minimum(self.ids.searchsorted(ids), len(self.ids) - 1)
+        moved = self.roots[rows] + (self.ranks[rows] + (ties - ids)) * _RANK_STEP
+        return np.where(self.ids[rows] == ids, moved, ties)
 
 
 class FigureSpec(Drawable):

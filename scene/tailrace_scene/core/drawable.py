@@ -44,6 +44,8 @@ class Drawable(Part):
     """Its entity's material draws it."""
     has_own_colors: ClassVar[bool] = False
     """It is drawn even where its entity's colour is transparent."""
+    is_tinted: ClassVar[bool] = True
+    """Without this, its entity's colour reaches workers as white, with only its opacity."""
     is_merged: ClassVar[bool] = False
     """It has an outline that `merge` unites with others, so a merged fill is drawn in its place."""
     shows_where_carved: ClassVar[bool] = False

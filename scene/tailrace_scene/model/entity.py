@@ -12,7 +12,7 @@ from tailrace_scene.core import limits
 from tailrace_scene.core.drawable import Drawable
 from tailrace_scene.core.problems import unknown
 from tailrace_scene.core.references import LayerName, MaterialName
-from tailrace_scene.core.values import Color, Name, Number, Part, SortOrder, Vector
+from tailrace_scene.core.values import Color, Name, Number, Part, Share, SortOrder, Vector
 from tailrace_scene.features.audio.model import CarriedSoundOrName
 from tailrace_scene.features.grass.model import Grass
 from tailrace_scene.features.light.model import Light
@@ -62,12 +62,16 @@ class Entity(Part):
     """Its drawing order, which adds to the parent's. Larger is in front, and ties go by order in
     the file.
     """
+    y_sort: bool = False
+    """Breaks ties of sort_order among its children by their Y in the world: lower is in front."""
     color: Color = "white"
     """The CSS colour of its shape or text, and the tint of its pictures."""
     material: MaterialName | None = None
     """A material that draws its shape, sprite or tiles, in place of their plain colours."""
     visible: bool = True
     """false hides it and its tree, which still collide."""
+    opacity: Share = 1
+    """From 0 to 1. It multiplies that of all that it and its tree show, and dims their lights."""
     shape: Shape | None = None
     """Its shape, which is drawn, and which a collider makes solid."""
     fill: Fill | None = None

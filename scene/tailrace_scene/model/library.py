@@ -27,6 +27,7 @@ from tailrace_scene.features.sprites.timeline import Timeline
 from tailrace_scene.features.tiles.cells import Cells
 from tailrace_scene.features.tiles.layer import TileLayer, Tileset
 from tailrace_scene.features.tiles.model import Tiles
+from tailrace_scene.features.tiles.solids import unpack_solids
 from tailrace_scene.model.scene import Scene
 
 _KIND_BYTES, _PATCH_BYTES = 8000, 100
@@ -67,13 +68,14 @@ class Library:
         """Raises ValueError as `count_patches` does."""
         self.layer = functools.lru_cache(256)(self._layer)
         self.cells = functools.cache(lambda reference: Cells.unpack(read(file_id(reference))))
+        self.solids = functools.cache(lambda reference: unpack_solids(read(file_id(reference))))
         self._tileset = functools.cache(lambda name: Tileset(art.atlases[name]))
         self.animation_s = functools.cache(self._animation_s)
         self._loose = functools.cache(self._whole_image)
 
     def picture(self, spec: Pictured, frame_name: str | None = None) -> tuple[Page, Frame]:
         if spec.image is not None:
-            return self._loose(spec.image)
+            return self._loose(spec.image, spec.normal_map if isinstance(spec, Sprite) else None)
         atlas = self.art.atlases[spec.atlas or ""]
         name = spec.frame if frame_name is None else frame_name
         frame = atlas.frames[_first(atlas) if name is None else name]
@@ -135,8 +137,10 @@ class Library:
         cells = self.cells(spec.cells) if spec.cells else tileset.cells_of(spec.rows or ())
         return TileLayer(spec, tileset, cells, self.art.pixels_per_unit)
 
-    def _whole_image(self, image: str) -> tuple[Page, Frame]:
-        return Page(image=image), Frame(rect=(0, 0, *image_size(self.read(file_id(image)))))
+    def _whole_image(self, image: str, normal_map: str | None) -> tuple[Page, Frame]:
+        return Page(image=image, normal_map=normal_map), Frame(
+            rect=(0, 0, *image_size(self.read(file_id(image))))
+        )
 
 
 def _first(atlas: Atlas) -> str:

@@ -29,7 +29,7 @@ def busy(period=None):
         ball(at=(0.7, 0.5), radius=0.1, drag=1) | {"particles": sparks | {"simulated": True}},
         HERO | {"position": [-0.7, 0.9], "scale": [0.3, 0.3], "particles": sparks},
         {"position": [0, 2], "chain": {"end": [1, 0], "links": 3, "loose": True}},
-        {"position": [0.5, 0.4], "web": {"anchors": [[0, 0], [0.3, 0], [0, 0.3]]}},
+        {"position": [0.5, 0.4], "web": {"anchors": [[-0.2, -0.2], [0.3, 0], [0, 0.3]]}},
         scene={
             "wind": {"rect": [-2, -2, 2, 2], "cells": [16, 16], "velocity": [3, 0]},
             "camera": {"follow": "ball", "speeds": {"position": 0.1}},
@@ -146,7 +146,7 @@ def test_a_drawn_field_goes_smoothly_though_its_graph_counts_ticks():
 
 @pytest.mark.parametrize("scale", [0.3, 0.9, 2.5])
 def test_a_crate_floats_as_deep(scale):
-    world = basin(crate(0.25, 0.06), cells=(32, 20))
+    world = basin(crate(0.25, 0.06))
     before = amount(world)
     scaled(world, scale, 90)
     assert world.handle.entity("crate").position[1] == pytest.approx(0.05, abs=0.02)

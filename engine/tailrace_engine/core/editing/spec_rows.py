@@ -10,6 +10,7 @@ from tailrace_engine.core.tables.specs import Specs
 from tailrace_engine.core.tables.table import Table
 from tailrace_scene.core.spec import Spec
 from tailrace_scene.features.masks.model import Visibility
+from tailrace_scene.features.particles.model import Particles
 from tailrace_scene.features.shapes.style import Style
 from tailrace_scene.features.sprites.model import Sprite
 from tailrace_scene.model.entity import DRAWABLES, Entity
@@ -34,7 +35,12 @@ def spec_rows(entities: Entities, entity: Entity) -> dict[Table, tuple[Any, ...]
             rows[table] = sprite_row(entities, part)
         else:
             spec = Spec.of(table.model, part)
-            rows[table] = (spec, *_timing(entities, 0, 1, math.inf)) if part.is_timed else (spec,)
+            length_ms = (
+                1000 * part.done_s
+                if isinstance(part, Particles) and part.destroy_when_done
+                else math.inf
+            )
+            rows[table] = (spec, *_timing(entities, 0, 1, length_ms)) if part.is_timed else (spec,)
     if entity.properties:
         rows[entities.properties] = (json.dumps(entity.properties),)
     groups: tuple[Specs[Any], ...] = entities.styles, entities.visibility
@@ -75,6 +81,14 @@ def continued(entities: Entities, entity_id: int, sprite: Sprite) -> tuple[Any, 
             played_ms += float(entities.library.elapsed_ms(entities.clock.now - since)) * old.speed
             return sprite_row(entities, sprite, played_ms)
     return sprite_row(entities, sprite)
+
+
+def set_opacity(entities: Entities, entity_id: int, opacity: float) -> None:
+    """As an edit of that key would, but quickly enough for a tween."""
+    old = entities.visibility.get(entity_id) or Visibility()
+    if opacity != old.opacity:
+        spec = Spec.of(Visibility, old.model_copy(update={"opacity": opacity}))
+        entities.visibility.put(entity_id, None if spec.encoded == "{}" else (spec,))
 
 
 def spec_keys(entities: Entities, entity_id: int) -> dict[str, object]:

@@ -9,6 +9,7 @@ import numpy as np
 from tailrace_engine.core.entities import Entities
 from tailrace_engine.core.extract.partition import Partition
 from tailrace_engine.core.extract.visibility import TreeVisibility
+from tailrace_engine.core.extract.y_sort import YSort
 from tailrace_engine.core.system import Phase, Seed, System
 from tailrace_engine.core.tables.changes import ChangeReader
 from tailrace_engine.core.tables.specs import Specs, TimedSpecs
@@ -31,7 +32,10 @@ class InstanceExtract(System):
     phase = Phase.EXTRACT
     reads = ("entities",)
 
-    def __init__(self, entities: Entities, visibility: TreeVisibility, seed: Seed) -> None:
+    def __init__(
+        self, entities: Entities, visibility: TreeVisibility, y_sort: YSort, seed: Seed
+    ) -> None:
+        self._y_sort = y_sort
         self._entities, self._visibility, self._seed = entities, visibility, seed.bits
         tables = entities.drawables.values()
         self._components = [_TableSections(entities, visibility, table) for table in tables]
@@ -41,6 +45,8 @@ class InstanceExtract(System):
         entities = self._entities
         if (groups := self._visibility.section()) is not None:
             yield "", groups
+        if (order := self._y_sort.section()) is not None:
+            yield "", order
         if not any(map(len, (*entities.drawables.values(), entities.polygons, entities.styles))):
             return
         yield "", self._art
@@ -151,11 +157,14 @@ class _TableSections(InstanceSections):
     def _columns(self, ids: Ids) -> tuple[dict[str, Array], Array]:
         entities, visibility, table = self._entities, self._visibility, self._table
         rows, painted, own = entities.tree.rows(ids), entities.paints.rows(ids), table.rows(ids)
+        colors = entities.paints.color[painted]
+        if not self._model.is_tinted:
+            colors[:] = 255
         columns = {
             "ids": ids,
             "sort_orders": entities.hierarchy.sort_orders[rows],
             "ties": ids,
-            "colors": entities.paints.color[painted],
+            "colors": visibility.faded(colors, rows),
             "materials": entities.paints.material[painted],
             "groups": visibility.groups[rows],
         }

@@ -6,7 +6,7 @@ import numpy as np
 
 from tailrace_engine.core.entities import Entities
 from tailrace_engine.core.extract.groups import Group, Grouping, groups_section
-from tailrace_engine.core.propagation import fill_from_above
+from tailrace_engine.core.propagation import fill_from_above, multiply_down
 from tailrace_engine.core.tables.changes import ChangeReader, Versioned
 from tailrace_engine.core.tables.specs import P, Specs
 from tailrace_engine.core.tables.table import Ids, Table, column, sorted_ids
@@ -19,11 +19,12 @@ _AS_PARENT = -1
 
 
 class _Marks(Table):
-    """Visibility flags, with the same rows as Tree. Children inherit the first three columns."""
+    """Visibility flags, with the same rows as Tree. Children inherit the first four columns."""
 
     hidden: Array = column(np.int64)
     covered: Array = column(np.int64)
     group: Array = column(np.int64)
+    opacity: Array = column(np.float64)
     merges: Array = column(np.bool_)
     visible: Array = column(np.bool_)
 
@@ -47,6 +48,8 @@ class TreeVisibility:
         self._clipped: dict[int, Visibility] = {}
         """The entities with a scissor, parallax or a mask."""
         self._masks: dict[int, int] = {}
+        self.y_sorters: set[int] = set()
+        """The entities that sort their children by Y."""
         self._carved: set[int] = set()
         self._grouping = Grouping(entities.paths, {}, {}, ())
         self._section: tuple[object, GroupsSection] | None = None
@@ -72,6 +75,17 @@ class TreeVisibility:
     def merges(self) -> Array:
         """For each entity, whether its fill and contour apply to its whole tree."""
         return self._marks.merges
+
+    @property
+    def opacities(self) -> Array:
+        """For each entity, its own times its ancestors'."""
+        return self._marks.opacity
+
+    def faded(self, colors: Array, rows: Ids) -> Array:
+        """Some entities' colours as RGBA bytes, with their opacities applied in place."""
+        if len(self._entities.visibility):
+            colors[:, 3] = colors[:, 3] * self._marks.opacity[rows] + 0.5
+        return colors
 
     def is_covered(self, row: int) -> bool:
         """Whether a merged fill is drawn in place of an entity's shape, sprite or tiles."""
@@ -113,11 +127,13 @@ class TreeVisibility:
 
         rows = entities.hierarchy.top_down(changed)
         marks.hidden[rows] = marks.covered[rows] = marks.group[rows] = _AS_PARENT
-        marks.merges[rows] = False
+        marks.merges[rows], marks.opacity[rows] = False, 1
         self._mark_own(rows, changed)
         parents = entities.hierarchy.parents_of(rows)
         for values in marks.hidden, marks.covered, marks.group:
             fill_from_above(rows, parents, values)
+        if len(entities.visibility):
+            multiply_down(rows, parents, marks.opacity)
         marks.visible[rows] = (marks.hidden[rows] | entities.hierarchy.flat[rows]) == 0
 
     def _regroup(self, changed: set[int] | None) -> list[int]:
@@ -159,7 +175,11 @@ class TreeVisibility:
     def _mark_own(self, rows: Ids, changed: set[int] | None) -> None:
         """Sets the flags that are not inherited, for the entities that changed."""
         entities, marks = self._entities, self._marks
+        self.y_sorters = set() if changed is None else self.y_sorters - changed
         for row, spec in _specs_at(entities.visibility, entities.tree.ids, rows):
+            marks.opacity[row] = spec.value.opacity
+            if spec.value.y_sort:
+                self.y_sorters.add(int(entities.tree.ids[row]))
             if not spec.value.visible:
                 marks.hidden[row] = 1
         for entity_id in self._masks.values():

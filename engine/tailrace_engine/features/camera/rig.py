@@ -2,8 +2,11 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
+from pydantic import Field
+
+from tailrace_engine.features.camera.shake import Shake
 from tailrace_scene.core.view import Point
 from tailrace_scene.features.camera.lens import Bounds, kept_inside
 from tailrace_scene.features.camera.model import Camera
@@ -44,6 +47,8 @@ class Rig:
     """The ID of the entity that it follows, or one of the FOLLOWS_ constants."""
     bounds: Bounds | None = None
     """Bounds that a script has set. They override the room's and the scene's."""
+    offset: Annotated[Point, Field(exclude_if=lambda offset: not any(offset))] = 0.0, 0.0
+    shake: Annotated[Shake | None, Field(exclude_if=lambda shake: shake is None)] = None
 
     @classmethod
     def of(cls, spec: Camera) -> Self:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from pydantic import TypeAdapter
 
@@ -49,8 +50,13 @@ class Cameras(System):
 
     def lens(self, player: int) -> Lens:
         rig, spec = self.rig(player), self._spec
-        position, rotation_deg, zoom, focus = rig.pose
-        framing = position, rig.height, spec.aspect, spec.fit, spec.turn, self.bounds(rig)
+        (position, rotation_deg, zoom, focus), bounds = rig.pose, self.bounds(rig)
+        if rig.shake or any(rig.offset):
+            x, y = rig.shake.shift if rig.shake else (0, 0)
+            position = position[0] + rig.offset[0] + x, position[1] + rig.offset[1] + y
+            if bounds is not None:  # they shake too, or a view at their edge would hold still
+                bounds = bounds[0] + x, bounds[1] + y, bounds[2] + x, bounds[3] + y
+        framing = position, rig.height, spec.aspect, spec.fit, spec.turn, bounds
         return Lens(*framing, rotation_deg, zoom, focus, self._grid, rig.aperture)
 
     def followed(self, rig: Rig) -> int | None:
@@ -63,6 +69,10 @@ class Cameras(System):
 
     def step(self, tick: Tick) -> None:
         self._advance(self._dt * tick.span)
+        for player, rig in self.rigs.items():
+            if (shake := rig.shake) is not None:
+                dt = self._dt * (1 if shake.real_time else tick.span)
+                self.rigs[player] = replace(rig, shake=shake.aged(dt))
 
     def save(self) -> Arrays:
         return {"rigs": bytes_array(_SAVED.dump_json((self._worldspace_root, self.rigs)))}
@@ -72,11 +82,21 @@ class Cameras(System):
         for player in SHARED, *self.rigs:
             if not min(self.rigs[player].height, self.rigs[player].pose.zoom) > 0:
                 raise ValueError("a camera shows nothing")
+            if (shake := self.rigs[player].shake) and not 0 <= shake.age_s < shake.length_s:
+                raise ValueError("a camera's shake is over")
 
     def extract(self) -> Iterator[tuple[str, Section]]:
         for player, rig in self.rigs.items():
             background = self._game.background()
-            look = rig.pose, rig.height, rig.aperture, self.bounds(rig), background
+            look = (
+                rig.pose,
+                rig.height,
+                rig.aperture,
+                rig.offset,
+                rig.shake,
+                self.bounds(rig),
+                background,
+            )
             if player not in self._sections or self._sections[player][0] != look:
                 self._sections[player] = look, CameraSection.of(self.lens(player), rgba(background))
             yield str(player or ""), self._sections[player][1]

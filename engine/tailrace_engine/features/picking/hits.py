@@ -5,6 +5,7 @@ import shapely
 
 from tailrace_engine.core.entities import Entities
 from tailrace_engine.core.extract.visibility import TreeVisibility
+from tailrace_engine.core.extract.y_sort import YSort
 from tailrace_engine.core.silhouettes import By, Form, forms_of
 from tailrace_engine.features.picking.spatial_index import SpatialIndex
 from tailrace_runtime.arrays import Array
@@ -22,8 +23,8 @@ _STRENGTH_LEAST = 0.5  # of a mask that hides things from a hit test
 class Hits:
     """Hit tests against what entities show, with scissors, masks and parallax applied."""
 
-    def __init__(self, entities: Entities, visibility: TreeVisibility) -> None:
-        self._entities, self._visibility = entities, visibility
+    def __init__(self, entities: Entities, visibility: TreeVisibility, y_sort: YSort) -> None:
+        self._entities, self._visibility, self._y_sort = entities, visibility, y_sort
         self._index = SpatialIndex(entities, visibility)
 
     def within(self, probe: Geometry, by: By, layer_mask: int, centre: Point) -> list[int]:
@@ -34,10 +35,16 @@ class Hits:
         rows = rows[
             on_layers(entities.tree.layer[rows], layer_mask) & self._visibility.visible[rows]
         ]
-        rows = rows[np.lexsort((rows, entities.hierarchy.sort_orders[rows]))[::-1]]
+        ties = self.ties(entities.tree.ids[rows])
+        rows = rows[np.lexsort((ties, entities.hierarchy.sort_orders[rows]))[::-1]]
         return [
             int(entities.tree.ids[row]) for row in rows.tolist() if test.seen(row, by, probe, 0)
         ]
+
+    def ties(self, ids: Array) -> Array:
+        """For some entities, numbers that give their drawing order within a sort order."""
+        order = self._y_sort.section()
+        return ids if order is None else order.reordered(ids)
 
     def overlap(self, one: int, other: int) -> bool:
         """Whether two entities overlap, by their opaque pixels."""

@@ -43,10 +43,16 @@ def check_not_negative(name: str, value: float) -> float:
     return float(value)
 
 
+def check_share(name: str, value: float) -> float:
+    if not 0 <= check_number(name, value) <= 1:
+        raise ValueError(f"{name} must be from 0 to 1, not {value}")
+    return float(value)
+
+
 def check_point(name: str, point: Iterable[float]) -> Point:
     try:
         # A set has no order, and a mapping would give its keys.
-        x, y = point if type(point) is tuple or not isinstance(point, Set | Mapping) else ()
+        x, y = point if isinstance(point, tuple) or not isinstance(point, Set | Mapping) else ()
     except (TypeError, ValueError):
         raise ValueError(f"{name} must be two numbers, (x, y), not {shown(point)}") from None
     return check_number(name, x), check_number(name, y)

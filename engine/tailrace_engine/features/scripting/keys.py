@@ -41,10 +41,12 @@ NO_TURNING = "a character does not turn by itself; set its rotation_deg instead"
 _SET_AT_SPAWN = ("children", "chain", "prefab", "overrides", "instance_of", "map")
 _PICTURED = "fill", *DRAWABLES
 _REPLACES = {
-    "image": ("atlas", "frame", "animation"),
-    "atlas": ("image", "frame", "animation"),
+    "image": ("atlas", "frame", "animation", "normal_map"),
+    "atlas": ("image", "frame", "animation", "normal_map"),
     "frame": ("animation",),
     "animation": ("frame",),
+    "rows": ("changed",),
+    "cells": ("changed",),
 }
 
 

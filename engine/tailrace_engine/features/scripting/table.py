@@ -61,6 +61,9 @@ class ScriptTable:
         item = self.by_number.get(number)
         return None if item is None else item.script
 
+    def owned_by(self, owner: int) -> list[Script]:
+        return [item.script for item in self._by_owner.get(owner, ())]
+
     def listeners(self, hook: str, owners: Mapping[int, object]) -> list[Running]:
         """The scripts of some entities that have a hook, in order."""
         index = self._by_hook_and_owner

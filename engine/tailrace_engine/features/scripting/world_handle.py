@@ -16,6 +16,7 @@ from tailrace.script import Entity, Group, Hit, Vec
 from tailrace_engine.core.geometry.distance import distances_from
 from tailrace_engine.core.silhouettes import By
 from tailrace_engine.core.system import Seed
+from tailrace_engine.core.tables.components import NO_ENTITY
 from tailrace_engine.features.audio.system import Audio
 from tailrace_engine.features.camera.system import SHARED
 from tailrace_engine.features.events.log import EventLog
@@ -46,6 +47,7 @@ from tailrace_engine.features.scripting.handles.group import GroupHandle
 from tailrace_engine.features.scripting.handles.hud import HudHandle
 from tailrace_engine.features.scripting.handles.paths import FlowFieldHandle, find_path
 from tailrace_engine.features.scripting.handles.player import PlayerHandle
+from tailrace_engine.features.scripting.handles.scripts import S, find_script, no_script
 from tailrace_engine.features.scripting.keys import Keys, Motion
 from tailrace_engine.features.scripting.timers.queue import TimerQueue
 from tailrace_engine.features.ui.hud import EVERYONE
@@ -152,6 +154,13 @@ class WorldHandle:
             raise LookupError(f"no entity has the ID {key}")
         return EntityHandle(self._context, int(key))
 
+    def script(self, kind: type[S]) -> S:
+        owners = dict.fromkeys((NO_ENTITY, self._game.root))
+        scripts = [script for owner in owners for script in self._context.scripts.owned_by(owner)]
+        if (found := find_script(scripts, kind)) is None:
+            raise no_script("the scene", scripts, kind)
+        return found
+
     def entity_at(self, point: Point, *, within: float = 0) -> EntityHandle | None:
         entities = self._entities
         placed, owners = entities.outlines(np.arange(len(entities.shapes)))
@@ -163,9 +172,8 @@ class WorldHandle:
             return None
         ids = owners[near]
         sort_orders = entities.hierarchy.sort_orders[entities.tree.rows(ids)]
-        return EntityHandle(
-            self._context, int(ids[np.lexsort((ids, sort_orders, -gaps[near]))[-1]])
-        )
+        order = np.lexsort((self._context.hits.ties(ids), sort_orders, -gaps[near]))
+        return EntityHandle(self._context, int(ids[order[-1]]))
 
     def entities_at(
         self,
@@ -257,7 +265,7 @@ class WorldHandle:
             return None
         share, entity_id, normal = found
         x, y = (float(a + (b - a) * share) for a, b in zip(start, end, strict=True))
-        return Hit(self.entity(entity_id), (x, y), normal, share * math.dist(start, end))
+        return Hit(self.entity(entity_id), Vec(x, y), Vec(*normal), share * math.dist(start, end))
 
     def colliders_at(
         self, point: Point, *, layers: Layers = None, sensors: bool = False
@@ -311,10 +319,17 @@ class WorldHandle:
         rotation_deg: float | None = None,
         scale: Point | None = None,
         color: Color | None = None,
+        opacity: float | None = None,
         ease: Ease = "in_out",
         real_time: bool = False,
     ) -> int:
-        ends = {"position": position, "rotation_deg": rotation_deg, "scale": scale, "color": color}
+        ends = {
+            "position": position,
+            "rotation_deg": rotation_deg,
+            "scale": scale,
+            "color": color,
+            "opacity": opacity,
+        }
         tweened = self.entity(living_id("what is tweened", entity))
         return self._timers.tween(tweened, ticks, ends, ease, bool(real_time))
 

@@ -77,7 +77,7 @@ class ShapeSections:
             entities.hierarchy.sort_orders[rows],
             entities.tree.layer[rows],
             entities.shapes.box.take(entities.shapes.ids.searchsorted(ids), axis=0),
-            entities.paints.color.take(painted, axis=0) * is_plain[:, None],
+            visibility.faded(entities.paints.color.take(painted, axis=0), rows) * is_plain[:, None],
             entities.paints.material[painted] * is_plain,
             visibility.groups[rows],
         ).unless_like(self._shapes.get(part_name))

@@ -1,7 +1,7 @@
 """Polygons, fills, contours and what has been carved, as figures for workers to draw."""
 
 import functools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -19,6 +19,7 @@ from tailrace_engine.core.watched_trees import WatchedTrees
 from tailrace_runtime.arrays import Array
 from tailrace_runtime.sections.art import FigureSpec
 from tailrace_runtime.snapshot import Section
+from tailrace_scene.core.color import rgba_bytes
 from tailrace_scene.core.matrices import apply
 from tailrace_scene.core.spec import Spec
 from tailrace_scene.features.shapes.style import Style
@@ -184,6 +185,14 @@ class DrawnFigures:
                 return None
             is_filled, tie = False, tie + 0.5
         assert figure is not None
+        opacity = float(visibility.opacities[row])
+        if opacity < 1 and style.contour is not None:
+            contour = style.contour.model_copy(
+                update={
+                    "color": "#" + bytes(_faded(rgba_bytes(style.contour.color), opacity)).hex()
+                }
+            )
+            style = style.model_copy(update={"contour": contour})
         specs = self._specs.setdefault(figure, {})
         if (style, is_filled) not in specs:
             if len(specs) >= _STYLES_KEPT_MAX:
@@ -191,7 +200,9 @@ class DrawnFigures:
             specs[style, is_filled] = _spec(figure, style, is_filled)
         color, material = entities.paints.values(entity_id)
         group, spec = int(visibility.groups[row]), specs[style, is_filled]
-        return DrawnFigure(entity_id, sort_order, tie, color, material, group, spec)
+        return DrawnFigure(
+            entity_id, sort_order, tie, _faded(color, opacity), material, group, spec
+        )
 
     def _union(self, entity_id: int, known: tuple[object, Figure] | None) -> Figure:
         entities = self._entities
@@ -216,6 +227,10 @@ class DrawnFigures:
             known = key, Figure(whole.simplify(gap / 10))
         self._merged[entity_id] = known
         return known[1]
+
+
+def _faded(color: Sequence[int], opacity: float) -> tuple[int, ...]:
+    return *color[:3], int(color[3] * opacity + 0.5)
 
 
 def _grown(area: Geometry, by: float) -> Geometry:

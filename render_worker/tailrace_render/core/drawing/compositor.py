@@ -8,6 +8,7 @@ import enum
 import itertools
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -21,7 +22,7 @@ from tailrace_render.core.filters.blur import blurred
 from tailrace_render.core.filters.cover import copy
 from tailrace_render.core.projection import Area, area_round, shared_area
 from tailrace_runtime.arrays import Array
-from tailrace_runtime.sections.art import Role
+from tailrace_runtime.sections.art import OrderSection, Role
 from tailrace_scene.core import limits
 
 _MASKING = Path(__file__).with_name("masking.glsl")
@@ -34,6 +35,8 @@ class Part(enum.IntEnum):
     UNLIT = 1
     GLOWING = 2
     ALL = 3
+    NORMALS = 4
+    """No layer's part: the normal maps of what is lit."""
 
 
 class Compositor:
@@ -50,6 +53,9 @@ class Compositor:
         for item in items:
             trees.setdefault(context.all_clips[item.clip].tree, []).append(item)
         self._add_masked(trees)
+        if (order := context.canvas.snapshot.all(OrderSection).get("")) is not None:
+            for own in trees.values():
+                own[:] = (replace(item, ties=order.reordered(item.ties)) for item in own)
         kinds = None if parts is None else np.r_[parts, Part.ALL]
         self.trees = {tree: in_order(own, kinds) for tree, own in trees.items()}
         """The runs of each masked tree and each mask, by its group. 0 has all else."""
@@ -111,7 +117,13 @@ class Compositor:
             for index, run in enumerate(runs):
                 items, _, kind, _, is_blitted = run
                 draw, blend = items.draw, items.blend
-                if Part.ALL not in (self._part, kind) and kind != self._part:
+                if self._part == Part.NORMALS:
+                    if blend != "premultiplied":  # it does not hide the surface behind it
+                        continue
+                    is_blitted = False
+                if self._part == Part.NORMALS and kind == Part.LIT and items.draw_normals:
+                    draw = items.draw_normals
+                elif Part.ALL not in (self._part, kind) and kind != self._part:
                     if blend == "additive" and not self.keeps_alpha_of_light:
                         continue
                     if items.draw_black is not None:

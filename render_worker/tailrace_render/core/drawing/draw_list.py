@@ -59,6 +59,8 @@ class Items:
     blitter: Blitter | None = None
     draw_black: Callable[[Array], None] | None = None
     """For those that read the target, and so cannot be blackened by blending."""
+    draw_normals: Callable[[Array], None] | None = None
+    """For those that have normal maps: draws these in their place."""
     covers: Sequence[Cover] = ()
     """What lies behind these is not drawn."""
 

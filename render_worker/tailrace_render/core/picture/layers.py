@@ -15,7 +15,7 @@ from tailrace_render.core.feature import ItemSource, entity_items
 from tailrace_render.core.gl.objects import Surface
 from tailrace_render.core.projection import Projection
 from tailrace_runtime.arrays import Array
-from tailrace_runtime.sections.art import RowsSection
+from tailrace_runtime.sections.art import OrderSection, RowsSection
 from tailrace_runtime.sections.fields import FigureDistanceSection
 from tailrace_runtime.sections.shapes import ShapesSection
 from tailrace_scene.core.outline import on_layers
@@ -70,6 +70,7 @@ def draw_layers(layers: LayerTexture, view: Projection, canvas: Canvas) -> Surfa
     inputs = (
         layers.version,
         context.state,
+        *(order.version for order in snapshot.all(OrderSection).values()),
         figures and figures.version,
         *(_digest(group) for group in groups),
     )

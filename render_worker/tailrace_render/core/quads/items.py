@@ -19,9 +19,11 @@ from tailrace_render.core.gl.objects import Surface
 from tailrace_render.core.kernels import require_kernels
 from tailrace_render.core.projection import mat3
 from tailrace_render.core.quads.distance_maps import DISTANCE_UNIT, DistanceMap
+from tailrace_render.core.quads.normals import NORMAL_COLUMNS, normal_map_of, normals_drawer
 from tailrace_render.core.quads.sheets import UNIT, Picture, Place, Sheets, SheetUse
 from tailrace_runtime.arrays import Array
 from tailrace_runtime.sections.art import RowsSection
+from tailrace_runtime.sections.light import LightingSection
 from tailrace_scene.core.matrices import bounds_of
 from tailrace_scene.core.view import Affine
 from tailrace_scene.features.materials import model as materials
@@ -120,8 +122,9 @@ def _items(
         return
     canvas, view, draw_filter = context.canvas, context.view, context.draw_filter
     columns = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
-    instances, spans, pixels, are_sheared, are_opaque, sort_orders, ties, layers, *keys = columns
-    for batch, rows, (sheet, blend, number, clip) in batches(*keys):
+    instances, spans, normals, pixels, are_sheared, are_opaque, *rest = columns
+    sort_orders, ties, layers, *keys = rest
+    for batch, rows, (normal_sheet, sheet, blend, number, clip) in batches(*keys):
         program, own = draw_filter.program(number), instances[rows]
         if number and program is None:
             continue
@@ -143,15 +146,19 @@ def _items(
             draw = _with_distances(draw, context, read, sets[0], program)
             own = np.hstack([own, spans[rows]])
         draw = partial(_draw, draw, sheets.surfaces[sheet], is_nearest)
-        blitter = None
+        contents, draw_normals, blitter = [sheets.surfaces[sheet].content], None, None
+        if normal_sheet:
+            contents.append((surface := sheets.surfaces[normal_sheet - 1]).content)
+            draw_normals = partial(_draw, normals_drawer(canvas, view), surface, False)
+            draw, own = partial(_without_normals, draw), np.hstack([own, normals[rows]])
         is_plain = program is None and BLENDS[blend] == "alpha" and not is_sheared
-        if is_plain and texels is not None and filled >= _BLITTED_PIXELS_LEAST:
+        if is_plain and not normal_sheet and texels is not None and filled >= _BLITTED_PIXELS_LEAST:
             require_kernels("tailrace_render.core.quads.blit.raster")
             from tailrace_render.core.quads.blit.blitter import QuadBlitter
 
             blitter = QuadBlitter(canvas.gl, view, texels, context.all_clips[clip].area)
         distances = sets[0].distances
-        look = _SOURCE, sheets.surfaces[sheet].content, is_nearest, distances, *defines
+        look = _SOURCE, *contents, is_nearest, distances, *defines
         yield Items(
             draw,
             own,
@@ -164,6 +171,7 @@ def _items(
             program.look(canvas, look) if program else look,
             _BOUNDS if distances is None else None,  # the shader grows those by their margin
             blitter=blitter,
+            draw_normals=draw_normals,
             covers=_covers(own, pixels[rows] * are_opaque[rows]) if is_plain else (),
         )
 
@@ -199,6 +207,10 @@ def _draw(draw: Callable[..., None], sheet: Surface, is_nearest: bool, instances
     draw(instances, sheet=UNIT)
 
 
+def _without_normals(draw: Callable[..., None], instances: Array) -> None:
+    draw(instances[:, :-NORMAL_COLUMNS])
+
+
 def _covers(instances: Array, opaque_pixels: Array) -> list[Cover]:
     """The large, opaque quads that lie along the world's axes."""
     covers = []
@@ -219,7 +231,10 @@ def _instances(context: DrawContext, sheets: Sheets, read: Read, quads: Quads) -
         nonlocal is_new
         pixels, is_new = sheets.pixels_used, True
         placed = _in_world(context, sheets, read, quads)
-        numbers = _distinct(placed.arrays[-1], len(sheets.surfaces))[0]
+        normal_sheets, own = placed.arrays[-2:]
+        numbers = _distinct(np.r_[own, normal_sheets[normal_sheets > 0] - 1], len(sheets.surfaces))[
+            0
+        ]
         use = sheets.use_of(numbers, sheets.pixels_used - pixels)
         return lambda: quads, placed, numbers, use  # it holds the quads, so none can take their id
 
@@ -245,10 +260,12 @@ def _in_world(context: DrawContext, sheets: Sheets, read: Read, quads: Quads) ->
     are_sheared = (texels / (1 << levels)).max(axis=0) > _TEXELS_IN_PIXEL_MAX * sines
     pairs, pair = _distinct(levels[0] * _LEVELS + levels[1], _LEVELS**2)
     codes, which = _distinct(which * len(pairs) + pair, len(used) * len(pairs))
-    found = [
-        _find(sheets, quads.pictures[used[picture]], divmod(pairs[pair], _LEVELS), read)
+    wanted = [
+        (quads.pictures[used[picture]], divmod(pairs[pair], _LEVELS))
         for picture, pair in (divmod(code, len(pairs)) for code in codes)
     ]
+    found = [_find(sheets, *item, read) for item in wanted]
+    normals, normal_sheets = _place_normals(context, sheets, read, wanted, which)
     places = np.array([[*it.trim, *it.uvs, it.page, it.is_opaque, sheet] for sheet, it in found])
     u0, v0, u1, v1, *uvs, page, is_opaque, sheet = places.T.take(which, axis=1)
 
@@ -276,8 +293,28 @@ def _in_world(context: DrawContext, sheets: Sheets, read: Read, quads: Quads) ->
             [s0 + across * u0, t0 + down * v0, s0 + across * u1, t0 + down * v1], axis=1
         )
     are_opaque = (is_opaque > 0) & (instances[15] == 1)
-    keys = blend.astype(np.int64), sheet.astype(np.int64)
-    return Columns((xs, ys, instances, bounds, spans, are_sheared, are_opaque, *keys))
+    keys = blend.astype(np.int64), normal_sheets, sheet.astype(np.int64)
+    return Columns((xs, ys, instances, bounds, spans, normals, are_sheared, are_opaque, *keys))
+
+
+def _place_normals(
+    context: DrawContext,
+    sheets: Sheets,
+    read: Read,
+    wanted: Sequence[tuple[Picture, tuple[int, int]]],
+    which: Array,
+) -> tuple[Array, Array]:
+    """For each quad: the NORMAL_COLUMNS, and 1 more than its normal map's sheet, or 0 for none."""
+    places, numbers = (
+        np.zeros((len(wanted), NORMAL_COLUMNS), np.float32),
+        np.zeros(len(wanted), int),
+    )
+    if context.canvas.snapshot.all(LightingSection):
+        for index, (picture, levels) in enumerate(wanted):
+            if (normal_map := normal_map_of(picture)) is not None:
+                sheet, place = _find(sheets, normal_map, levels, read)
+                places[index], numbers[index] = (*place.uvs, place.page), sheet + 1
+    return places.take(which, axis=0), numbers[which]
 
 
 def _in_view(context: DrawContext, quads: Quads, placed: Columns) -> tuple[Array, ...]:
@@ -294,9 +331,9 @@ def _in_view(context: DrawContext, quads: Quads, placed: Columns) -> tuple[Array
     # In doubles, so that float32 is exact however far from (0, 0) the camera is.
     shift_x, shift_y = (context.shifts - context.origin).T.take(groups, axis=1)
     instances[0:8:2], instances[1:8:2] = xs + shift_x, ys + shift_y
-    spans, are_sheared, are_opaque, blend, sheet = others
-    keys = sheet, blend, rows.materials[owners], context.clips[groups]
-    return instances.T, spans, pixels, are_sheared, are_opaque, *rows.places(owners), *keys
+    spans, normals, are_sheared, are_opaque, blend, normal_sheet, sheet = others
+    keys = normal_sheet, sheet, blend, rows.materials[owners], context.clips[groups]
+    return instances.T, spans, normals, pixels, are_sheared, are_opaque, *rows.places(owners), *keys
 
 
 def _distinct(numbers: Array, limit: int) -> tuple[list[int], Array]:

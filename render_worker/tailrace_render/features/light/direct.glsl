@@ -1,4 +1,6 @@
 // One lamp for each instance, added to the light. `lamps.py` names its attributes.
+// With LEAN, which is x or y: that light, times how far it comes from along that axis. Alpha then
+// has its brightness with no shadows, which steers the light that seeps into occluders.
 
 #ifdef VERTEX
 uniform mat2 to_clip;
@@ -31,6 +33,9 @@ flat in vec3 arm;
 flat in vec4 lamp_color, lamp_cone, lamp_fading;
 out vec4 result;
 
+const float SLANT = 1.25;   // the tangent of the angle at which far light meets a flat surface
+const float HEIGHT = 0.1;   // of a lamp's radius: nearer than this, it shines from overhead
+
 void main() {
     vec3 light = lamp_color.rgb;
 #ifndef SUN
@@ -49,10 +54,19 @@ void main() {
     light *= exp(-lamp_fading.rgb * far);
 #endif
 #endif
+    float unshaded = 0.0;
+#ifdef LEAN
+#ifdef SUN
+    light *= -SLANT * lamp_cone.LEAN;
+#else
+    light *= -SLANT * way.LEAN / length(vec2(far, HEIGHT / lamp_color.a));
+#endif
+    unshaded = dot(light, vec3(1.0 / 3.0));
+#endif
 #ifdef SHADED
     // Rounding leaves a trace where many edges share one shadow.
     light *= clamp(1.0 - 1.002 * texture(shadow, shadow_uv).r, 0.0, 1.0);
 #endif
-    result = vec4(light, 0.0);
+    result = vec4(light, unshaded);
 }
 #endif

@@ -57,7 +57,11 @@ class Direct:
             if (shadow := shadows.of(lamps[row])) is not None:
                 self._shadows[row] = shadow
 
-    def on(self, name: str, grid: Projection, *, with_decals: bool) -> Surface:
+    def leaning(self, axis: str, grid: Projection) -> Surface:
+        """The light that a surface gains by facing along the axis "x" or "y". See direct.glsl."""
+        return self.on(f"lean_{axis}", grid, f"LEAN {axis}", with_decals=False)
+
+    def on(self, name: str, grid: Projection, *defines: str, with_decals: bool) -> Surface:
         lamps, (x0, y0, x1, y1) = self._lamps, grid.rect
         left, bottom, right, top = lamps[:, RECT].T
         wanted = (left < x1) & (right > x0) & (bottom < y1) & (top > y0)
@@ -68,20 +72,26 @@ class Direct:
             (*self._canvas.shared(Lamps).pictures, self._water.inputs),
         )
         last = self._canvas.kept_inputs(name, grid)
-        draw = partial(self._draw_changes, grid, wanted, last, inputs)
+        draw = partial(self._draw_changes, grid, wanted, defines, last, inputs)
         return self._canvas.keep(name, grid, inputs, draw)
 
     def _draw_changes(
-        self, grid: Projection, wanted: Array, last: _Inputs | None, now: _Inputs, target: Surface
+        self,
+        grid: Projection,
+        wanted: Array,
+        defines: tuple[str, ...],
+        last: _Inputs | None,
+        now: _Inputs,
+        target: Surface,
     ) -> None:
         """The light of still lamps on still walls stays as it is."""
         rects = grid.in_pixels(self._lamps[:, RECT] - grid.origin * 2)
         for area in _damage(grid, last, now).areas():
             meets = ((rects[:, :2] <= area[2:]) & (rects[:, 2:] >= area[:2])).all(axis=1)
             with target.within(area):
-                self._draw(grid, wanted & meets, target)
+                self._draw(grid, wanted & meets, target, *defines)
 
-    def _draw(self, grid: Projection, wanted: Array, target: Surface) -> None:
+    def _draw(self, grid: Projection, wanted: Array, target: Surface, *defines: str) -> None:
         lamps, gl = self._lamps, self._canvas.gl
         instances = lamps[:, : FALLOFF + 1].copy()
         instances[:, RECT] = np.clip(instances[:, RECT], grid.rect[:2] * 2, grid.rect[2:] * 2)
@@ -90,10 +100,12 @@ class Direct:
         instances[:, : CENTRE.stop] -= grid.origin * 3
         is_picture, is_submerged = lamps[:, PICTURE] >= 0, lamps[:, ABSORPTION].any(axis=1)
         target.framebuffer.use()
-        target.framebuffer.clear(color=(0, 0, 0, 1), viewport=target.framebuffer.scissor)
-        self._add(grid, instances, wanted & ~is_picture & ~is_submerged)
+        target.framebuffer.clear(
+            color=(0, 0, 0, 0 if defines else 1), viewport=target.framebuffer.scissor
+        )
+        self._add(grid, instances, wanted & ~is_picture & ~is_submerged, *defines)
         self._water.draw(grid)
-        self._add(grid, instances, wanted & ~is_picture & is_submerged, "SUBMERGED")
+        self._add(grid, instances, wanted & ~is_picture & is_submerged, "SUBMERGED", *defines)
         if (wanted & is_picture).any():
             gl.blend("additive")
             draw_decals(self._canvas, grid, lamps[wanted & is_picture])

@@ -80,6 +80,7 @@ class Lamps:
         across, up = matrices[:, 0:2], matrices[:, 2:4]
         scale = np.sqrt(np.abs(across[:, 0] * up[:, 1] - across[:, 1] * up[:, 0]))
         is_near, is_picture = rows[:, KIND] >= LAMP, rows[:, PICTURE] >= 0
+        rows[:, COLOR] *= instance_table.rows.colors[picked, 3:] / 255
         rows[:, ID] = instance_table.rows.ids[picked]
         rows[:, CENTRE] = matrices[:, 4:] + context.shifts[groups]
         if context.grid:  # so that a lamp that barely sways keeps its shadows

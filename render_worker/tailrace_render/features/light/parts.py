@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -42,7 +43,12 @@ class Parts:
         self._rest = compositor.runs[len(self._backdrop) :]
         self._drawn = None
         if canvas.kept_targets is not None:
-            setting = background_of(canvas), kinds.tobytes(), _last_place(self._backdrop)
+            setting = (
+                background_of(canvas),
+                kinds.tobytes(),
+                _last_place(self._backdrop),
+                self.has_normals,
+            )
             self._drawn = DrawnList(compositor, *setting)
 
     def backdrop(self) -> Surface:
@@ -57,6 +63,13 @@ class Parts:
 
     def glowing(self) -> Surface:
         return self._draw("glow", self._from_first(Part.GLOWING), _BLACK, Part.GLOWING)
+
+    @cached_property
+    def has_normals(self) -> bool:
+        return any(run.items.draw_normals for run in self._compositor.own_runs())
+
+    def normals(self) -> Surface:
+        return self._draw("normals", self._rest if self.has_normals else [], _BLACK, Part.NORMALS)
 
     def _from_first(self, part: Part) -> Sequence[Run]:
         if part not in self._kinds:

@@ -24,7 +24,8 @@ from tailrace_runtime.sections.light import LightingSection
 from tailrace_runtime.snapshot import Snapshot
 
 _SHADING, _BLOOM = (Path(__file__).with_name(f"{name}.glsl") for name in ("shading", "bloom"))
-_PARTS = "lit", "backdrop", "unlit", "glow"
+_PARTS = "lit", "backdrop", "unlit", "glow", "normals"
+_RELIEF = "direct", "solid", "lean_x", "lean_y"  # which only normal maps need
 _TIGHT_SHARE = 0.3  # of a bloom's radius
 
 
@@ -43,7 +44,11 @@ def light_passes(snapshot: Snapshot) -> Iterator[Pass]:
     yield Pass(drawn, "glow", lambda canvas: canvas.shared(Parts).glowing())
     yield Pass(("lit", "backdrop"), "albedo", _albedo)
 
-    surfaces = "light", "lit", "backdrop", "glow"
+    yield Pass(drawn, "normals", lambda canvas: canvas.shared(Parts).normals())
+    yield Pass(drawn, "lean_x", partial(_lean, "x"))
+    yield Pass(drawn, "lean_y", partial(_lean, "y"))
+
+    surfaces = "light", "lit", "backdrop", "glow", "normals", *_RELIEF
     yield (
         Pass(surfaces, "bloom", partial(_bloom, surfaces))
         if lighting.spec.bloom
@@ -55,6 +60,12 @@ def light_passes(snapshot: Snapshot) -> Iterator[Pass]:
 
 def _direct(canvas: Canvas) -> Surface:
     return canvas.shared(Direct).on("direct", canvas.shared(Grids).direct, with_decals=True)
+
+
+def _lean(axis: str, canvas: Canvas) -> Surface:
+    if not canvas.shared(Parts).has_normals:
+        return nothing(canvas)
+    return canvas.shared(Direct).leaning(axis, canvas.shared(Grids).direct)
 
 
 def _indirect(canvas: Canvas) -> Surface:
@@ -126,6 +137,8 @@ def _picture_damage(canvas: Canvas, kept: KeptTarget) -> tuple[Damage, object]:
 def _shade(canvas: Canvas, target: Surface, reads: tuple[str, ...], mode: str) -> None:
     spec, empty = canvas.snapshot.one(LightingSection).spec, nothing(canvas)
     surfaces = {name: canvas.surfaces[name] for name in reads if canvas.surfaces[name] is not empty}
+    if "normals" not in surfaces:
+        surfaces = {name: surfaces[name] for name in surfaces if name not in _RELIEF}
     cover(
         canvas,
         target,
@@ -133,6 +146,7 @@ def _shade(canvas: Canvas, target: Surface, reads: tuple[str, ...], mode: str) -
         [mode, *map(str.upper, surfaces)],
         "none",
         background=background_of(canvas)[:3],
+        ambient=tuple(canvas.shared(Lamps).ambient),
         exposure=spec.exposure,
         threshold=spec.bloom.threshold if spec.bloom else 0,
         glow_strength=spec.glow,

@@ -1,6 +1,11 @@
 // The parts of a picture, lit and put together. With EXCESS: only the light that blooms.
 
-#define INPUTS(each) each(lit) each(backdrop) each(unlit) each(glow) each(light) each(bloom)
+#ifdef NORMALS
+#define RELIEF(each) each(normals) each(direct) each(solid) each(lean_x) each(lean_y)
+#else
+#define RELIEF(each)
+#endif
+#define INPUTS(each) each(lit) each(backdrop) each(unlit) each(glow) each(light) each(bloom) RELIEF(each)
 #include "/core/filters/cover.glsl"
 
 #ifdef FRAGMENT
@@ -27,6 +32,30 @@ vec3 tone_mapped(vec3 x) {
     return min(x, 1.0);
 }
 
+#ifdef NORMALS
+uniform vec3 ambient;
+
+// Lambert's law, scaled so that a flat surface is as bright as one with no normal map.
+vec3 light_here() {
+    vec3 light = HERE(light).rgb, stored = HERE(normals).rgb;
+    vec2 lean = (stored.rg * 255.0 - 128.0 * stored.b) / 127.0;
+    float facing = sqrt(max(1.0 - dot(lean, lean), 0.0));
+    vec4 along_x = HERE(lean_x), along_y = HERE(lean_y);
+    vec3 straight = min(HERE(direct).rgb, light);
+    vec3 in_open = max(straight * facing + along_x.rgb * lean.x + along_y.rgb * lean.y, 0.0);
+    // Lamps do not reach into an occluder, so there they only say where its light comes from.
+    vec3 seeped = max(light - ambient, 0.0);
+    vec2 way = vec2(along_x.a, along_y.a);
+    way /= max(max(length(way), dot(seeped, vec3(1.0 / 3.0))), 1e-4);
+    vec3 in_solid = seeped * max(facing + dot(way, lean), 0.0);
+    return light + mix(in_open - straight, in_solid - seeped, HERE(solid).r);
+}
+#else
+vec3 light_here() {
+    return HERE(light).rgb;
+}
+#endif
+
 void main() {
     vec4 own = HERE(lit);
     vec3 plain = vec3(0.0);
@@ -38,7 +67,7 @@ void main() {
 #ifdef ALBEDO
     result = own;
 #else
-    vec3 shown = to_linear(min(own.rgb, 1.0)) * HERE(light).rgb * exposure;
+    vec3 shown = to_linear(min(own.rgb, 1.0)) * light_here() * exposure;
 #ifdef EXCESS
     result = vec4(max(shown - threshold, 0.0), 1.0);
 #ifdef GLOW

@@ -20,7 +20,7 @@ class LightSource(Drawable):
     """The keys that every kind of light has."""
 
     key = "light"
-    has_own_colors = True
+    has_own_colors, is_tinted = True, False
 
     color: Color = "white"
     """The light's colour."""

@@ -28,9 +28,11 @@ MaskOrName = Annotated[Mask, BeforeValidator(_as_keys, json_schema_input_type=Ma
 
 
 class Visibility(Part):
-    """The keys of an entity that hide, clip or shift its whole tree, as one component."""
+    """The keys of an entity that hide, fade, clip, shift or sort its tree, as one component."""
 
     visible: bool = True
+    opacity: float = 1
+    y_sort: bool = False
     scissor: tuple[float, float, float, float] | None = None
     parallax: tuple[float, float] | None = None
     parallax_origin: tuple[float, float] = (0, 0)

@@ -66,6 +66,8 @@ class Particles(Pictured, Drawable):
     """Bursts of particles, besides those of the rate."""
     duration: Positive | None = None
     """It stops emitting after this many seconds."""
+    destroy_when_done: bool = False
+    """Destroys its entity, with any children, once the last particle has had its lifetime."""
     prewarm: bool = False
     """Starts the emitter as if it had been running already."""
     lifetime: Positive | tuple[Positive, Positive] = 1
@@ -111,6 +113,8 @@ class Particles(Pictured, Drawable):
     def _within_limit(self) -> Self:
         if self.rate is None and not self.bursts:
             raise ValueError("particles need a rate or bursts")
+        if self.destroy_when_done and self.done_s == math.inf:
+            raise ValueError("a rate or a repeated burst is never done; give a duration too")
         limit = limits.SIMULATED_PARTICLES_MAX if self.is_simulated else limits.PARTICLES_MAX
         if self.alive_max > limit:
             kind = " for simulated particles" * self.is_simulated
@@ -125,8 +129,11 @@ class Particles(Pictured, Drawable):
         return any((self.simulated, self.carried_by, self.flutter, self.collide, self.stretch))
 
     def changing_s(self, length_s: AnimationLength) -> float:
-        if self.is_simulated:  # the engine sends where they are
-            return 0
+        return 0 if self.is_simulated else self.done_s  # the engine sends simulated ones' places
+
+    @property
+    def done_s(self) -> float:
+        """By when, from its start, the last particle has died."""
         is_endless = self.rate or any(burst.every for burst in self.bursts)
         last_birth_s = math.inf if is_endless else max((it.at for it in self.bursts), default=0)
         return min(last_birth_s, self.duration or math.inf) + self.longest_life

@@ -22,6 +22,23 @@ class Page(Part):
     """An image file."""
     color_key: Color | None = None
     """Pixels of this colour are transparent."""
+    normal_map: ImageFile | None = None
+    """An image of the same size, which says which way each pixel faces under lighting."""
+
+    @model_validator(mode="after")
+    def _normal_map_fits(self, info: ValidationInfo) -> Self:
+        check_normal_map(info, self.image, self.normal_map)
+        return self
+
+
+def check_normal_map(info: ValidationInfo, image: str, normal_map: str | None) -> None:
+    if normal_map is not None and info.context is not None:
+        own, wanted = map(info.context.files.image_size, (normal_map, image))
+        if own != wanted:
+            raise ValueError(
+                f"the normal map is {own[0]}x{own[1]}, and must be {wanted[0]}x{wanted[1]} as its "
+                "image is"
+            )
 
 
 class Frame(Part):
@@ -101,6 +118,8 @@ class Atlas(Part):
     """TexturePacker or Aseprite JSON, a cocos2d or Zwoptex plist, or Starling XML."""
     image: str | None = None
     """With a file, it replaces the image that the file names."""
+    normal_map: str | None = None
+    """The normal map of its image, if it has only one page."""
     grid: Grid | None = None
     """Cuts the image into equal frames."""
     pages: tuple[Page, ...] = ()
@@ -114,7 +133,7 @@ class Atlas(Part):
 
     @model_validator(mode="after")
     def _is_whole(self, info: ValidationInfo) -> Self:
-        if (self.file, self.image, self.grid) != (None, None, None) or not self.frames:
+        if {self.file, self.image, self.normal_map, self.grid} != {None} or not self.frames:
             raise ValueError("an atlas is a file, or an image and a grid, or pages and frames")
         for name, animation in self.animations.items():
             for shown in animation.frames:

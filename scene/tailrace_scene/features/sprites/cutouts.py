@@ -30,6 +30,7 @@ class Cutout(NamedTuple):
     """`rect` and `rotated` mean what they do in an atlas's Frame."""
     part: tuple[int, int, int, int]
     """(x0, y0, x1, y1) from the top left of the upright rect. What lies outside that is clear."""
+    normal_map_id: str | None = None
 
     @classmethod
     def of(cls, page: Page, frame: Frame, x0: float, y0: float, x1: float, y1: float) -> "Cutout":
@@ -46,7 +47,8 @@ class Cutout(NamedTuple):
             kept(x0 - left, width), kept(y0 - top, height),
             kept(x1 - left, width), kept(y1 - top, height),
         )  # fmt: skip
-        return cls(file_id(page.image), page.color_key, frame.rect, frame.rotated, part)
+        normals = page.normal_map and file_id(page.normal_map)
+        return cls(file_id(page.image), page.color_key, frame.rect, frame.rotated, part, normals)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -55,7 +57,16 @@ class Cutout(NamedTuple):
 
     def pixels(self, read: Read) -> Bytes:
         """Its pixels, as RGBA with straight alpha."""
-        page, (x, y, width, height) = self._page(read), self.rect
+        return self._cut(self._page(read))
+
+    def normals(self, read: Read) -> Bytes:
+        """The same pixels of its normal map, which it must have, with its own alpha."""
+        pixels = self._cut(self._normal_page(read))
+        pixels[..., 3] = self.pixels(read)[..., 3]
+        return pixels
+
+    def _cut(self, page: Bytes) -> Bytes:
+        x, y, width, height = self.rect
         if self.rotated:
             upright = np.rot90(page[y : y + width, x : x + height])
         else:
@@ -72,4 +83,11 @@ class Cutout(NamedTuple):
         if self.color_key is not None:
             stored = np.asarray(decode_image(read(self.file_id), as_stored=True))
             page[(stored[..., :3] == rgba_bytes(self.color_key)[:3]).all(axis=2)] = 0
+        return page, page.nbytes
+
+    @cached_in(_pages, lambda self, _: (self.normal_map_id,))
+    def _normal_page(self, read: Read) -> tuple[Bytes, int]:
+        assert self.normal_map_id is not None
+        # Its numbers are no colours, so a profile or a gamma in the file must not change them.
+        page = np.array(decode_image(read(self.normal_map_id), as_stored=True))
         return page, page.nbytes

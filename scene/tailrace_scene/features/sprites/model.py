@@ -17,7 +17,7 @@ from tailrace_scene.core.values import (
 )
 from tailrace_scene.features.audio.model import FrameSound
 from tailrace_scene.features.materials.model import Blend, Filter
-from tailrace_scene.features.sprites.atlases import Pixels, Slices, SomePixels
+from tailrace_scene.features.sprites.atlases import Pixels, Slices, SomePixels, check_normal_map
 
 
 class Pictured(Part):
@@ -78,6 +78,8 @@ class Sprite(Pictured, Drawable):
     """
     endless: Literal["x", "y", "both"] | None = None
     """Repeats the sprite without end."""
+    normal_map: ImageFile | None = None
+    """Says which way each pixel of its image faces, under lighting. An atlas names its own."""
     sounds: tuple[FrameSound, ...] = ()
     """Sounds for some frames of its animations."""
 
@@ -85,6 +87,10 @@ class Sprite(Pictured, Drawable):
     def _parts_agree(self, info: ValidationInfo) -> Self:
         if not self.has_picture:
             raise ValueError("a sprite needs an image or an atlas")
+        if self.image is not None:
+            check_normal_map(info, self.image, self.normal_map)
+        elif self.normal_map is not None:
+            raise ValueError("give this normal map to the atlas, whose frames then share it")
         if self.animation is not None:
             if self.frame is not None:
                 raise ValueError("give a frame or an animation, not both")

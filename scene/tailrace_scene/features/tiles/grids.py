@@ -25,6 +25,22 @@ def feet(tiles: Tiles, columns: Ints, rows: Ints) -> Floats:
     return np.stack([x, y], axis=1).astype(np.float64)
 
 
+def cell_outline(tiles: Tiles) -> list[tuple[float, float]]:
+    """A cell's outline, from the bottom left of the box round it."""
+    width, height = tiles.cell
+    if tiles.grid == "orthogonal":
+        return [(0, 0), (width, 0), (width, -height), (0, -height)]
+    is_isometric = tiles.grid == "isometric"
+    if not is_isometric:
+        width, height = width // 2 * 2, height // 2 * 2
+    is_along_x, side = tiles.stagger_axis == "x", tiles.side
+    long, short = (width, height) if is_along_x else (height, width)
+    near = (long - side) / 2 if is_isometric else (long - side) // 2
+    far, end = near + side, 2 * near + side
+    ring = [(0, short / 2), (near, 0), (far, 0), (end, short / 2), (far, short), (near, short)]
+    return [(a, b - height) if is_along_x else (b, a - height) for a, b in ring]
+
+
 def drawing_order(tiles: Tiles, places: Floats) -> Ints:
     """The order in which to draw the cells whose `feet` are given."""
     order = tiles.order if tiles.grid == "orthogonal" else "right-down"

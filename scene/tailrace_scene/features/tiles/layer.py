@@ -11,7 +11,7 @@ from tailrace_scene.features.sprites.cutouts import Cutout
 from tailrace_scene.features.sprites.patches import Patches
 from tailrace_scene.features.sprites.timeline import Timeline
 from tailrace_scene.features.tiles import grids
-from tailrace_scene.features.tiles.cells import FRAME_BITS, Cells
+from tailrace_scene.features.tiles.cells import FRAME_BITS, Cells, ChangedCells
 from tailrace_scene.features.tiles.model import Tiles
 
 _FAR_PX = 2.0**40  # further than any cell
@@ -22,6 +22,7 @@ class Tileset:
 
     def __init__(self, atlas: Atlas) -> None:
         frames = list(atlas.frames.values())
+        self.names = list(atlas.frames)
         self.numbers = {name: number for number, name in enumerate(atlas.frames)}
         self.cutouts = [
             Cutout.of(atlas.pages[frame.page], frame, 0, 0, *frame.whole_size) for frame in frames
@@ -53,11 +54,11 @@ class TileLayer:
     """A layer of tiles with its atlas, which gives the patches for any part of it."""
 
     def __init__(self, spec: Tiles, tileset: Tileset, cells: Cells, pixels_per_unit: float) -> None:
-        self.spec, self._tileset, self._cells = spec, tileset, cells
+        self.spec, self.tileset, self.cells = spec, tileset, ChangedCells(cells, spec.changed)
         self._pixel = 1 / pixels_per_unit
         # A tile may be turned any way, so it may reach this far from its foot.
         self._reach = float(1.25 * tileset.sizes.max() + np.abs(tileset.shifts).max())
-        x0, y0, x1, y1 = self._cells.extent
+        x0, y0, x1, y1 = self.cells.extent
         feet = grids.feet(spec, np.array([x0, x1, x0, x1]), np.array([y0, y0, y1, y1]))
         margin = self._reach + max(spec.cell)
         (left, top), (right, bottom) = feet.min(axis=0) - margin, feet.max(axis=0) + margin
@@ -66,17 +67,17 @@ class TileLayer:
 
     def count_about(self, rect: Floats) -> int:
         """At most this many tiles are near a rectangle of the entity's space."""
-        x0, y0, x1, y1 = self._cells_about(rect)
-        return min((x1 - x0) * (y1 - y0), self._cells.chunks.size)
+        x0, y0, x1, y1 = self.cells_about(rect)
+        return min((x1 - x0) * (y1 - y0), self.cells.size)
 
     def animation_steps(self, time_ms: float) -> list[int]:
         """For each animated tile of its tileset: the step that it shows."""
-        return [int(timeline.at(time_ms)) for _, timeline, _ in self._tileset.animations]
+        return [int(timeline.at(time_ms)) for _, timeline, _ in self.tileset.animations]
 
     def patches(self, rect: Floats, time_ms: float) -> Patches:
         """The patches of the tiles in or near a rectangle of the entity's space."""
-        spec, tileset = self.spec, self._tileset
-        columns, rows, codes = self._cells.within(*self._cells_about(rect))
+        spec, tileset = self.spec, self.tileset
+        columns, rows, codes = self.cells.within(*self.cells_about(rect))
         feet = grids.feet(spec, columns, rows)
         order = grids.drawing_order(spec, feet)
         feet, codes = feet[order], codes[order]
@@ -89,7 +90,8 @@ class TileLayer:
         matrices = compose(placed, tileset.matrices[which]) * ([self._pixel, -self._pixel] * 3)
         return Patches(tileset.cutouts, which, matrices, tileset.spans[which])
 
-    def _cells_about(self, rect: Floats) -> tuple[int, ...]:
+    def cells_about(self, rect: Floats) -> tuple[int, ...]:
+        """The cells, from the first pair up to the second, whose tiles may reach a rectangle."""
         x0, y0, x1, y1 = np.clip(rect / self._pixel, -_FAR_PX, _FAR_PX).tolist()
         reach = self._reach
         return grids.cells_about(self.spec, x0 - reach, -y1 - reach, x1 + reach, -y0 + reach)

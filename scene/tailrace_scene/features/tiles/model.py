@@ -2,16 +2,21 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import ValidationInfo, model_validator
+from pydantic import Field, ValidationInfo, model_validator
 
 from tailrace_scene.core.drawable import AnimationLength, Drawable
 from tailrace_scene.core.files.keys import checked_file
 from tailrace_scene.core.references import AtlasName, check_in_atlas
 from tailrace_scene.core.values import NonNegative, Share, Size
 from tailrace_scene.features.materials.model import Blend, Filter
-from tailrace_scene.features.tiles.cells import Cells
+from tailrace_scene.features.tiles.cells import CHUNKS_MAX, FRAME_BITS, Cells, chunk_codes
+from tailrace_scene.features.tiles.solids import unpack_solids
 
 CellsFile = Annotated[str, checked_file(Cells.unpack)]
+SolidsFile = Annotated[str, checked_file(unpack_solids)]
+
+CELL_MAX = 2**24  # columns or rows from the first, either way
+_ChunkPlace = Annotated[int, Field(ge=-CELL_MAX, le=CELL_MAX)]
 
 
 class Tiles(Drawable):
@@ -29,6 +34,12 @@ class Tiles(Drawable):
     """The name of each cell's frame, row by row from the top. null is an empty cell."""
     cells: CellsFile | None = None
     """The packed cells, which are set in place of rows when a Tiled map is read."""
+    solids: SolidsFile | None = None
+    """The packed collision shapes of its tiles, which are set when a Tiled map is read."""
+    changed: Annotated[
+        tuple[tuple[_ChunkPlace, _ChunkPlace, str], ...], Field(max_length=CHUNKS_MAX)
+    ] = ()
+    """The packed cells that a script has changed. They are set by `entity.tiles`."""
     grid: Literal["orthogonal", "isometric", "staggered", "hexagonal"] = "orthogonal"
     """The kind of grid, as in Tiled."""
     stagger_axis: Literal["x", "y"] = "y"
@@ -53,8 +64,11 @@ class Tiles(Drawable):
         for name in dict.fromkeys(name for row in self.rows or () for name in row):
             if name is not None:
                 check_in_atlas(info, self.atlas, "frame", name)
-        if self.cells is not None and info.context is not None:
-            highest = Cells.unpack(info.context.files.content(self.cells)).highest
+        if info.context is not None:
+            highests = [int((chunk_codes(text) & FRAME_BITS).max()) for _, _, text in self.changed]
+            if self.cells is not None:
+                highests.append(Cells.unpack(info.context.files.content(self.cells)).highest)
+            highest = max(highests, default=0)
             if highest > len(info.context.atlases[self.atlas].frames):
                 raise ValueError(f'a cell has frame {highest}, which "{self.atlas}" lacks')
         return self

@@ -18,6 +18,7 @@ class _Request(Part):
 
     file: str | None = None
     image: str | None = None
+    normal_map: str | None = None
     grid: Grid | None = None
     animations: dict[str, object] | None = None
 
@@ -59,6 +60,12 @@ def _atlas(given: object, source: Source | None, declared: Declared) -> Atlas:
         read = atlas_of_grid(request.image, request.grid, declared.files)
     else:
         raise ValueError("an atlas is a file, or an image and a grid, or pages and frames")
+    if request.normal_map is not None:
+        pages = read["pages"]
+        assert isinstance(pages, list)
+        if len(pages) > 1:
+            raise ValueError(f"one normal map cannot serve {len(pages)} pages")
+        pages[0]["normal_map"] = request.normal_map
     animations = read["animations"]
     assert isinstance(animations, dict)
     for name, own in (request.animations or {}).items():

@@ -13,7 +13,8 @@ from shapely.geometry.base import BaseGeometry
 from tailrace_scene.core import limits
 from tailrace_scene.core.outline import Ints
 from tailrace_scene.features.tiles.cells import Cells
-from tailrace_scene.features.tiles.grids import feet, placements
+from tailrace_scene.features.tiles.grids import cell_outline, feet, placements
+from tailrace_scene.features.tiles.solids import TileSolid
 from tailrace_scene.readers.tiled.build import Build
 from tailrace_scene.readers.tiled.figures import figure_of, polygon_shapes, sound
 from tailrace_scene.readers.tiled.palette import PaletteTile
@@ -64,7 +65,7 @@ def layer_colliders(
         for keys, figure in _cell_figures(
             build, code, palette_tile, properties | palette_tile.properties
         ):
-            codes[json.dumps(keys, sort_keys=True)][_snapped(figure)].append(code)
+            codes[json.dumps(keys, sort_keys=True)][snapped(figure)].append(code)
     if not codes:
         return []
     columns, rows, held = cells.within(*cells.extent)
@@ -80,6 +81,31 @@ def layer_colliders(
     return collider_entities(build, solids)
 
 
+def tile_solids(build: Build, properties: Properties) -> list[TileSolid]:
+    """The collision shapes that each of the map's tiles would have on a layer, used or not."""
+    tiles: dict[str, list[int]] = defaultdict(list)
+    for palette_tile in (tile for _, own in build.tilesets for tile in own.values()):
+        group, own = palette_tile.tile.objectgroup, properties | palette_tile.properties
+        if group is None or not group.objects:
+            if own and (keys := build.solidity(own)):
+                tiles[json.dumps([None, keys])].append(palette_tile.number)
+            continue
+        drawn, _ = palette_tile.in_cell(build.level.projection.tiles.cell)
+        scale = np.divide(drawn, palette_tile.size)
+        for keys, figure in tile_figures(build, palette_tile, own):
+            for part in shapely.get_parts(figure):
+                rings = [
+                    (shapely.get_coordinates(it) * scale).tolist() for it in shapely.get_rings(part)
+                ]
+                tiles[json.dumps([rings, keys])].append(palette_tile.number)
+    shapes = ((json.loads(shape), numbers) for shape, numbers in tiles.items())
+    return [
+        TileSolid(tiles=tuple(numbers), rings=rings, keys=keys)
+        for (rings, keys), numbers in shapes
+        if rings != []
+    ]
+
+
 def _cell_figures(
     build: Build, code: int, palette_tile: PaletteTile, properties: Properties
 ) -> Iterator[tuple[Keys, BaseGeometry]]:
@@ -87,7 +113,7 @@ def _cell_figures(
     projection, group = build.level.projection, palette_tile.tile.objectgroup
     if group is None or not group.objects:
         if keys := build.solidity(properties):
-            yield keys, shapely.Polygon(projection.cell_outline())
+            yield keys, shapely.Polygon(cell_outline(projection.tiles))
         return
     drawn, (x, y) = palette_tile.in_cell(projection.tiles.cell)
     placed = placements(projection.tiles, np.array([code], np.uint32), np.array([drawn], float))
@@ -98,7 +124,7 @@ def _cell_figures(
         yield keys, affinity.affine_transform(figure, matrix)
 
 
-def _snapped(figure: BaseGeometry) -> BaseGeometry:
+def snapped(figure: BaseGeometry) -> BaseGeometry:
     moved = shapely.transform(figure, lambda at: np.round(at * _STEPS_PER_PX) / _STEPS_PER_PX + 0.0)
     return sound(moved).normalize()
 

@@ -7,9 +7,10 @@ import numpy as np
 
 from tailrace_scene.core import limits
 from tailrace_scene.features.tiles.cells import FRAME_BITS, Cells
+from tailrace_scene.features.tiles.solids import pack_solids, unpack_solids
 from tailrace_scene.readers.source import within
 from tailrace_scene.readers.tiled.build import Build, Inherited, name_apart, share
-from tailrace_scene.readers.tiled.colliders import layer_colliders
+from tailrace_scene.readers.tiled.colliders import layer_colliders, tile_solids
 from tailrace_scene.readers.tiled.objects import object_entities
 from tailrace_scene.readers.tiled.palette import PaletteTile, hold_image, palette_tile_of
 from tailrace_scene.readers.tiled.records import Described, Layer, Properties, css
@@ -109,9 +110,11 @@ def _tiles(build: Build, layer: Layer, inherited: Inherited) -> Keys:
     reference = build.declared.files.hold("it", cells.pack(), Cells.unpack)
     colliders = layer_colliders(build, cells, used, inherited.properties)
     name_apart(colliders)
-    grid = build.level.projection.keys
+    keys: Keys = {"atlas": build.atlas, "cells": reference, **build.level.projection.keys}
+    if solids := tile_solids(build, inherited.properties):
+        keys["solids"] = build.declared.files.hold("it", pack_solids(solids), unpack_solids)
     return {
-        "tiles": {"atlas": build.atlas, "cells": reference, **grid, **inherited.picture()},
+        "tiles": keys | inherited.picture(),
         "color": inherited.color(),
         "properties": _with_tile_properties(build, layer, list(used.values())) or None,
         "children": colliders,

@@ -53,14 +53,17 @@ class Palette:
 
     def __init__(self, files: Files, cell: Pair) -> None:
         self._files, self._cell = files, cell
-        self._pages: dict[tuple[str, str], int] = {}
+        self._pages: dict[tuple[str, str, str | None], int] = {}
         self._frames: dict[str, Keys] = {}
         self._animations: dict[str, Keys] = {}
         self._names: set[str] = set()
         self._external: dict[str, dict[int, PaletteTile]] = {}
 
     def atlas(self) -> Keys | None:
-        pages = [{"image": image, "color_key": key or None} for image, key in self._pages]
+        pages = [
+            {"image": image, "color_key": key or None, "normal_map": normals}
+            for image, key, normals in self._pages
+        ]
         keys: Keys = {"pages": pages, "frames": self._frames, "animations": self._animations}
         return keys if self._frames else None
 
@@ -70,7 +73,7 @@ class Palette:
 
     def add_picture(self, image: str, color_key: str, holder: Source) -> str:
         """Adds a whole image, and returns its frame."""
-        page, size = self._page(image, color_key, holder)
+        page, size = self._page(image, color_key, holder, {})
         name = unused(normal(PurePosixPath(image.replace("\\", "/")).name), self._frames)
         self._frames[name] = {"rect": (0, 0, *size), "page": page}
         return name
@@ -116,13 +119,15 @@ class Palette:
             cell = tileset.tilewidth, tileset.tileheight
             if 0 in cell:
                 raise ValueError("needs a tilewidth and a tileheight")
-            page, size = self._page(tileset.image, tileset.transparentcolor, file)
+            page, size = self._page(
+                tileset.image, tileset.transparentcolor, file, tileset.properties
+            )
             rects = grid_rects(size, cell, tileset.margin, tileset.spacing)
             return {number: (page, rect) for number, rect in enumerate(rects)}
         cuts = {}
         for tile in tileset.tiles:
             if tile.image:
-                page, (width, height) = self._page(tile.image, "", file)
+                page, (width, height) = self._page(tile.image, "", file, tile.properties)
                 rect = tile.x, tile.y, tile.width or width, tile.height or height
                 if rect[0] + rect[2] > width or rect[1] + rect[3] > height:
                     raise ValueError(
@@ -131,9 +136,15 @@ class Palette:
                 cuts[tile.id] = page, rect
         return cuts
 
-    def _page(self, image: str, color_key: str, holder: Source) -> tuple[int, tuple[int, int]]:
+    def _page(
+        self, image: str, color_key: str, holder: Source, properties: Properties
+    ) -> tuple[int, tuple[int, int]]:
         reference = hold_image(image, holder, self._files)
-        page = self._pages.setdefault((reference, color_key), len(self._pages))
+        named = properties.get("normal_map")
+        normals = (
+            hold_image(named, holder, self._files) if named and isinstance(named, str) else None
+        )
+        page = self._pages.setdefault((reference, color_key, normals), len(self._pages))
         return page, self._files.image_size(reference)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from tailrace_scene.core.outline import Floats
-from tailrace_scene.features.tiles.grids import feet
+from tailrace_scene.features.tiles.grids import cell_outline, feet
 from tailrace_scene.features.tiles.model import Tiles
 from tailrace_scene.readers.tiled.layer_data import Block
 from tailrace_scene.readers.tiled.records import Layer, Map
@@ -44,20 +44,6 @@ class Projection:
             x, y = self.flat(np.array([[x, y]]))[0].tolist()
         return x + self.origin_x, y
 
-    def cell_outline(self) -> list[Pair]:
-        """A cell's outline, from the bottom left of the box round it."""
-        width, height = self.tiles.cell
-        if self.tiles.grid == "orthogonal":
-            return [(0, 0), (width, 0), (width, -height), (0, -height)]
-        if not self.is_isometric:
-            width, height = width // 2 * 2, height // 2 * 2
-        is_along_x, side = self.tiles.stagger_axis == "x", self.tiles.side
-        long, short = (width, height) if is_along_x else (height, width)
-        near = (long - side) / 2 if self.is_isometric else (long - side) // 2
-        far, end = near + side, 2 * near + side
-        ring = [(0, short / 2), (near, 0), (far, 0), (end, short / 2), (far, short), (near, short)]
-        return [(a, b - height) if is_along_x else (b, a - height) for a, b in ring]
-
     def picture(self, blocks: Sequence[Block]) -> Bounds:
         """The pixels that tmxrasterizer draws: the grid, and room for each layer's offset."""
         cells = _used(blocks) if self._map.infinite else (0, 0, self._map.width, self._map.height)
@@ -80,7 +66,7 @@ class Projection:
             np.clip([x0, x0 + 1, x1 - 2, x1 - 1], x0, x1 - 1),
             np.clip([y0, y0 + 1, y1 - 2, y1 - 1], y0, y1 - 1),
         )
-        places, outline = feet(self.tiles, columns.ravel(), rows.ravel()), self.cell_outline()
+        places, outline = feet(self.tiles, columns.ravel(), rows.ravel()), cell_outline(self.tiles)
         left, top = map(int, places.min(axis=0) + np.min(outline, axis=0))
         right, bottom = map(int, places.max(axis=0) + np.max(outline, axis=0))
         return left, top, right, bottom

@@ -3,8 +3,9 @@
 import math
 from dataclasses import replace
 
-from tailrace.script import Entity
+from tailrace.script import Entity, Vec
 from tailrace_engine.features.camera.rig import FOLLOWS_NOTHING, Pose, Rig
+from tailrace_engine.features.camera.shake import Shake
 from tailrace_engine.features.camera.system import Cameras
 from tailrace_engine.features.scripting.checks import (
     check_any_given,
@@ -13,11 +14,14 @@ from tailrace_engine.features.scripting.checks import (
     check_number,
     check_point,
     check_size,
+    check_ticks,
 )
 from tailrace_engine.features.scripting.context import ScriptContext
 from tailrace_engine.features.scripting.handles.entity import EntityHandle, living_id
 from tailrace_scene.core.view import Point
 from tailrace_scene.features.camera.lens import Bounds
+
+_GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 
 class CameraHandle:
@@ -32,13 +36,21 @@ class CameraHandle:
         self._context, self._cameras, self._player = context, cameras, player
 
     @property
-    def position(self) -> Point:
-        return self._rig.pose.position
+    def position(self) -> Vec:
+        return Vec(*self._rig.pose.position)
 
     @position.setter
     def position(self, position: Point) -> None:
         self._rig = self._rig.moved(position=check_point("position", position))
         self._cameras.just_cut.add(self._player)
+
+    @property
+    def offset(self) -> Vec:
+        return Vec(*self._rig.offset)
+
+    @offset.setter
+    def offset(self, offset: Point) -> None:
+        self._rig = replace(self._rig, offset=check_point("offset", offset))
 
     @property
     def rotation_deg(self) -> float:
@@ -103,7 +115,7 @@ class CameraHandle:
     @follow.setter
     def follow(self, entity: Entity | None) -> None:
         follows = FOLLOWS_NOTHING if entity is None else living_id("follow", entity)
-        self._rig = replace(self._rig.moved(position=self.position), follows=follows)
+        self._rig = replace(self._rig.moved(position=self._rig.pose.position), follows=follows)
         self._cameras.just_cut.discard(self._player)
 
     @property
@@ -132,6 +144,15 @@ class CameraHandle:
         )
         follows = rig.follows if position is None else FOLLOWS_NOTHING
         self._rig = replace(rig, target=target, follows=follows)
+
+    def shake(self, strength: float, ticks: int = 20, *, real_time: bool = False) -> None:
+        strength, rig = check_not_negative("strength", strength), self._rig
+        length_s = check_ticks(ticks) / self._context.scene.tick_hz
+        if not strength:
+            self._rig = replace(rig, shake=None)
+        elif rig.shake is None or strength >= rig.shake.reach:
+            angle = self._context.entities.tick * _GOLDEN_ANGLE % math.tau
+            self._rig = replace(rig, shake=Shake(strength, length_s, angle, bool(real_time)))
 
     def set_speeds(
         self,

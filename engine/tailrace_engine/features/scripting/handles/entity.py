@@ -8,10 +8,10 @@ import numpy as np
 from pydantic import JsonValue
 
 from tailrace.contract.scripts import Color
-from tailrace.script import Entity
+from tailrace.script import Entity, Vec
 from tailrace_engine.core.editing.joints import sense_of
 from tailrace_engine.core.editing.rows import layer_name
-from tailrace_engine.core.editing.spec_rows import sprite_row
+from tailrace_engine.core.editing.spec_rows import set_opacity, sprite_row
 from tailrace_engine.core.silhouettes import sprite_now
 from tailrace_engine.core.tables.components import JOINT_KINDS, NO_ENTITY
 from tailrace_engine.core.tables.table import Ids, Table
@@ -22,6 +22,7 @@ from tailrace_engine.features.scripting.checks import (
     check_name,
     check_number,
     check_point,
+    check_share,
     check_str,
     shown,
 )
@@ -29,6 +30,8 @@ from tailrace_engine.features.scripting.context import ScriptContext
 from tailrace_engine.features.scripting.handles.copies import refuse_lost_write
 from tailrace_engine.features.scripting.handles.properties import read_properties, write_properties
 from tailrace_engine.features.scripting.handles.region import RegionHandle
+from tailrace_engine.features.scripting.handles.scripts import S, find_script, no_script
+from tailrace_engine.features.scripting.handles.tiles import TileLayerHandle
 from tailrace_engine.features.scripting.keys import NO_TURNING, Motion
 from tailrace_scene.core.color import rgba_bytes
 from tailrace_scene.core.matrices import THINNEST
@@ -103,6 +106,15 @@ class EntityHandle:
             raise LookupError(f'{self.path} has no child "{path}"')
         return EntityHandle(self._context, found)
 
+    def script(self, kind: type[S]) -> S:
+        scripts = self._context.scripts.owned_by(self._living_id)
+        if (found := find_script(scripts, kind)) is None:
+            raise no_script(self.path, scripts, kind)
+        return found
+
+    def has_script(self, kind: type) -> bool:
+        return find_script(self._context.scripts.owned_by(self._id), kind) is not None
+
     def get(self) -> Mapping[str, object]:
         refuse_lost_write("what get() returns", "use set(key=value)")
         return self._context.editor.describe(self._living_id)
@@ -125,9 +137,9 @@ class EntityHandle:
         self._context.editor.destroy(np.array([self._id]))
 
     @property
-    def position(self) -> Point:
+    def position(self) -> Vec:
         x, y = self._entities.transforms.position[self._row].tolist()
-        return x, y
+        return Vec(x, y)
 
     @position.setter
     def position(self, position: Point) -> None:
@@ -145,9 +157,9 @@ class EntityHandle:
         self._entities.moved(self._id)
 
     @property
-    def scale(self) -> Point:
+    def scale(self) -> Vec:
         x, _, _, y = self._entities.transforms.stretch[self._row].tolist()
-        return x, y
+        return Vec(x, y)
 
     @scale.setter
     def scale(self, scale: Point) -> None:
@@ -176,6 +188,15 @@ class EntityHandle:
     def visible(self, visible: bool) -> None:
         if visible is not self.visible:
             self.set(visible=visible)
+
+    @property
+    def opacity(self) -> float:
+        own = self._entities.visibility.get(self._living_id)
+        return 1.0 if own is None else float(own.opacity)
+
+    @opacity.setter
+    def opacity(self, opacity: float) -> None:
+        set_opacity(self._entities, self._living_id, check_share("opacity", opacity))
 
     @property
     def sort_order(self) -> int:
@@ -233,6 +254,10 @@ class EntityHandle:
         return RegionHandle(self._context, self)
 
     @property
+    def tiles(self) -> TileLayerHandle:
+        return TileLayerHandle(self._context, self)
+
+    @property
     def body_kind(self) -> Literal["dynamic", "kinematic", "character"] | None:
         if self._entities.characters.row(self._id) is not None:
             return "character"
@@ -242,10 +267,10 @@ class EntityHandle:
         return "kinematic" if self._entities.bodies.kinematic[row] else "dynamic"
 
     @property
-    def velocity(self) -> Point:
+    def velocity(self) -> Vec:
         row = self._entities.motion.row(self._id)
         x, y = (0.0, 0.0) if row is None else self._entities.motion.velocity[row].tolist()
-        return x, y
+        return Vec(x, y)
 
     @velocity.setter
     def velocity(self, velocity: Point) -> None:
@@ -338,20 +363,20 @@ class EntityHandle:
         characters.dropping[self._row_in(characters, "character")] = True
 
     @property
-    def world_position(self) -> Point:
+    def world_position(self) -> Vec:
         return self.to_world((0, 0))
 
-    def to_world(self, point: Point) -> Point:
-        return self._matrix()(*check_point("point", point))
+    def to_world(self, point: Point) -> Vec:
+        return Vec(*self._matrix()(*check_point("point", point)))
 
-    def to_local(self, point: Point) -> Point:
+    def to_local(self, point: Point) -> Vec:
         matrix, point = self._matrix(), check_point("point", point)
         if not self._entities.hierarchy.flat[self._row]:
-            return matrix.inverse()(*point)
+            return Vec(*matrix.inverse()(*point))
         # Of the points that land nearest, the one nearest its origin: an axis scaled to 0 reads 0.
         linear = np.reshape(matrix[:4], (2, 2)).T
         x, y = (np.linalg.pinv(linear, THINNEST) @ np.subtract(point, matrix[4:])).tolist()
-        return x, y
+        return Vec(x, y)
 
     @property
     def _row(self) -> int:

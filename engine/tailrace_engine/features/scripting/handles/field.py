@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tailrace.contract.scripts import Color
+from tailrace.script import Vec
 from tailrace_engine.features.fields.cells import centres, sample
 from tailrace_engine.features.fields.stored import StoredLevel
 from tailrace_engine.features.fields.system import Fields
@@ -144,10 +145,10 @@ class FluidHandle:
             with self._fields.setting(name) as field:
                 field.blend(Splat(field.lattice, start, end, radius), value, strength)
 
-    def velocity_at(self, point: Point) -> Point:
+    def velocity_at(self, point: Point) -> Vec:
         stored, points = self._velocity, np.array([check_point("point", point)])
         x, y = sample_velocity(stored.lattice, stored.array, points)[0].tolist()
-        return x, y
+        return Vec(x, y)
 
 
 class ParamsHandle:

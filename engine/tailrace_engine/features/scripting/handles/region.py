@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from tailrace.script import Entity, Hit
+from tailrace.script import Entity, Hit, Vec
 from tailrace_engine.core.geometry.figures import Carving
 from tailrace_engine.features.scripting.checks import check_point, check_pose
 from tailrace_engine.features.scripting.context import ScriptContext
@@ -45,14 +45,14 @@ class RegionHandle:
         x, y = a * x + b * y, c * x + d * y
         length = math.hypot(x, y) or 1
         point = start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1])
-        return Hit(self._entity, point, (x / length, y / length), share * math.dist(start, end))
+        return Hit(self._entity, Vec(*point), Vec(x, y) / length, share * math.dist(start, end))
 
-    def nearest_empty(self, point: Point) -> Point:
+    def nearest_empty(self, point: Point) -> Vec:
         if not self.is_solid(point):
-            return point
+            return Vec(*check_point("point", point))
         found = self._carving().solid.tree.nearest_empty(*self._in_pixels("point", point))
         x, y = apply(self._from_pixels(), np.array(found)).tolist()
-        return x, y
+        return Vec(x, y)
 
     def segments(self) -> Array:
         if self._is_flat():

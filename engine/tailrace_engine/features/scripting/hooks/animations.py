@@ -1,6 +1,8 @@
-"""Calls scripts when animations end."""
+"""Calls scripts when animations end, and destroys the emitters that are done."""
 
 from typing import Any
+
+import numpy as np
 
 from tailrace.script import AnimationEnd
 from tailrace_engine.core.system import Phase, System, Tick
@@ -9,6 +11,7 @@ from tailrace_engine.core.tables.specs import TimedSpecs
 from tailrace_engine.features.scripting.context import ScriptContext
 from tailrace_engine.features.scripting.handles.entity import EntityHandle
 from tailrace_engine.features.scripting.system import Scripts
+from tailrace_scene.features.particles.model import Particles
 
 
 class AnimationHooks(System):
@@ -32,6 +35,8 @@ class AnimationHooks(System):
                 hearers = NO_ENTITY, *entities.paths.ancestry(entity_id)
                 event = AnimationEnd(entity, entity.animation or "")
                 self._scripts.call_owners("on_animation_end", dict.fromkeys(hearers, event))
+        if done := _ending(entities.timed_table_of(Particles), reached):
+            self._context.editor.destroy(np.array(done))
 
 
 def _ending(table: TimedSpecs[Any], reached: range) -> list[int]:

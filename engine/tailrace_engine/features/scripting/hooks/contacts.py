@@ -1,6 +1,6 @@
 """Logs the contacts that physics found, and calls scripts with them."""
 
-from tailrace.script import Contact
+from tailrace.script import Contact, Vec
 from tailrace_engine.core.system import Phase, System, Tick
 from tailrace_engine.core.tables.components import NO_ENTITY
 from tailrace_engine.features.events.log import EventLog
@@ -46,9 +46,9 @@ class ContactHooks(System):
             EntityHandle(self._context, *named)
             for named in zip(touch.pair, touch.parties, strict=True)
         )
-        x, y = touch.normal
-        from_first = Contact(touch.began, first, second, touch.point, (x, y), touch.impulse)
-        from_second = Contact(touch.began, second, first, touch.point, (-x, -y), touch.impulse)
+        point, normal = Vec(*touch.point), Vec(*touch.normal)
+        from_first = Contact(touch.began, first, second, point, normal, touch.impulse)
+        from_second = Contact(touch.began, second, first, point, -1 * normal, touch.impulse)
         above_first = NO_ENTITY, self._game.root, *touch.parties[0].ancestry
         above_second = touch.parties[1].ancestry
         return dict.fromkeys(above_second, from_second) | dict.fromkeys(above_first, from_first)

@@ -10,6 +10,8 @@ from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from tailrace.script import Vec
+
 
 class Leaf(NamedTuple):
     """The tag, the writer and the reader for one such type."""
@@ -27,6 +29,7 @@ def _as_text(tag: str, read: Callable[[str], object]) -> Leaf:
 LEAVES: dict[type, Leaf] = {
     # For those with too many digits for Python to write in decimal.
     int: Leaf("int", lambda value: [hex(value)], lambda text: int(text, 16)),
+    Vec: Leaf("vec", list, Vec),
     complex: Leaf("complex", lambda value: [value.real, value.imag], complex),
     bytes: Leaf("bytes", lambda value: [base64.b64encode(value).decode()], base64.b64decode),
     range: Leaf("range", lambda value: [value.start, value.stop, value.step], range),
@@ -55,7 +58,7 @@ FACTORIES: dict[str, type] = {
     kind.__name__: kind
     for kind in (
         bool, int, float, complex, str, bytes, bytearray, tuple, list, set, frozenset, dict,
-        Counter, OrderedDict, defaultdict, deque,
+        Counter, OrderedDict, defaultdict, deque, Vec,
     )
 }  # fmt: skip
-"""The built-in types that a defaultdict may make its values with."""
+"""The types that a defaultdict may make its values with."""

@@ -10,7 +10,12 @@ from pydantic import Field
 
 from tailrace.contract.scripts import Ease
 from tailrace_engine.core.clock import SLACK_TICKS
-from tailrace_engine.features.scripting.checks import check_color, check_number, check_point
+from tailrace_engine.features.scripting.checks import (
+    check_color,
+    check_number,
+    check_point,
+    check_share,
+)
 from tailrace_engine.features.scripting.context import ScriptContext
 from tailrace_engine.features.scripting.handles.entity import EntityHandle
 from tailrace_scene.core.color import rgba_bytes
@@ -113,6 +118,8 @@ class Tweens:
                 continue
             elif key == "color" and entity._has_color():
                 entity.color = f"#{now.round().astype(np.uint8).tobytes().hex()}"
+            elif key == "opacity":
+                entity.opacity = min(now.item(), 1)  # rounding may take it past
             elif key != "color":
                 setattr(entity, key, now.squeeze().tolist())
         return not is_over and bool(tween.spans)
@@ -128,4 +135,6 @@ def _is_driven(entity: EntityHandle, key: str) -> bool:
 def _numbers(key: str, value: Any) -> list[float]:
     if key == "color":
         return list(map(float, rgba_bytes(check_color(key, value))))
+    if key == "opacity":
+        return [check_share(key, value)]
     return [check_number(key, value)] if key == "rotation_deg" else list(check_point(key, value))

@@ -1,0 +1,1 @@
+"""Changing single tiles: `cells.py` changes the layer, and `solids.py` what is solid in it."""
