@@ -168,6 +168,12 @@ def check_materials(reader):
     assert inside > near > far > beyond == 0
 
 
+def check_paths(reader):
+    session = reader.start("guard.yaml")
+    assert abs(session.step(75).entities["guard"].position[1]) > 2.8, "it goes round the wall"
+    assert session.step(90).entities["guard"].position == pytest.approx((4, 0), abs=0.1)
+
+
 def check_physics(reader):
     ball = reader.start("bullet.yaml").step(10).entities["ball"]
     assert ball.position == pytest.approx((4 - 0.025 - 0.1, 0), abs=0.01)

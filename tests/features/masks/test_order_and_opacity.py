@@ -59,6 +59,13 @@ def test_what_is_lower_is_drawn_and_picked_in_front_as_things_move(renderer):
         *LOOKS,
         {"shape": box(18, 18), "color": "transparent", "contour": {"color": "white", "width": 4}},
         {"shape": box(18, 18), "fill": {"image": WHITE}},
+        {
+            "shape": box(18, 1),
+            "color": "black",
+            "grass": {"colors": ["white"], "height": 9, "width": 4, "density": 0.1},
+        },
+        {"web": {"anchors": [[-30, -30], [30, -30], [0, 30]], "rings": 1, "width": 3}},
+        {"shape": box(18, 18), "mask": "m", "children": [{"name": "m", "shape": box(9, 9)}]},
         {"text": {"text": "I", "font_size": 50}},
         {"tiles": {"atlas": "a", "cell": [18, 18], "rows": [["0"]]}},
         {"particles": {"bursts": [{"count": 1}], "sizes": [18]}},
@@ -68,9 +75,14 @@ def test_what_is_lower_is_drawn_and_picked_in_front_as_things_move(renderer):
 def test_opacities_multiply_down_a_tree(renderer, look):
     atlases = {"a": {"image": WHITE, "grid": {"cell": [18, 18]}}}
     world = art_world({"name": "top", "children": [look | {"opacity": 0.8}]}, atlases=atlases)
-    assert shot(renderer, world).max() == pytest.approx(204, abs=2)
+    whole = picture(renderer, look, atlases=atlases)
+
+    def usual(pixels):  # a web's threads are brighter where they cross
+        return 255 * np.median(pixels[whole > 100] / whole[whole > 100])
+
+    assert usual(shot(renderer, world)) == pytest.approx(204, abs=2)
     world.handle.tween(world.handle.entity("top"), 4, opacity=0, ease="linear")
-    assert shot(renderer, run(world, 2)).max() == pytest.approx(102, abs=2)
+    assert usual(shot(renderer, run(world, 2))) == pytest.approx(102, abs=2)
     assert not shot(renderer, run(world, 2)).any()
 
 

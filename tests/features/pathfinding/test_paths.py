@@ -168,7 +168,9 @@ def test_what_was_asked_and_edited_before_changes_no_answer():
         rng.choice(list(world.handle.find())).destroy()
         world.handle.spawn(**block(x := rng.randrange(-6, 6), 0, x + 1, 3))
         (restored := make_world(*entities)).restore(world.checkpoint())
+        one_by_one = [restored.handle.flow_field(points[0], 0.2).sample(it) for it in points]
         assert answers(restored) == answers(world)
+        assert np.array_equal(one_by_one, answers(world)[0])
 
 
 @pytest.mark.parametrize("make", [scattered, tiled])

@@ -66,6 +66,20 @@ def test_a_throw_and_a_jump_follow_the_same_arcs(scale):
     np.testing.assert_allclose(places(scale), places(1), atol=1e-9)
 
 
+@pytest.mark.parametrize("scale", [0.02, 0.1])
+def test_a_character_lands_and_climbs_as_at_full_speed(scale):
+    def walked(scale):
+        ramp = {"position": [1, 0], "rotation_deg": 20, "shape": box(6, 0.1), "collider": {}}
+        world = scaled(make_world(floor(), ramp, HERO | {"position": [0, 0.52]}), scale)
+        hero, in_air_s = world.handle.entity("hero"), 0
+        for _ in range(round(24 / scale)):
+            hero.velocity = 3, hero.velocity.y
+            in_air_s += run(world, 1).handle.dt * (hero.ground is None)
+        return *hero.position, in_air_s
+
+    assert walked(scale) == pytest.approx(walked(1), abs=0.02)
+
+
 def test_stacks_and_chains_stay_however_the_scale_jumps():
     crates = [block(0, n, 1, n + 1, body={}) for n in range(8)]
     world = make_world(

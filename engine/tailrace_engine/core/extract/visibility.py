@@ -9,7 +9,7 @@ from tailrace_engine.core.extract.groups import Group, Grouping, groups_section
 from tailrace_engine.core.propagation import fill_from_above, multiply_down
 from tailrace_engine.core.tables.changes import ChangeReader, Versioned
 from tailrace_engine.core.tables.specs import P, Specs
-from tailrace_engine.core.tables.table import Ids, Table, column, sorted_ids
+from tailrace_engine.core.tables.table import Ids, Table, column, places_in, sorted_ids
 from tailrace_runtime.arrays import Array
 from tailrace_runtime.sections.art import GroupsSection
 from tailrace_scene.core.spec import Spec
@@ -133,6 +133,10 @@ class TreeVisibility:
         for values in marks.hidden, marks.covered, marks.group:
             fill_from_above(rows, parents, values)
         if len(entities.visibility):
+            if self._masks:  # or a masked tree would fade twice
+                parents[
+                    places_in(sorted_ids(self._masks.values()), entities.tree.ids[rows]) >= 0
+                ] = -1
             multiply_down(rows, parents, marks.opacity)
         marks.visible[rows] = (marks.hidden[rows] | entities.hierarchy.flat[rows]) == 0
 

@@ -44,7 +44,8 @@ class FieldBlends:
                 for column in _PICTURES[type(section)]
             }
             old = self._shown[key][1] if key in self._shown else None
-            made = type(section)(**section.arrays() | pictures).unless_like(old)
+            arrays: dict[str, Any] = section.arrays() | pictures
+            made = type(section)(**arrays).unless_like(old)
             self._shown[key] = (section, share), made
         return self._shown[key][1]
 

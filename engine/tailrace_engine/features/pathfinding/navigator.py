@@ -23,6 +23,7 @@ _SIDE_RADII = 8  # a cell is at least this wide
 _CELLS_MAX, _COLUMNS_MAX = 6000, 1024  # roughly; a larger world has larger cells
 _GRID_STEP = 4  # cells, so that what moves near the edge seldom makes a new grid
 _NEAR_CELLS = 4  # how far beyond its landmarks a crowd's way is exact
+_FAR_GROWTH = 1.2
 _STAMP_MAX = 2**30
 
 
@@ -34,7 +35,7 @@ class Navigator:
         self._keys: Array | None = None
         self._near, self._far = _Searcher(self), _Searcher(self)
         self._far_from: bytes | None = None
-        """The landmarks that the far search has covered everything from."""
+        """The landmarks that the far search spreads from, as far as it has been needed."""
 
     def set_obstacles(self, pieces: Pieces) -> None:
         if self._keys is not None and np.array_equal(pieces.keys, self._keys):
@@ -60,7 +61,8 @@ class Navigator:
         places, in_cells = self.room_at(np.array([start, end]))
         if NONE in in_cells:
             return None
-        first, last = points = places.tolist()
+        points: list[complex] = places.tolist()
+        first, last = points
         if not routes.is_straight(self._roadmap, first, last):
             searcher = self._near
             searcher.begin([last], goal=(first, int(in_cells[0])))
@@ -90,20 +92,30 @@ class Navigator:
         self._near.begin(targets.tolist())
         self._near.spread(2 * furthest + _NEAR_CELLS * self._roadmap.grid["side"][0])
         routes.find_aims(self._roadmap, self._near.state, targets, places, in_cells, aims)
-        if landmarks and (np.isnan(aims) & (in_cells != NONE)).any():
-            if self._far_from != (key := np.array(landmarks).tobytes()):
-                self._far_from = None
-                self._far.begin(landmarks)
-                self._far.spread(math.inf)
-                self._far_from = key
-            far = self._far.state
-            routes.find_aims(self._roadmap, far, np.array(landmarks), places, in_cells, aims)
+        if landmarks:
+            self._aim_from_afar(np.array(landmarks), places, in_cells, aims)
         # One that is pressed against a wall also eases away from it.
         ways = np.nan_to_num(aims - places)
         ways = ways * (self._radius / np.maximum(abs(ways), self._radius)) + (places - points)
         ways[np.isnan(aims)] = 0
         directions: Array = ways / np.maximum(abs(ways), 1e-300)
         return directions
+
+    def _aim_from_afar(self, landmarks: Array, places: Array, in_cells: Array, aims: Array) -> None:
+        """Fills in the aims that are NaN. How far the search had come before changes none."""
+        if self._far_from != landmarks.tobytes():
+            self._far.begin(landmarks.tolist())
+            self._far.spread(0)
+            self._far_from = landmarks.tobytes()
+        side = self._roadmap.grid["side"][0]
+        while True:
+            routes.find_aims(self._roadmap, self._far.state, landmarks, places, in_cells, aims)
+            reach, waiting = self._far.state.progress[["reach", "waiting"]][0].tolist()
+            if reach == math.inf or not (np.isnan(aims) & (in_cells != NONE)).any():
+                return
+            self._far_from = None  # in case a cell is refused
+            self._far.spread(_FAR_GROWTH * reach + _NEAR_CELLS * side if waiting else math.inf)
+            self._far_from = landmarks.tobytes()
 
     @property
     def roadmap(self) -> Roadmap:

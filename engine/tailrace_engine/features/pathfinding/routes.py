@@ -114,9 +114,10 @@ def find_aims(
         if cell == NONE or not math.isnan(aims[index].real):
             continue
         node, least = _way_in(roadmap, search, place, cell)
+        least += 1e-3 * grid.side  # or rounding could hide a target that is in sight
         if node != NONE and least <= reach:
             aims[index] = _look_ahead(roadmap, search, targets, place, node)
-        least = min(least + 1e-3 * grid.side, reach)  # or rounding could hide a target in sight
+        least = min(least, reach)
         for target in targets:
             if length(target - place) <= least and is_clear(grid, roadmap.grown, place, target):
                 aims[index], least = target, length(target - place)

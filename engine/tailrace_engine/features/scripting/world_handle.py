@@ -350,7 +350,8 @@ class WorldHandle:
     ) -> list[EntityHandle]:
         if by not in get_args(By):
             raise ValueError(unknown("kind of hit test", str(by), get_args(By)))
-        players, centre = self._players, self.camera.position
+        players = self._players
+        centre = players.cameras.lens(SHARED).position
         if (
             player is not None
             and check_player(player, self._context.scene.players) in players.seated

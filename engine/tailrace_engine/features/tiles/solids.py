@@ -60,9 +60,9 @@ class TileColliders:
             return edits
         hole = shapely.union_all([figure for _, figure in before])
         for child, figure in self._children_in(hole) if before else ():
-            first, *others = [*self._shapes(figure - hole)] or [None]
-            edits.reshaped[child] = first
-            edits.added.extend(self._keys_of(child) | {"shape": shape} for shape in others)
+            left = self._shapes(figure - hole)
+            edits.reshaped[child] = left[0] if left else None
+            edits.added.extend(self._keys_of(child) | {"shape": shape} for shape in left[1:])
         for keys, figure in (*after, *self._overhangs(cell, hole)):
             edits.added.extend({**keys, "shape": shape} for shape in self._shapes(figure))
         return edits
@@ -106,7 +106,7 @@ class TileColliders:
             ids.tolist(), map(_bounds, specs), strict=True
         ):
             is_near = left < x1 and right > x0 and bottom < y1 and top > y0
-            if is_near and _COLLIDER.fullmatch(entities.tree.name[entities.tree.row(child)]):
+            if is_near and _COLLIDER.fullmatch(str(entities.tree.name[entities.tree.row(child)])):
                 own = entities.figures[child].geometry
                 figure = snapped(shapely.transform(own, lambda at: at * to_pixels))
                 if (figure & hole).area > _SLIVER_PX2:

@@ -44,7 +44,11 @@ def grass_items(context: DrawContext) -> Iterator[Items]:
         canvas.add_cost(len(blades) * (PARTICLE_WORK + min((reach / pixel) ** 2 / 2, area)))
         shader = canvas.gl.shader(_SOURCE, _LAYOUT, *["CRISP"] * bool(context.grid))
         uniforms = owner.view_uniforms(e, f)
-        uniforms |= {"axes": (a, b, c, d), "width": spec.width, "colors": _colors(spec.colors)}
+        uniforms |= {
+            "axes": (a, b, c, d),
+            "width": spec.width,
+            "colors": _colors(spec.colors, owner.tint[3]),
+        }
         uniforms["growth_steps"] = GROWTH_STEPS
         versions = section.version, sway.version
         yield owner.items(
@@ -59,6 +63,6 @@ def _corners(blades: Array) -> list[tuple[float, float]]:
 
 
 @functools.lru_cache(1024)
-def _colors(colors: tuple[str, ...]) -> list[tuple[float, ...]]:
-    own = premultiplied(np.array([rgba(color) for color in colors]))
+def _colors(colors: tuple[str, ...], alpha: int) -> list[tuple[float, ...]]:
+    own = premultiplied(np.array([rgba(color) for color in colors])) * (alpha / 255)
     return list(map(tuple, np.resize(own, (STOPS_MAX, 4)).tolist()))

@@ -19,7 +19,7 @@ class Grass(Drawable):
     none of those, it grows on the entity's whole tree."""
 
     key = "grass"
-    has_own_colors = True
+    has_own_colors, is_tinted = True, False
     shows_where_carved = True
 
     density: Annotated[Positive, Field(le=limits.DENSITY_MAX)] = 12

@@ -7,6 +7,8 @@ from tailrace_engine.features.physics.contacts import Span, pair_key
 from tailrace_engine.features.physics.records import DYNAMIC, NONE
 from tailrace_engine.features.physics.space import Space
 
+_CAST_LEAST = 20 * casts.SKIN  # a full tick's way at a usual pace
+
 
 class Hit(NamedTuple):
     """What stopped a cast."""
@@ -25,8 +27,11 @@ def along(vector: complex, direction: complex) -> float:
 class Mover:
     """The moves and queries that a character's controller has, for one character and one tick."""
 
-    def __init__(self, space: Space, entity_id: int, index: int, slot: int, mass: float) -> None:
-        """`index` is its body's, and `slot` its shape's."""
+    def __init__(
+        self, space: Space, entity_id: int, index: int, slot: int, mass: float, is_slow: bool
+    ) -> None:
+        """`index` is its body's, and `slot` its shape's. `is_slow` is for slow motion."""
+        self._is_slow = is_slow
         self.entity_id, self.index, self.slot, self.mass = entity_id, index, slot, mass
         self.touched: dict[int, Span] = {}
         """What it has touched, by the other entity."""
@@ -54,8 +59,19 @@ class Mover:
             self.trail.append(self.place)
 
     def advance(self, way: complex, passes: int = 0) -> Hit | None:
+        if self._is_slow and 0 < abs(way) < _CAST_LEAST:
+            return self._creep(way, passes)
         hit = Hit(*casts.cast(self._space.state, self.slot, way, passes))
         return None if hit.slot == NONE else hit
+
+    def _creep(self, way: complex, passes: int) -> Hit | None:
+        """A very short cast would end within the skin and meet nothing, so this looks further."""
+        start, times = self.place, _CAST_LEAST / abs(way)
+        hit = Hit(*casts.cast(self._space.state, self.slot, way * times, passes))
+        if hit.slot != NONE and hit.share * times < 1:
+            return hit._replace(share=hit.share * times)
+        self.place = start + way
+        return None
 
     def furthest(self, direction: complex) -> complex:
         return casts.furthest(self._space.state, self.slot, direction)
