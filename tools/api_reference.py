@@ -8,11 +8,7 @@ from dataclasses import dataclass, replace
 from public_api import Attribute, Class, Function, constructor, read
 
 _SIGNATURE_WIDTH_MAX = 88
-_CONSTRUCTED = (
-    "Viewport",
-    "PreviewRequest",
-    "Vec",
-)  # the only classes that programs make themselves
+_CONSTRUCTED = ("Viewport", "PreviewRequest")  # the only classes that programs make themselves
 _OPERATORS = {
     "__getitem__": "{owner}[{0}]",
     "__setitem__": "{owner}[{0}] = {1}",

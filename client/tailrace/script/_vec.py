@@ -11,7 +11,7 @@ from tailrace_scene.core.view import Point
 
 
 class Vec(tuple[float, float]):
-    """A tuple `(x, y)` that does arithmetic. Positions, velocities and paths' points are these.
+    """`Vec(x, y)` is a tuple that does arithmetic. Positions, velocities and paths use it.
 
     `+` and `-` take another pair, `*` and `/` a number, and `-vec` reverses it. It unpacks, hashes,
     compares and prints as the plain tuple does, and any pair will do where one is wanted.

@@ -22,7 +22,7 @@ from tailrace_runtime.arrays import Array
 _SIDE_RADII = 8  # a cell is at least this wide
 _CELLS_MAX, _COLUMNS_MAX = 6000, 1024  # roughly; a larger world has larger cells
 _GRID_STEP = 4  # cells, so that what moves near the edge seldom makes a new grid
-_NEAR_CELLS = 4  # how far beyond its landmarks a crowd's way is exact
+_NEAR_CELLS = 2  # how far beyond its landmarks a crowd's way is exact
 _FAR_GROWTH = 1.2
 _STAMP_MAX = 2**30
 

@@ -16,6 +16,7 @@ from tailrace_runtime.jit import kernel, routine
 
 _PULLS = 6  # each from the other end; an even number
 _HALVINGS = 8
+_DETOUR_MAX = 1.2  # of a way by nodes, over a straight line in the open
 _NODES_AHEAD = 4  # that a traveller in a crowd looks, to cut corners
 
 
@@ -76,14 +77,19 @@ def trace_path(roadmap: Roadmap, search: Search, end: complex, points: Array) ->
 @routine
 def _way_in(roadmap: Roadmap, search: Search, place: complex, cell: int) -> tuple[int, float]:
     """The settled node in sight by which a target is nearest, and how near that is."""
-    near, found, least = within_grid(roadmap.grid[0], place), NONE, math.inf
-    for index in range(roadmap.cells[cell, 0], roadmap.cells[cell, 5]):
-        visit, point = search.visits[index], roadmap.nodes[index].point
-        if visit.stamp > search.progress[0].stamp:
-            whole = visit.distance + length(point - place)
-            if whole < least and is_clear_in(roadmap.grown, cell, near, point):
-                found, least = index, whole
-    return found, least
+    near, visits, nodes = within_grid(roadmap.grid[0], place), search.visits, roadmap.nodes
+    stamp, tried, tried_whole = search.progress[0].stamp, NONE, -math.inf
+    while True:  # from the best on, since the first is nearly always in sight
+        found, least = NONE, math.inf
+        for index in range(roadmap.cells[cell, 0], roadmap.cells[cell, 5]):
+            if visits[index].stamp > stamp and visits[index].distance < least:
+                whole = visits[index].distance + length(nodes[index].point - place)
+                is_new = whole > tried_whole or (whole == tried_whole and index > tried)
+                if is_new and whole < least:
+                    found, least = index, whole
+        if found == NONE or is_clear_in(roadmap.grown, cell, near, nodes[found].point):
+            return found, least
+        tried, tried_whole = found, least
 
 
 @routine
@@ -117,7 +123,11 @@ def find_aims(
         least += 1e-3 * grid.side  # or rounding could hide a target that is in sight
         if node != NONE and least <= reach:
             aims[index] = _look_ahead(roadmap, search, targets, place, node)
+        # A target that is far nearer than the way to it cannot be in sight.
+        nearest = (least - grid.side) / _DETOUR_MAX if least <= reach else 0.0
         least = min(least, reach)
         for target in targets:
-            if length(target - place) <= least and is_clear(grid, roadmap.grown, place, target):
+            if nearest <= length(target - place) <= least and is_clear(
+                grid, roadmap.grown, place, target
+            ):
                 aims[index], least = target, length(target - place)
