@@ -9,6 +9,7 @@ import numpy as np
 from tailrace_engine.core.entities import Entities
 from tailrace_engine.core.extract.partition import Partition
 from tailrace_engine.core.extract.visibility import TreeVisibility
+from tailrace_engine.core.extract.y_sort import YSort
 from tailrace_engine.core.system import Phase, Seed, System
 from tailrace_engine.core.tables.changes import ChangeReader
 from tailrace_engine.core.tables.specs import Specs, TimedSpecs
@@ -31,23 +32,28 @@ class InstanceExtract(System):
     phase = Phase.EXTRACT
     reads = ("entities",)
 
-    def __init__(self, entities: Entities, visibility: TreeVisibility, seed: Seed) -> None:
+    def __init__(
+        self, entities: Entities, visibility: TreeVisibility, y_sort: YSort, seed: Seed
+    ) -> None:
+        self._y_sort = y_sort
         self._entities, self._visibility, self._seed = entities, visibility, seed.bits
         tables = entities.drawables.values()
         self._components = [_TableSections(entities, visibility, table) for table in tables]
-        self._animated: tuple[int, AnimatedSection] | None = None
+        self._animated: tuple[float, AnimatedSection] | None = None
 
     def extract(self) -> Iterator[tuple[str, Section]]:
         entities = self._entities
         if (groups := self._visibility.section()) is not None:
             yield "", groups
+        if (order := self._y_sort.section()) is not None:
+            yield "", order
         if not any(map(len, (*entities.drawables.values(), entities.polygons, entities.styles))):
             return
         yield "", self._art
         for component in self._components:
             yield from component.extract()
         if last := max(component.changes_until for component in self._components):
-            tick = int(min(entities.tick, last))
+            tick = min(entities.clock.now, last)
             if self._animated is None or self._animated[0] != tick:
                 self._animated = tick, AnimatedSection(np.array(tick))
             yield "", self._animated[1]
@@ -151,11 +157,14 @@ class _TableSections(InstanceSections):
     def _columns(self, ids: Ids) -> tuple[dict[str, Array], Array]:
         entities, visibility, table = self._entities, self._visibility, self._table
         rows, painted, own = entities.tree.rows(ids), entities.paints.rows(ids), table.rows(ids)
+        colors = entities.paints.color[painted]
+        if not self._model.is_tinted:
+            colors[:] = 255
         columns = {
             "ids": ids,
             "sort_orders": entities.hierarchy.sort_orders[rows],
             "ties": ids,
-            "colors": entities.paints.color[painted],
+            "colors": visibility.faded(colors, rows),
             "materials": entities.paints.material[painted],
             "groups": visibility.groups[rows],
         }
@@ -174,7 +183,9 @@ class _TableSections(InstanceSections):
         if not any(lengths_s.values()):
             return 0
         ticks = np.array([lengths_s[spec] for spec in specs]) * library.art.tick_hz
-        return float((np.ceil(ticks) + 1 + columns.get("since", 0))[ticks > 0].max())
+        # What began between two ticks of game time counts from the first, and may need both.
+        starts = columns["since"] + (columns["played_ms"] < 0) if "since" in columns else 0
+        return float((np.ceil(ticks) + 1 + starts)[ticks > 0].max())
 
 
 class _InstanceTable:

@@ -12,10 +12,11 @@ from numpy.typing import ArrayLike
 from pydantic import JsonValue
 
 from tailrace.contract.scripts import Color, Ease
-from tailrace.script import Entity, Hit
+from tailrace.script import Entity, Group, Hit, Vec
 from tailrace_engine.core.geometry.distance import distances_from
 from tailrace_engine.core.silhouettes import By
 from tailrace_engine.core.system import Seed
+from tailrace_engine.core.tables.components import NO_ENTITY
 from tailrace_engine.features.audio.system import Audio
 from tailrace_engine.features.camera.system import SHARED
 from tailrace_engine.features.events.log import EventLog
@@ -30,6 +31,7 @@ from tailrace_engine.features.scripting.checks import (
     check_json,
     check_name,
     check_not_negative,
+    check_number,
     check_player,
     check_point,
     check_points,
@@ -46,7 +48,9 @@ from tailrace_engine.features.scripting.handles.game import GameHandle
 from tailrace_engine.features.scripting.handles.group import GroupHandle
 from tailrace_engine.features.scripting.handles.hud import HudHandle
 from tailrace_engine.features.scripting.handles.leaderboard import LeaderboardHandle
+from tailrace_engine.features.scripting.handles.paths import FlowFieldHandle, find_path
 from tailrace_engine.features.scripting.handles.player import PlayerHandle
+from tailrace_engine.features.scripting.handles.scripts import S, find_script, no_script
 from tailrace_engine.features.scripting.keys import Keys, Motion
 from tailrace_engine.features.scripting.timers.queue import TimerQueue
 from tailrace_engine.features.ui.hud import EVERYONE
@@ -67,21 +71,8 @@ class WorldHandle:
     """Implements `tailrace.script.World`, by passing each call to the system that it is for."""
 
     __slots__ = (
-        "_audio",
-        "_boards",
-        "_context",
-        "_dt",
-        "_entities",
-        "_events",
-        "_fields",
-        "_flows",
-        "_game",
-        "_graphs",
-        "_match",
-        "_materials",
-        "_players",
-        "_random",
-        "_timers",
+        "_audio", "_boards", "_context", "_entities", "_events", "_fields", "_flows", "_game",
+        "_graphs", "_match", "_materials", "_players", "_random", "_timers",
     )  # fmt: skip
 
     def __init__(
@@ -100,7 +91,7 @@ class WorldHandle:
         boards: Leaderboards,
     ) -> None:
         self._match, self._boards = match, boards
-        self._dt, self._random = 1 / context.scene.tick_hz, random.Random(seed.value)
+        self._random = random.Random(seed.value)
         self._context, self._entities, self._flows = (
             context,
             context.entities,
@@ -116,7 +107,17 @@ class WorldHandle:
 
     @property
     def dt(self) -> float:
-        return self._dt
+        return self._entities.clock.dt_s
+
+    @property
+    def time_scale(self) -> float:
+        return self._entities.clock.scale
+
+    @time_scale.setter
+    def time_scale(self, scale: float) -> None:
+        if not 0 <= check_number("time_scale", scale) <= limits.TIME_SCALE_MAX:
+            raise ValueError(f"time_scale must be from 0 to {limits.TIME_SCALE_MAX}, not {scale}")
+        self._entities.clock.scale = float(scale)
 
     @property
     def random(self) -> random.Random:
@@ -140,7 +141,7 @@ class WorldHandle:
 
     @property
     def time(self) -> float:
-        return self.tick / self._context.scene.tick_hz
+        return self._entities.clock.time_s
 
     @property
     def players(self) -> Mapping[int, PlayerHandle]:
@@ -181,6 +182,13 @@ class WorldHandle:
             raise LookupError(f"no entity has the ID {key}")
         return EntityHandle(self._context, int(key))
 
+    def script(self, kind: type[S]) -> S:
+        owners = dict.fromkeys((NO_ENTITY, self._game.root))
+        scripts = [script for owner in owners for script in self._context.scripts.owned_by(owner)]
+        if (found := find_script(scripts, kind)) is None:
+            raise no_script("the scene", scripts, kind)
+        return found
+
     def entity_at(self, point: Point, *, within: float = 0) -> EntityHandle | None:
         entities = self._entities
         placed, owners = entities.outlines(np.arange(len(entities.shapes)))
@@ -192,9 +200,8 @@ class WorldHandle:
             return None
         ids = owners[near]
         sort_orders = entities.hierarchy.sort_orders[entities.tree.rows(ids)]
-        return EntityHandle(
-            self._context, int(ids[np.lexsort((ids, sort_orders, -gaps[near]))[-1]])
-        )
+        order = np.lexsort((self._context.hits.ties(ids), sort_orders, -gaps[near]))
+        return EntityHandle(self._context, int(ids[order[-1]]))
 
     def entities_at(
         self,
@@ -286,7 +293,7 @@ class WorldHandle:
             return None
         share, entity_id, normal = found
         x, y = (float(a + (b - a) * share) for a, b in zip(start, end, strict=True))
-        return Hit(self.entity(entity_id), (x, y), normal, share * math.dist(start, end))
+        return Hit(self.entity(entity_id), Vec(x, y), Vec(*normal), share * math.dist(start, end))
 
     def colliders_at(
         self, point: Point, *, layers: Layers = None, sensors: bool = False
@@ -307,11 +314,29 @@ class WorldHandle:
         model, pose = self._context.keys.shape(shape), check_pose(position, rotation_deg)
         return GroupHandle(self._context, self._query(layers, sensors).shape(model, pose))
 
-    def after(self, ticks: int, method: Callable[..., object], *arguments: object) -> int:
-        return self._timers.call_later(self, ticks, method, arguments, repeats=False)
+    def find_path(
+        self, start: Point, end: Point, radius: float = 0.4, *, layers: Layers = None
+    ) -> list[Vec] | None:
+        return find_path(self._context, start, end, radius, layers)
 
-    def every(self, ticks: int, method: Callable[..., object], *arguments: object) -> int:
-        return self._timers.call_later(self, ticks, method, arguments, repeats=True)
+    def flow_field(
+        self, targets: ArrayLike | Group, radius: float = 0.4, *, layers: Layers = None
+    ) -> FlowFieldHandle:
+        return FlowFieldHandle(self._context, targets, radius, layers)
+
+    def after(
+        self, ticks: int, method: Callable[..., object], *arguments: object, real_time: bool = False
+    ) -> int:
+        return self._timers.call_later(
+            self, ticks, method, arguments, repeats=False, real_time=bool(real_time)
+        )
+
+    def every(
+        self, ticks: int, method: Callable[..., object], *arguments: object, real_time: bool = False
+    ) -> int:
+        return self._timers.call_later(
+            self, ticks, method, arguments, repeats=True, real_time=bool(real_time)
+        )
 
     def tween(
         self,
@@ -322,11 +347,19 @@ class WorldHandle:
         rotation_deg: float | None = None,
         scale: Point | None = None,
         color: Color | None = None,
+        opacity: float | None = None,
         ease: Ease = "in_out",
+        real_time: bool = False,
     ) -> int:
-        ends = {"position": position, "rotation_deg": rotation_deg, "scale": scale, "color": color}
+        ends = {
+            "position": position,
+            "rotation_deg": rotation_deg,
+            "scale": scale,
+            "color": color,
+            "opacity": opacity,
+        }
         tweened = self.entity(living_id("what is tweened", entity))
-        return self._timers.tween(tweened, ticks, ends, ease)
+        return self._timers.tween(tweened, ticks, ends, ease, bool(real_time))
 
     def cancel(self, timer_or_tween: int | None) -> None:
         self._timers.cancel(timer_or_tween)
@@ -345,7 +378,8 @@ class WorldHandle:
     ) -> list[EntityHandle]:
         if by not in get_args(By):
             raise ValueError(unknown("kind of hit test", str(by), get_args(By)))
-        players, centre = self._players, self.camera.position
+        players = self._players
+        centre = players.cameras.lens(SHARED).position
         if (
             player is not None
             and check_player(player, self._context.scene.players) in players.seated
