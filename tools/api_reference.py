@@ -52,7 +52,7 @@ What a scene's scripts can read and change. Import these names from `tailrace.sc
 are given. Lengths are in world units, with +X right and +Y up. An attribute can be assigned unless
 it is marked read-only.""",
     ("Script", "World", "Entity", "Group", "Region", "Player", "Hud", "Camera", "Game", "Field",
-     "Fluid", "Params", "Audio", "Leaderboard", "Score"),
+     "Fluid", "Params", "Audio", "Vec", "TileLayer", "FlowField", "Leaderboard", "Score"),
 )  # fmt: skip
 SCRIPT_EVENTS = Page(
     "script-events.md",

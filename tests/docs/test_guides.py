@@ -175,6 +175,12 @@ def check_parties(reader):
     assert viewers[0].layout().elements["names"].text == "Ann and Bo: 5 rounds"
 
 
+def check_paths(reader):
+    session = reader.start("guard.yaml")
+    assert abs(session.step(75).entities["guard"].position[1]) > 2.8, "it goes round the wall"
+    assert session.step(90).entities["guard"].position == pytest.approx((4, 0), abs=0.1)
+
+
 def check_physics(reader):
     ball = reader.start("bullet.yaml").step(10).entities["ball"]
     assert ball.position == pytest.approx((4 - 0.025 - 0.1, 0), abs=0.01)

@@ -18,8 +18,11 @@ from tailrace.script._events import (
 )
 from tailrace.script._hud import Hud
 from tailrace.script._leaderboard import Leaderboard, Score
+from tailrace.script._paths import FlowField
 from tailrace.script._player import Player
 from tailrace.script._script import Script
+from tailrace.script._tiles import TileLayer
+from tailrace.script._vec import Vec
 from tailrace.script._world import Field, Fluid, Game, Params, World
 
 __all__ = [
@@ -30,6 +33,7 @@ __all__ = [
     "Contact",
     "Entity",
     "Field",
+    "FlowField",
     "Fluid",
     "Game",
     "Group",
@@ -47,6 +51,8 @@ __all__ = [
     "Script",
     "SlideEvent",
     "StickEvent",
+    "TileLayer",
+    "Vec",
     "WheelEvent",
     "World",
 ]

@@ -11,12 +11,14 @@ from pydantic import JsonValue
 from tailrace.contract.scripts import Color, Ease
 from tailrace.script._audio import Audio
 from tailrace.script._camera import Camera
-from tailrace.script._entity import Entity, Group
+from tailrace.script._entity import Entity, Group, S
 from tailrace.script._events import Hit
 from tailrace.script._handle import Handle
 from tailrace.script._hud import Hud
 from tailrace.script._leaderboard import Leaderboard
+from tailrace.script._paths import FlowField
 from tailrace.script._player import Player
+from tailrace.script._vec import Vec
 from tailrace_scene.core.view import Point
 
 Keys = Mapping[str, object]
@@ -42,7 +44,7 @@ class Fluid(Handle, Protocol):
         surface: 1 pours water there, and 0 takes it away.
         """
 
-    def velocity_at(self, point: Point) -> Point:
+    def velocity_at(self, point: Point) -> Vec:
         """Return the flow at a world point, in units a second. Outside the fluid it is zero."""
 
 
@@ -112,17 +114,22 @@ class World(Handle, Protocol):
     An unknown name raises `LookupError`, and a wrong value `ValueError`.
     """
 
+    time_scale: float
+    """How fast game time runs, from the next tick on: 0 pauses, 0.5 is half speed, and 4 is the
+    most. Hooks, inputs and the UI go on whatever it is.
+    """
+
     @property
     def tick(self) -> int:
-        """The number of the current tick. It is 0 while the scene starts."""
+        """The number of the current tick. It is 0 at the start, and counts on in a pause."""
 
     @property
     def dt(self) -> float:
-        """The length of a tick, in seconds."""
+        """The seconds of game time in this tick. It is less in slow motion, and 0 in a pause."""
 
     @property
     def time(self) -> float:
-        """Seconds of game time since tick 0."""
+        """Seconds of game time since tick 0: the sum of every `dt`."""
 
     @property
     def random(self) -> random.Random:
@@ -170,6 +177,9 @@ class World(Handle, Protocol):
 
     def entity(self, key: str | int) -> Entity:
         """Find an `Entity` by its path, by a name that no other has, or by its ID."""
+
+    def script(self, kind: type[S]) -> S:
+        """As `Entity.script`, for the scripts of the scene and of the current worldspace."""
 
     def entity_at(self, point: Point, *, within: float = 0) -> Entity | None:
         """Return the frontmost entity whose shape covers a world point.
@@ -290,15 +300,42 @@ class World(Handle, Protocol):
         are as for `raycast`.
         """
 
-    def after(self, ticks: int, method: Callable[..., None], *arguments: object) -> int:
+    def find_path(
+        self, start: Point, end: Point, radius: float = 0.4, *, layers: Sequence[str] | None = None
+    ) -> list[Vec] | None:
+        """Return the corners of a short way from `start` to `end`, with both, or None.
+
+        It keeps `radius` away from static and kinematic colliders, as they stand now. `layers`
+        keeps only the colliders on those layers. See [Paths](../guide/paths.md).
+        """
+
+    def flow_field(
+        self,
+        targets: ArrayLike | Group,
+        radius: float = 0.4,
+        *,
+        layers: Sequence[str] | None = None,
+    ) -> FlowField:
+        """Return a `FlowField` toward one world point, or the nearest of several or of a group.
+
+        Ask for it afresh in each tick. `radius` and `layers` are as for `find_path`.
+        """
+
+    def after(
+        self, ticks: int, method: Callable[..., None], *arguments: object, real_time: bool = False
+    ) -> int:
         """Call a method once, `ticks` from now. Returns an ID for `cancel`.
 
         The timer is saved with the world, so it takes a method and not a lambda. A script's own
         method gets the world and then the arguments. A handle's, such as `entity.destroy`, gets
         only the arguments. They are copied as they are now.
+
+        The ticks are of game time, unless `real_time` is true: then `time_scale` has no say.
         """
 
-    def every(self, ticks: int, method: Callable[..., None], *arguments: object) -> int:
+    def every(
+        self, ticks: int, method: Callable[..., None], *arguments: object, real_time: bool = False
+    ) -> int:
         """As `after`, but call the method every `ticks` ticks until the timer is cancelled."""
 
     def tween(
@@ -310,12 +347,14 @@ class World(Handle, Protocol):
         rotation_deg: float | None = None,
         scale: Point | None = None,
         color: Color | None = None,
+        opacity: float | None = None,
         ease: Ease = "in_out",
+        real_time: bool = False,
     ) -> int:
         """Change an entity smoothly to the given values over `ticks`. Returns an ID for `cancel`.
 
         A body is driven there, so it meets what is in its way. If an earlier tween is changing the
-        same property of that entity, this one takes it over.
+        same property of that entity, this one takes it over. `real_time` is as for `after`.
         """
 
     def cancel(self, timer_or_tween: int | None) -> None:

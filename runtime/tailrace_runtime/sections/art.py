@@ -23,6 +23,8 @@ from tailrace_scene.model.library import Art, Library
 D = TypeVar("D", bound=Drawable)
 Other = TypeVar("Other", bound=Drawable)
 
+_RANK_STEP = 2.0**-21  # so that the most entities that a world has fit between two IDs
+
 
 @dataclass(frozen=True, eq=False)
 class ArtSection(Section):
@@ -34,12 +36,18 @@ class ArtSection(Section):
 
 @dataclass(frozen=True, eq=False)
 class AnimatedSection(Section):
-    """New in each tick while anything that shows changes with time, as an animation does.
+    """The game's time, for what changes with it, as an animation does.
 
-    Nothing reads it. It makes those snapshots differ, so that each is sent and drawn.
+    It stops once the last of those is over, so that a still world is not drawn again.
     """
 
-    tick: Array
+    tick: Array  # with a fraction, after slow motion
+
+
+def game_ticks(snapshot: Snapshot) -> float:
+    """The time to draw a snapshot's animations at. `Snapshot.tick` goes on in a pause."""
+    section = snapshot.all(AnimatedSection).get("")
+    return 0 if section is None else float(section.tick)
 
 
 def library_of(snapshot: Snapshot) -> Library:
@@ -68,7 +76,7 @@ class RowsSection(Section):
     materials: Array
     groups: Array  # these three as for shapes
     kinds: Array  # an index into the specs
-    since: Array  # the tick that an animation or an emitter counts from
+    since: Array  # the tick of game time that an animation or an emitter counts from
     played_ms: Array  # how far an animation had come by then
 
     @cached_property
@@ -114,6 +122,22 @@ class SpecsSection(Section, Generic[D]):
 
     def values(self) -> list[D]:
         return [spec.value for spec in self.all]
+
+
+@dataclass(frozen=True, eq=False)
+class OrderSection(Section):
+    """The entities that are sorted by Y. Within a sort order, each tree has its root's place."""
+
+    ids: Array  # in order
+    roots: Array
+    ranks: Array  # within its root's tree, from the back
+
+    def reordered(self, ties: Array) -> Array:
+        """Some ties, which are entities' IDs and perhaps a fraction, as this order has them."""
+        ids = ties.astype(np.int64)
+        rows = np.minimum(self.ids.searchsorted(ids), len(self.ids) - 1)
+        moved = self.roots[rows] + (self.ranks[rows] + (ties - ids)) * _RANK_STEP
+        return np.where(self.ids[rows] == ids, moved, ties)
 
 
 class FigureSpec(Drawable):

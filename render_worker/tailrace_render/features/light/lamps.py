@@ -15,7 +15,7 @@ from tailrace_render.core.picture.color import world_filter
 from tailrace_render.core.quads.billboards import picture_size
 from tailrace_render.features.light.grids import Grids
 from tailrace_runtime.arrays import Array
-from tailrace_runtime.sections.art import ArtSection, library_of
+from tailrace_runtime.sections.art import ArtSection, game_ticks, library_of
 from tailrace_runtime.sections.light import LightingSection
 from tailrace_scene.core.spec import Spec
 from tailrace_scene.features.light import model as lights
@@ -58,7 +58,7 @@ class Lamps:
             ]
         rows = np.concatenate(parts)
         if rows[:, FLICKER].any():
-            time_s = snapshot.tick / library_of(snapshot).art.tick_hz
+            time_s = game_ticks(snapshot) / library_of(snapshot).art.tick_hz
             rows[:, COLOR] *= 1 - rows[:, [FLICKER]] * _wavering(rows[:, [ID]], time_s)
 
         ambient = light_of(snapshot.one(LightingSection).spec.ambient)
@@ -80,6 +80,7 @@ class Lamps:
         across, up = matrices[:, 0:2], matrices[:, 2:4]
         scale = np.sqrt(np.abs(across[:, 0] * up[:, 1] - across[:, 1] * up[:, 0]))
         is_near, is_picture = rows[:, KIND] >= LAMP, rows[:, PICTURE] >= 0
+        rows[:, COLOR] *= instance_table.rows.colors[picked, 3:] / 255
         rows[:, ID] = instance_table.rows.ids[picked]
         rows[:, CENTRE] = matrices[:, 4:] + context.shifts[groups]
         if context.grid:  # so that a lamp that barely sways keeps its shadows

@@ -1,6 +1,6 @@
 """Logs the contacts that physics found, and calls scripts with them."""
 
-from tailrace.script import Contact
+from tailrace.script import Contact, Vec
 from tailrace_engine.core.system import Phase, System, Tick
 from tailrace_engine.core.tables.components import NO_ENTITY
 from tailrace_engine.features.events.log import EventLog
@@ -23,7 +23,9 @@ class ContactHooks(System):
         self._context, self._scripts, self._game, self._log = context, scripts, game, log
 
     def step(self, tick: Tick) -> None:
-        unheard, self._log.new_contacts = set(), []
+        unheard = set()
+        if not tick.repeat:
+            self._log.new_contacts = []
         for touch in self._context.physics.new_contacts:
             if touch.began and not all(map(self._context.entities.paths.ancestry, touch.pair)):
                 # An earlier contact's hook destroyed one of the two, so this one never happened.
@@ -44,9 +46,9 @@ class ContactHooks(System):
             EntityHandle(self._context, *named)
             for named in zip(touch.pair, touch.parties, strict=True)
         )
-        x, y = touch.normal
-        from_first = Contact(touch.began, first, second, touch.point, (x, y), touch.impulse)
-        from_second = Contact(touch.began, second, first, touch.point, (-x, -y), touch.impulse)
+        point, normal = Vec(*touch.point), Vec(*touch.normal)
+        from_first = Contact(touch.began, first, second, point, normal, touch.impulse)
+        from_second = Contact(touch.began, second, first, point, -1 * normal, touch.impulse)
         above_first = NO_ENTITY, self._game.root, *touch.parties[0].ancestry
         above_second = touch.parties[1].ancestry
         return dict.fromkeys(above_second, from_second) | dict.fromkeys(above_first, from_first)
