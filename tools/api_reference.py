@@ -78,7 +78,7 @@ Every public name of the package `tailrace`. [The Python client](../guide/python
 guide. The signatures are the blocking client's, and [asyncio](#asyncio) says how `tailrace.aio`
 differs. Attributes are read-only.""",
     ("connect", "Client", "Session", "Viewer", "Viewport", "State", "EntityState", "Event",
-     "Contact", "Sound", "Frame", "Layout", "ElementLayout", "Scene", "SessionInfo",
+     "Contact", "Sound", "Frame", "Layout", "ElementLayout", "Scene", "SessionInfo", "SessionEvent",
      "PreviewRequest", "Preview", "PreviewResult", "make_token"),
 )  # fmt: skip
 TEST_KIT = Page(

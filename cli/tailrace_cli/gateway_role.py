@@ -36,7 +36,7 @@ async def serve_gateway_role(
             [], _RETRY_S, Credentials(tls=role.security.peers_tls), is_monitored=False
         )
         async with Store(role.redis_url) as store:
-            members = Members(store, "gateway", url)
+            members = Members(store, "gateway", url, role.security.keyring.revocations)
             members.listeners.append(lambda: connection.learn(members.loads("sim-server")))
             async with announced(role, members, Load):
                 hosts = [urlsplit(url).hostname or "", role.listen.host]

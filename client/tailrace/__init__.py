@@ -15,7 +15,16 @@ if TYPE_CHECKING:
     from tailrace._blocking import Client, Session, Viewer, connect
     from tailrace._frame import Frame
     from tailrace._preview import Preview, PreviewRequest, PreviewResult
-    from tailrace._values import Contact, EntityState, Event, Scene, SessionInfo, Sound, State
+    from tailrace._values import (
+        Contact,
+        EntityState,
+        Event,
+        Scene,
+        SessionEvent,
+        SessionInfo,
+        Sound,
+        State,
+    )
     from tailrace.contract.errors import (
         AlreadyExists,
         DeadlineExceeded,
@@ -55,6 +64,7 @@ __all__ = [
     "ResourceExhausted",
     "Scene",
     "Session",
+    "SessionEvent",
     "SessionFailed",
     "SessionInfo",
     "Sound",

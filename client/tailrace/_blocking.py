@@ -10,7 +10,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 from tailrace import aio
 from tailrace._frame import Encoding, Frame
 from tailrace._preview import FilePath, PreviewRequest, PreviewResult
-from tailrace._values import Status
+from tailrace._values import SessionEvent, Status
 from tailrace.aio._client import RETRY_S
 from tailrace.contract.channels import Credentials
 from tailrace.contract.connection import Connection
@@ -127,6 +127,7 @@ class Session(_Blocking[aio.Session]):
     state = _waiting(aio.Session.state)
     info = _waiting(aio.Session.info)
     field = _waiting(aio.Session.field)
+    kick = _waiting(aio.Session.kick)
     pause = _waiting(aio.Session.pause)
     resume = _waiting(aio.Session.resume)
     save = _waiting(aio.Session.save)
@@ -152,6 +153,8 @@ class Client(_Blocking[aio.Client]):
 
     put_scene = _waiting(aio.Client.put_scene)
     scene = _waiting(aio.Client.scene)
+    update_scene = _waiting(aio.Client.update_scene)
+    revoke = _waiting(aio.Client.revoke)
     scenes = _waiting(aio.Client.scenes)
     delete_scene = _waiting(aio.Client.delete_scene)
     create_session = _wrapping(aio.Client.create_session, Session)
@@ -166,6 +169,12 @@ class Client(_Blocking[aio.Client]):
     preview = _waiting(aio.Client.preview)
     preview_url = _waiting(aio.Client.preview_url)
     close = _waiting(aio.Client.close)
+
+    def follow_sessions(
+        self, after: str | None = None, *, wait: bool = True
+    ) -> Generator[SessionEvent, None, None]:
+        """Each start and end of this token's sessions, after the cursor `after`."""
+        return _iterate(self._inner.follow_sessions(after, wait=wait))
 
     def previews(self, requests: Iterable[PreviewRequest]) -> Generator[PreviewResult, None, None]:
         """Each result as it is done, in any order. Requests are read as they are needed.

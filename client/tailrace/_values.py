@@ -34,6 +34,12 @@ _STATUSES: dict[session_pb2.Status.ValueType, Status] = {
     session_pb2.STATUS_FAILED: "failed",
     session_pb2.STATUS_FINISHED: "finished",
 }
+_EVENT_KINDS: dict[int, Literal["started", "finished", "failed", "closed"]] = {
+    session_pb2.SESSION_EVENT_KIND_STARTED: "started",
+    session_pb2.SESSION_EVENT_KIND_FINISHED: "finished",
+    session_pb2.SESSION_EVENT_KIND_FAILED: "failed",
+    session_pb2.SESSION_EVENT_KIND_CLOSED: "closed",
+}
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,7 @@ class Scene:
     """One revision of a stored scene. A revision never changes."""
 
     name: str
-    """The name that the scene is stored under."""
+    """The name that the scene is stored under. It is "OWNER/NAME" if it has an owner."""
     revision: str
     """The ID of this version of the scene: 64 hexadecimal digits."""
     tick_hz: int
@@ -50,11 +56,18 @@ class Scene:
     """The number of seats."""
     description: str = ""
     """What the scene says that it is."""
+    owner: str | None = None
+    """The name of the author token that it belongs to, or None."""
+    shared: bool = field(default=False, compare=False)
+    """Whether everyone may see it. A session's scene does not say this, or have metadata."""
+    metadata: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    """The JSON data that was stored with its name."""
 
     @classmethod
     def _from_wire(cls, message: scene_pb2.Scene) -> Self:
         facts = message.tick_hz, message.players, message.description
-        return cls(message.name, message.revision, *facts)
+        ownership = message.owner or None, message.shared, json.loads(message.metadata_json or "{}")
+        return cls(message.name, message.revision, *facts, *ownership)
 
 
 @dataclass(frozen=True)
@@ -93,6 +106,10 @@ class SessionInfo:
     """Whether it lets nobody new take a seat."""
     result: Any = field(default=None, hash=False)
     """What a script gave to `world.finish`, once the status is "finished"."""
+    unranked: bool = False
+    """Whether it is a fork, from a recording, or an author's session of another's scene. Such a
+    session stores no saved data and no scores, and its result may be staged.
+    """
 
     @classmethod
     def _from_wire(cls, message: session_pb2.Session) -> Self:
@@ -113,7 +130,28 @@ class SessionInfo:
             message.code or None,
             message.locked,
             json.loads(message.result_json or "null"),
+            message.unranked,
         )
+
+
+@dataclass(frozen=True)
+class SessionEvent:
+    """A session has started or ended, from `Client.follow_sessions`."""
+
+    cursor: str
+    """Keep this once the event has been dealt with, and give it as `after` to carry on."""
+    kind: Literal["started", "finished", "failed", "closed"]
+    """What happened. Only a session that has neither finished nor failed is "closed"."""
+    session: SessionInfo
+    """The session as it was then, with its `result` or `cause`."""
+    time: datetime
+    """When it was announced, in UTC."""
+
+    @classmethod
+    def _from_wire(cls, message: session_pb2.FollowSessionsResponse) -> Self:
+        event = message.event
+        session = SessionInfo._from_wire(event.session)
+        return cls(message.cursor, _EVENT_KINDS[event.kind], session, event.time.ToDatetime(UTC))
 
 
 @dataclass(frozen=True)

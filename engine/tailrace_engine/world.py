@@ -15,7 +15,7 @@ from tailrace_engine.core.entities import Entities
 from tailrace_engine.core.extract.files import Files
 from tailrace_engine.core.extract.instances import InstanceExtract
 from tailrace_engine.core.feature import Feature
-from tailrace_engine.core.inputs import Input
+from tailrace_engine.core.inputs import Input, SavePoint
 from tailrace_engine.core.schedule import ScheduleError, schedule
 from tailrace_engine.core.system import Phase, Seed, System, Tick, WorldError, parts, prefixed
 from tailrace_engine.features.audio import feature as audio
@@ -200,7 +200,7 @@ class World:
     def step(
         self, inputs: Sequence[Input] = (), lap: Callable[[str], None] | None = None
     ) -> Checkpoint | None:
-        """Run one tick. At fixed ticks the world saves itself, and returns what it saved.
+        """Run one tick. At fixed ticks and at a SavePoint, the world saves itself and returns that.
 
         It then continues from that checkpoint, exactly as a world restored from it would. So the
         two stay alike even if some state, such as a script's cache, was not saved.
@@ -220,7 +220,7 @@ class World:
                         if lap is not None:
                             lap(system.name)
             self.tick = tick.number
-            if self.tick % self.period:
+            if self.tick % self.period and not any(isinstance(it, SavePoint) for it in inputs):
                 return None
             checkpoint = self._save()
             self._load(checkpoint)

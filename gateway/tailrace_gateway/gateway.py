@@ -119,16 +119,16 @@ def application(
     previews = Previews(connection, keyring, is_cached)
     routes = [
         Route("/", _start_page),
-        Route("/play/{scene}", _player_page),
-        Route("/live/{scene}", _player_page),
-        Route("/match/{scene}", _player_page),
+        Route("/play/{scene:path}", _player_page),
+        Route("/live/{scene:path}", _player_page),
+        Route("/match/{scene:path}", _player_page),
         Route("/session/{session}", _player_page),
         Route("/join", _join_page),
         Route("/join/{code}", _join_page),
         Route("/player.js", _embedding_script),
         Route("/healthz", _health),
-        Route("/preview/{file}", previews.of_scene),
         Route("/preview/session/{file}", previews.of_session),
+        Route("/preview/{file:path}", previews.of_scene),
         WebSocketRoute("/api/stream", partial(relay, connection, locate, stop)),
         Route(
             "/api/join", partial(redeem_code, connection, keyring.server_token()), methods=["POST"]

@@ -18,6 +18,7 @@ from tailrace_gateway.relay import refuse
 from tailrace_gateway.rules import Rule, rule_for
 from tailrace_runtime.serving.access import require
 from tailrace_runtime.serving.keyring import Keyring
+from tailrace_runtime.serving.refusals import log_refusal
 
 _CONTENT_SECURITY_POLICY = "; ".join(
     (
@@ -67,6 +68,7 @@ class Guard:
         try:
             answer = self._own_response(scope, rule)
         except Error as refusal:
+            log_refusal(f"{scope['path'][:80]!r}", refusal)
             if scope["type"] == "websocket":  # a page cannot read the status of a refused one
                 await refuse(WebSocket(scope, receive, send), refusal)
                 return

@@ -56,6 +56,7 @@ class _RenderedPreview:
     media_type: str
     lasts_s: int
     asked_at: float
+    is_private: bool
 
 
 class Previews:
@@ -99,6 +100,8 @@ class Previews:
             if made.lasts_s == _REVISION_S and 0 < len(made.data) < _RECENT_BYTES / 16:
                 self._recent[address] = made
         headers = {"cache-control": _cache_control(made.lasts_s, expires, caller.grant.exp)}
+        if made.is_private:
+            headers["cache-control"] = "private, no-cache"
         if made.etag:
             headers["etag"] = f'"{made.etag}"'
         if made.etag in known:
@@ -120,12 +123,13 @@ class Previews:
                 call.cancel()
 
         chunks = await self._connection.call(read, _RETRY_S)
-        is_revision = _REVISION.fullmatch(asking.scene)
+        is_revision = _REVISION.fullmatch(asking.scene) and not chunks[0].owned
         lasts_s = _REVISION_S if is_revision else _NAME_S
         data = b"".join(chunk.data for chunk in chunks)
         etag = chunks[0].etag
         lasts_s = lasts_s if etag else _UNTAGGED_S
-        return _RenderedPreview(data, etag, _MEDIA_TYPES[asking.format], lasts_s, time.monotonic())
+        media_type, now = _MEDIA_TYPES[asking.format], time.monotonic()
+        return _RenderedPreview(data, etag, media_type, lasts_s, now, chunks[0].private)
 
     def _signer(self, path: str, query: Mapping[str, str]) -> Caller:
         """The caller who signed an address, which holds their token without its signature."""

@@ -20,14 +20,15 @@ class Rule:
 
 
 _SESSION = "/api/sessions/[^/]+"
+_SCENE = "([^/]+/)?[^/]+"  # with its owner, if it has one
 _RULES = {
     # Code and pages that are the same for everyone. Any site may load the code, and so be told
     # why it cannot play.
     r"/player\.js|/static/.*": Rule(sites="any"),
     "/|/healthz|/join(/[^/]+)?": Rule(),
     "/api/join": Rule(),  # the code is the credential
-    "/(play|live|match|session)/[^/]+": Rule(may_be_framed=True),
-    "/preview/(session/)?[^/]+": Rule(sites="allowed", is_signed=True),
+    f"/(play|live|match)/{_SCENE}|/session/[^/]+": Rule(may_be_framed=True),
+    f"/preview/{_SCENE}": Rule(sites="allowed", is_signed=True),
     "/api/(play|live|match)": Rule(PLAY, "allowed"),
     f"/api/stream|/api/(files|clips)/[^/]+|{_SESSION}": Rule(VIEW, "allowed"),
     "/api/(scenes|progress)": Rule(ANY_TOKEN),

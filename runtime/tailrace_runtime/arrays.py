@@ -39,8 +39,8 @@ def _head(index: tuple[tuple[str, np.dtype[Any], tuple[int, ...]], ...]) -> byte
     return len(text).to_bytes(4, "little") + text + bytes(-(4 + len(text)) % _ALIGNMENT)
 
 
-def unpack_arrays(packed: bytes) -> dict[str, Array]:
-    """Read-only views of the bytes. Raises ValueError if they are not what `pack_arrays` writes."""
+def unpack_arrays(packed: bytes | bytearray) -> dict[str, Array]:
+    """Views of the bytes. Raises ValueError if they are not what `pack_arrays` writes."""
     offset = 4 + int.from_bytes(packed[:4], "little")
     arrays = {}
     for name, dtype, shape in _INDEX.validate_json(packed[4:offset]):

@@ -12,7 +12,7 @@ import redis
 
 import tailrace
 from tailrace._stack.private_redis import redis_program
-from tailrace_runtime.store import connection
+from tailrace_runtime.store import migration
 from tailrace_sim.history import envelope, recording
 from tools.baselines import BASELINES, ROOT, redis_data
 
@@ -25,7 +25,7 @@ _VIEWPORT = tailrace.Viewport(320, 200, 2, (4, 0, 4, 0), touch=True, elements={"
 
 
 def current_format() -> int:
-    formats = {connection.FORMAT, recording.FORMAT, envelope.FORMAT}
+    formats = {migration.FORMAT, recording.FORMAT, envelope.FORMAT}
     if len(formats) != 1:
         raise ValueError("Redis, recordings and enveloped values must all have one FORMAT")
     return formats.pop()

@@ -129,12 +129,15 @@ def upload(
 def delete(
     context: typer.Context,
     names: Annotated[list[str], typer.Argument(metavar="NAME...")],
+    purge: Annotated[
+        bool, typer.Option("--purge", help="Also close their sessions, and erase their files now.")
+    ] = False,
     server: OwnServer = None,
 ) -> None:
-    """Remove scenes. Their sessions carry on."""
+    """Remove scenes. Their sessions carry on, unless they are purged."""
     with _connect(context, server) as client:
         for name in names:
-            client.delete_scene(name)
+            client.delete_scene(name, purge=purge)
 
 
 @users.command("export")
@@ -149,6 +152,18 @@ def erase_user(user: str, server: Server = _SERVER) -> None:
     """Remove a user's saved data and scores, in every scene."""
     with tailrace.connect(server, retry_s=5) as client:
         client.erase_user(user)
+
+
+def revoke(
+    token: Annotated[str | None, typer.Argument(help="A token or a ticket.")] = None,
+    name: Annotated[str | None, typer.Option(help="Every token of this name.")] = None,
+    user: Annotated[str | None, typer.Option(help="A player's user.")] = None,
+    lift: Annotated[bool, typer.Option("--lift", help="Undo an earlier revocation.")] = False,
+    server: Server = _SERVER,
+) -> None:
+    """Refuse a token, a ticket, a name or a user, on every server and at once."""
+    with tailrace.connect(server, retry_s=5) as client:
+        client.revoke(token, name=name, user=user, lift=lift)
 
 
 def _report_scenes(found: "list[tailrace.Scene]", as_json: bool) -> None:

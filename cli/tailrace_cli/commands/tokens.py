@@ -25,7 +25,7 @@ def token(
     name: Annotated[str, typer.Argument(help="Tokens of one name share sessions and limits.")],
     scope: Annotated[
         list[str],
-        typer.Option(metavar="SCOPE", help="administer, play or preview. May be repeated."),
+        typer.Option(metavar="SCOPE", help="administer, play, preview or author. May be repeated."),
     ],
     expires_in: Annotated[
         str | None, typer.Option(metavar="TIME", help="Such as 12h or 90d. By default, never.")

@@ -3,19 +3,22 @@
 import asyncio
 import json
 import os
+import time
 import uuid
 from collections.abc import AsyncGenerator, Generator, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
+import grpc
+
 from tailrace._preview import Preview, PreviewRequest, PreviewResult, Source
-from tailrace._values import MODES, Mode, Scene, SessionInfo
+from tailrace._values import MODES, Mode, Scene, SessionEvent, SessionInfo
 from tailrace.aio._addresses import read_addresses, with_advice
 from tailrace.aio._client_state import ClientState
 from tailrace.aio._previews import Previews
 from tailrace.aio._session import Session
 from tailrace.aio._uploads import FilePath, put_asset, read_recording_file, read_scene
-from tailrace.contract.connection import Connection
+from tailrace.contract.connection import Backoff, Connection
 from tailrace.contract.errors import Error, InvalidArgument, located
 from tailrace.contract.preview_urls import preview_address
 from tailrace.contract.wire import json_to_wire
@@ -28,6 +31,7 @@ from tailrace_scene.preview_spec import DEFAULT_VIEWPORT, Format
 
 RETRY_S = 30.0
 _CONNECT_RETRY_S = 2.0
+_SERVED_S = 10.0  # longer than any call takes to fail
 
 
 def connect(
@@ -97,16 +101,23 @@ class Client:
         *,
         name: str | None = None,
         root: FilePath | None = None,
+        metadata: Mapping[str, object] | None = None,
     ) -> Scene:
         """Store a scene from a file or a dict, and return its `Scene`.
 
         `name` replaces the scene's own name, and cannot be 64 hexadecimal digits, as a revision is.
         A file may name other files only within the folder `root`, which is by default its own. A
         dict can name files only if you give a `root`, which its paths are then relative to.
+        `metadata` is as for `update_scene`.
+
+        An author's scene is stored as "AUTHOR/NAME", and is private until it is shared. An
+        administrator can store one for an author, by giving such a `name`.
         """
         bundle, trace = await asyncio.to_thread(read_scene, scene, root, self._previews.project)
         asset_id = await put_asset(self._connection, await asyncio.to_thread(bundle.packed))
-        request = scene_pb2.PutSceneRequest(name=name or "", bundle_asset_id=asset_id)
+        request = scene_pb2.PutSceneRequest(
+            name=name or "", bundle_asset_id=asset_id, metadata_json=_metadata(metadata)
+        )
         try:
             response = await self._connection.call(lambda server: server.scenes.PutScene(request))
         except InvalidArgument as error:
@@ -120,20 +131,46 @@ class Client:
         response = await self._connection.call(lambda server: server.scenes.GetScene(request))
         return Scene._from_wire(response.scene)
 
-    async def scenes(self) -> list[Scene]:
-        """List the stored scenes: the newest revision under each name."""
-        request = scene_pb2.ListScenesRequest()
+    async def update_scene(
+        self, name: str, *, shared: bool | None = None, metadata: Mapping[str, object] | None = None
+    ) -> Scene:
+        """Share a scene that has an owner or make it private, or replace any scene's `metadata`.
+
+        That is up to 4096 bytes of JSON, for a site's own use. Both stay through new revisions.
+        """
+        request = scene_pb2.UpdateSceneRequest(
+            name=name, shared=shared, metadata_json=_metadata(metadata)
+        )
+        response = await self._connection.call(lambda server: server.scenes.UpdateScene(request))
+        return Scene._from_wire(response.scene)
+
+    async def scenes(
+        self, *, owner: str = "", prefix: str = "", after: str = "", count: int | None = None
+    ) -> list[Scene]:
+        """List the scenes that this client may see, by name: the newest revision of each.
+
+        `owner` keeps that author's, and `prefix` the names that start so, after the owner if one is
+        given. For pages, give a `count`, and as `after` the last name of the page before.
+        """
+        request = scene_pb2.ListScenesRequest(owner=owner, prefix=prefix, page_token=after)
         scenes: list[Scene] = []
-        while True:
+        while count is None or len(scenes) < count:
+            request.page_size = (
+                0 if count is None else min(count - len(scenes), limits.PAGE_SIZE_MAX)
+            )
             page = await self._connection.call(lambda server: server.scenes.ListScenes(request))
             scenes += map(Scene._from_wire, page.scenes)
             request.page_token = page.next_page_token
             if not request.page_token:
-                return scenes
+                break
+        return scenes
 
-    async def delete_scene(self, name: str) -> None:
-        """Remove a scene, with its revisions and previews. Its sessions carry on."""
-        request = scene_pb2.DeleteSceneRequest(name=name)
+    async def delete_scene(self, name: str, *, purge: bool = False) -> None:
+        """Remove a scene, with its revisions and previews. Its sessions carry on.
+
+        `purge` closes them too, and erases its revisions and files now, and not an hour later.
+        """
+        request = scene_pb2.DeleteSceneRequest(name=name, purge=purge)
         await self._connection.call(lambda server: server.scenes.DeleteScene(request))
 
     async def create_session(
@@ -241,6 +278,52 @@ class Client:
             if not request.page_token:
                 return sessions
 
+    async def follow_sessions(
+        self, after: str | None = None, *, wait: bool = True
+    ) -> AsyncGenerator[SessionEvent, None]:
+        """Yield a `SessionEvent` for each start and end of this token's sessions, oldest first.
+
+        It begins after the cursor `after`, or else with the oldest that is kept. It waits for more,
+        through lost servers, unless `wait` is false. It raises `OutOfRange` if any were missed.
+        """
+        request = session_pb2.FollowSessionsRequest(after=after or "", no_wait=not wait)
+        backoff = Backoff(self._connection.retry_s)
+        while True:
+            call = (server := self._connection.server()).sessions.FollowSessions(request)
+            began_s = time.monotonic()
+            try:
+                async for response in call:
+                    request.after = response.cursor
+                    backoff.reset()
+                    if response.HasField("event"):
+                        yield SessionEvent._from_wire(response)
+                return
+            except grpc.aio.AioRpcError as failure:
+                if time.monotonic() - began_s > _SERVED_S:  # this is a new outage
+                    backoff.reset()
+                await self._connection.recover(server, failure, backoff)
+            finally:
+                call.cancel()
+
+    async def revoke(
+        self,
+        token: str | None = None,
+        *,
+        name: str | None = None,
+        user: str | None = None,
+        lift: bool = False,
+    ) -> None:
+        """Refuse one of: a ticket or a `token`, all the tokens of a `name`, or a `user`.
+
+        Within a second their streams have ended and their seats are free, on every server. A
+        token's tickets go with it. `lift` undoes the same call.
+        """
+        given = {"token": token, "name": name, "user": user}
+        if len(subject := {key: text for key, text in given.items() if text}) != 1:
+            raise InvalidArgument("give one of a token, a name and a user")
+        request = player_pb2.RevokeRequest(**subject, lift=lift)
+        await self._connection.call(lambda server: server.players.Revoke(request))
+
     async def preview(
         self,
         scene: Source,
@@ -326,6 +409,10 @@ class Client:
         )
         self._client_state.made[response.session.id] = None
         return Session(self._connection, self._client_state, response.session.id)
+
+
+def _metadata(given: Mapping[str, object] | None) -> str:
+    return "" if given is None else json_to_wire("metadata", dict(given))
 
 
 def _stored(scene: Scene | str) -> str:

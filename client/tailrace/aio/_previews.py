@@ -46,10 +46,12 @@ class Previews:
 
     async def is_name(self, text: str) -> bool:
         """Whether text is to be taken for a stored scene. "my.json" is, if there is such a one."""
-        if "/" in text:
+        if text.count("/") > 1 or text.startswith(("/", "./", "../")):
             return False
         if Path(text).suffix.lower() not in SCENE_SUFFIXES:
             return True
+        if "/" in text and await asyncio.to_thread(Path(text).exists):
+            return False
         request = scene_pb2.GetSceneRequest(scene=text)
         try:
             await self._connection.call(lambda server: server.scenes.GetScene(request))

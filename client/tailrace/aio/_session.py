@@ -144,6 +144,17 @@ class Session:
         height, width, channels = parts[0].height, parts[0].width, parts[0].channels
         return values.reshape((height, width) if channels == 1 else (height, width, channels))
 
+    async def kick(self, player: int) -> None:
+        """Remove the player in a seat. Their viewer raises `PermissionDenied` from then on.
+
+        If their ticket names a seat or a user, it is revoked.
+        """
+        _check_seat(player)
+        request = session_pb2.KickRequest(
+            session_id=self.id, player=player, request_id=uuid.uuid4().hex
+        )
+        await self._connection.call(lambda server: server.sessions.Kick(request))
+
     async def pause(self) -> None:
         """Stop a live session's clock. While it is paused, it can be stepped."""
         await self._set_paused(True)

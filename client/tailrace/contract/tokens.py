@@ -1,17 +1,22 @@
 """Tokens and tickets: JSON Web Tokens that a cluster's secret signs."""
 
+import hashlib
 import math
 import time
+import uuid
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from tailrace.contract.errors import InvalidArgument
 from tailrace_scene.core import limits
+from tailrace_scene.core.normal_names import normal
 from tailrace_scene.core.problems import unknown
+from tailrace_scene.core.values import check_name
 
-Scope = Literal["administer", "play", "preview"]
+Scope = Literal["administer", "play", "preview", "author"]
 
 ALGORITHM = "HS256"
 SECRET_LENGTH_MIN = 32  # RFC 7518 asks for a key as long as the hash
@@ -42,6 +47,10 @@ class Grant(BaseModel):
     name: str = ""
     user: str = ""
     """The name and the user of a ticket's holder."""
+    jti: str = ""
+    """Makes it unlike any other, so that it can be revoked alone."""
+    via: str = ""
+    """The fingerprint of the token that made a ticket."""
 
     @classmethod
     def checked(cls, /, **claims: object) -> Self:
@@ -56,10 +65,32 @@ class Grant(BaseModel):
         """Whether it has at least one of these scopes."""
         return any(scope in scopes for scope in self.scope.split())
 
+    @cached_property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(self.model_dump_json(exclude_defaults=True).encode()).hexdigest()[:24]
+
+    @property
+    def author(self) -> str:
+        """Its name if what it uploads is private, and otherwise empty."""
+        return self.sub if self.has("author") and not self.has("administer") else ""
+
     def signed(self, secret: str) -> str:
         import jwt  # slow to load, and most clients never sign
 
         return jwt.encode(self.model_dump(exclude_defaults=True), secret, ALGORITHM)
+
+
+def unique_id() -> str:
+    return uuid.uuid4().hex[-15:]
+
+
+def check_owner(name: str) -> None:
+    """An owner's name starts their scenes' names, and so their addresses."""
+    try:
+        if check_name(name) != normal(name) or name in (".", "..", "session"):
+            raise ValueError('it is not in the Unicode form NFC, or is "session" or only dots')
+    except ValueError as error:
+        raise InvalidArgument(f"{name[:80]!r} cannot be an author's name: {error}") from None
 
 
 def read_secrets(text: str) -> list[str]:
@@ -105,8 +136,11 @@ def make_token(
     for scope in wanted or [""]:
         if scope not in get_args(Scope):
             raise InvalidArgument(unknown("scope", scope, get_args(Scope)))
+    if "author" in wanted:
+        check_owner(name)
     grant = Grant.checked(
         sub=name,
+        jti=unique_id(),
         scope=" ".join(wanted),
         exp=None if expires_in_s is None else expiry(expires_in_s),
         sessions=sessions,

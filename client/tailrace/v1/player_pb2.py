@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from tailrace.v1 import session_pb2 as tailrace_dot_v1_dot_session__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18tailrace/v1/player.proto\x12\x0btailrace.v1\x1a\x19tailrace/v1/session.proto\"M\n\x13JoinOrCreateRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\r\n\x05scene\x18\x02 \x01(\t\x12\x13\n\x0bparams_json\x18\x03 \x01(\t\"M\n\x14JoinOrCreateResponse\x12%\n\x07session\x18\x01 \x01(\x0b\x32\x14.tailrace.v1.Session\x12\x0e\n\x06player\x18\x02 \x01(\r\"2\n\x11RedeemCodeRequest\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0f\n\x07guesser\x18\x02 \x01(\t\"8\n\x12RedeemCodeResponse\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x0e\n\x06ticket\x18\x02 \x01(\t\"C\n\x15GetLeaderboardRequest\x12\r\n\x05scene\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\r\n\x05\x63ount\x18\x03 \x01(\r\"<\n\x16GetLeaderboardResponse\x12\"\n\x06scores\x18\x01 \x03(\x0b\x32\x12.tailrace.v1.Score\"@\n\x05Score\x12\x0c\n\x04rank\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0c\n\x04user\x18\x03 \x01(\t\x12\r\n\x05score\x18\x04 \x01(\x01\"!\n\x11\x45xportUserRequest\x12\x0c\n\x04user\x18\x01 \x01(\t\"c\n\x12\x45xportUserResponse\x12%\n\x05saved\x18\x01 \x03(\x0b\x32\x16.tailrace.v1.SavedData\x12&\n\x06scores\x18\x02 \x03(\x0b\x32\x16.tailrace.v1.UserScore\"\x8a\x01\n\tSavedData\x12\r\n\x05scene\x18\x01 \x01(\t\x12;\n\x0bvalues_json\x18\x02 \x03(\x0b\x32&.tailrace.v1.SavedData.ValuesJsonEntry\x1a\x31\n\x0fValuesJsonEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"F\n\tUserScore\x12\r\n\x05scene\x18\x01 \x01(\t\x12\r\n\x05\x62oard\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\r\n\x05score\x18\x04 \x01(\x01\" \n\x10\x45raseUserRequest\x12\x0c\n\x04user\x18\x01 \x01(\t\"\x13\n\x11\x45raseUserResponse2\xa9\x03\n\rPlayerService\x12S\n\x0cJoinOrCreate\x12 .tailrace.v1.JoinOrCreateRequest\x1a!.tailrace.v1.JoinOrCreateResponse\x12M\n\nRedeemCode\x12\x1e.tailrace.v1.RedeemCodeRequest\x1a\x1f.tailrace.v1.RedeemCodeResponse\x12Y\n\x0eGetLeaderboard\x12\".tailrace.v1.GetLeaderboardRequest\x1a#.tailrace.v1.GetLeaderboardResponse\x12M\n\nExportUser\x12\x1e.tailrace.v1.ExportUserRequest\x1a\x1f.tailrace.v1.ExportUserResponse\x12J\n\tEraseUser\x12\x1d.tailrace.v1.EraseUserRequest\x1a\x1e.tailrace.v1.EraseUserResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18tailrace/v1/player.proto\x12\x0btailrace.v1\x1a\x19tailrace/v1/session.proto\"M\n\x13JoinOrCreateRequest\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\r\n\x05scene\x18\x02 \x01(\t\x12\x13\n\x0bparams_json\x18\x03 \x01(\t\"M\n\x14JoinOrCreateResponse\x12%\n\x07session\x18\x01 \x01(\x0b\x32\x14.tailrace.v1.Session\x12\x0e\n\x06player\x18\x02 \x01(\r\"2\n\x11RedeemCodeRequest\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0f\n\x07guesser\x18\x02 \x01(\t\"8\n\x12RedeemCodeResponse\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x0e\n\x06ticket\x18\x02 \x01(\t\"Y\n\rRevokeRequest\x12\x0f\n\x05token\x18\x01 \x01(\tH\x00\x12\x0e\n\x04name\x18\x02 \x01(\tH\x00\x12\x0e\n\x04user\x18\x03 \x01(\tH\x00\x12\x0c\n\x04lift\x18\x04 \x01(\x08\x42\t\n\x07subject\"\x10\n\x0eRevokeResponse\"C\n\x15GetLeaderboardRequest\x12\r\n\x05scene\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\r\n\x05\x63ount\x18\x03 \x01(\r\"<\n\x16GetLeaderboardResponse\x12\"\n\x06scores\x18\x01 \x03(\x0b\x32\x12.tailrace.v1.Score\"@\n\x05Score\x12\x0c\n\x04rank\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0c\n\x04user\x18\x03 \x01(\t\x12\r\n\x05score\x18\x04 \x01(\x01\"!\n\x11\x45xportUserRequest\x12\x0c\n\x04user\x18\x01 \x01(\t\"c\n\x12\x45xportUserResponse\x12%\n\x05saved\x18\x01 \x03(\x0b\x32\x16.tailrace.v1.SavedData\x12&\n\x06scores\x18\x02 \x03(\x0b\x32\x16.tailrace.v1.UserScore\"\x8a\x01\n\tSavedData\x12\r\n\x05scene\x18\x01 \x01(\t\x12;\n\x0bvalues_json\x18\x02 \x03(\x0b\x32&.tailrace.v1.SavedData.ValuesJsonEntry\x1a\x31\n\x0fValuesJsonEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"F\n\tUserScore\x12\r\n\x05scene\x18\x01 \x01(\t\x12\r\n\x05\x62oard\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\r\n\x05score\x18\x04 \x01(\x01\" \n\x10\x45raseUserRequest\x12\x0c\n\x04user\x18\x01 \x01(\t\"\x13\n\x11\x45raseUserResponse2\xec\x03\n\rPlayerService\x12S\n\x0cJoinOrCreate\x12 .tailrace.v1.JoinOrCreateRequest\x1a!.tailrace.v1.JoinOrCreateResponse\x12M\n\nRedeemCode\x12\x1e.tailrace.v1.RedeemCodeRequest\x1a\x1f.tailrace.v1.RedeemCodeResponse\x12\x41\n\x06Revoke\x12\x1a.tailrace.v1.RevokeRequest\x1a\x1b.tailrace.v1.RevokeResponse\x12Y\n\x0eGetLeaderboard\x12\".tailrace.v1.GetLeaderboardRequest\x1a#.tailrace.v1.GetLeaderboardResponse\x12M\n\nExportUser\x12\x1e.tailrace.v1.ExportUserRequest\x1a\x1f.tailrace.v1.ExportUserResponse\x12J\n\tEraseUser\x12\x1d.tailrace.v1.EraseUserRequest\x1a\x1e.tailrace.v1.EraseUserResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -42,26 +42,30 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_REDEEMCODEREQUEST']._serialized_end=276
   _globals['_REDEEMCODERESPONSE']._serialized_start=278
   _globals['_REDEEMCODERESPONSE']._serialized_end=334
-  _globals['_GETLEADERBOARDREQUEST']._serialized_start=336
-  _globals['_GETLEADERBOARDREQUEST']._serialized_end=403
-  _globals['_GETLEADERBOARDRESPONSE']._serialized_start=405
-  _globals['_GETLEADERBOARDRESPONSE']._serialized_end=465
-  _globals['_SCORE']._serialized_start=467
-  _globals['_SCORE']._serialized_end=531
-  _globals['_EXPORTUSERREQUEST']._serialized_start=533
-  _globals['_EXPORTUSERREQUEST']._serialized_end=566
-  _globals['_EXPORTUSERRESPONSE']._serialized_start=568
-  _globals['_EXPORTUSERRESPONSE']._serialized_end=667
-  _globals['_SAVEDDATA']._serialized_start=670
-  _globals['_SAVEDDATA']._serialized_end=808
-  _globals['_SAVEDDATA_VALUESJSONENTRY']._serialized_start=759
-  _globals['_SAVEDDATA_VALUESJSONENTRY']._serialized_end=808
-  _globals['_USERSCORE']._serialized_start=810
-  _globals['_USERSCORE']._serialized_end=880
-  _globals['_ERASEUSERREQUEST']._serialized_start=882
-  _globals['_ERASEUSERREQUEST']._serialized_end=914
-  _globals['_ERASEUSERRESPONSE']._serialized_start=916
-  _globals['_ERASEUSERRESPONSE']._serialized_end=935
-  _globals['_PLAYERSERVICE']._serialized_start=938
-  _globals['_PLAYERSERVICE']._serialized_end=1363
+  _globals['_REVOKEREQUEST']._serialized_start=336
+  _globals['_REVOKEREQUEST']._serialized_end=425
+  _globals['_REVOKERESPONSE']._serialized_start=427
+  _globals['_REVOKERESPONSE']._serialized_end=443
+  _globals['_GETLEADERBOARDREQUEST']._serialized_start=445
+  _globals['_GETLEADERBOARDREQUEST']._serialized_end=512
+  _globals['_GETLEADERBOARDRESPONSE']._serialized_start=514
+  _globals['_GETLEADERBOARDRESPONSE']._serialized_end=574
+  _globals['_SCORE']._serialized_start=576
+  _globals['_SCORE']._serialized_end=640
+  _globals['_EXPORTUSERREQUEST']._serialized_start=642
+  _globals['_EXPORTUSERREQUEST']._serialized_end=675
+  _globals['_EXPORTUSERRESPONSE']._serialized_start=677
+  _globals['_EXPORTUSERRESPONSE']._serialized_end=776
+  _globals['_SAVEDDATA']._serialized_start=779
+  _globals['_SAVEDDATA']._serialized_end=917
+  _globals['_SAVEDDATA_VALUESJSONENTRY']._serialized_start=868
+  _globals['_SAVEDDATA_VALUESJSONENTRY']._serialized_end=917
+  _globals['_USERSCORE']._serialized_start=919
+  _globals['_USERSCORE']._serialized_end=989
+  _globals['_ERASEUSERREQUEST']._serialized_start=991
+  _globals['_ERASEUSERREQUEST']._serialized_end=1023
+  _globals['_ERASEUSERRESPONSE']._serialized_start=1025
+  _globals['_ERASEUSERRESPONSE']._serialized_end=1044
+  _globals['_PLAYERSERVICE']._serialized_start=1047
+  _globals['_PLAYERSERVICE']._serialized_end=1539
 # @@protoc_insertion_point(module_scope)

@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class PlayerServiceStub:
-    """Brings players to sessions, and reads what they leave behind.
+    """Brings players to sessions, keeps them out, and reads what they leave behind.
     """
 
     def __init__(self, channel):
@@ -44,6 +44,11 @@ class PlayerServiceStub:
                 '/tailrace.v1.PlayerService/RedeemCode',
                 request_serializer=tailrace_dot_v1_dot_player__pb2.RedeemCodeRequest.SerializeToString,
                 response_deserializer=tailrace_dot_v1_dot_player__pb2.RedeemCodeResponse.FromString,
+                _registered_method=True)
+        self.Revoke = channel.unary_unary(
+                '/tailrace.v1.PlayerService/Revoke',
+                request_serializer=tailrace_dot_v1_dot_player__pb2.RevokeRequest.SerializeToString,
+                response_deserializer=tailrace_dot_v1_dot_player__pb2.RevokeResponse.FromString,
                 _registered_method=True)
         self.GetLeaderboard = channel.unary_unary(
                 '/tailrace.v1.PlayerService/GetLeaderboard',
@@ -63,7 +68,7 @@ class PlayerServiceStub:
 
 
 class PlayerServiceServicer:
-    """Brings players to sessions, and reads what they leave behind.
+    """Brings players to sessions, keeps them out, and reads what they leave behind.
     """
 
     def JoinOrCreate(self, request, context):
@@ -81,6 +86,14 @@ class PlayerServiceServicer:
 
         NOT_FOUND: none of the token's sessions has that code. RESOURCE_EXHAUSTED: this guesser has
         given 10 wrong codes, and gets one more try every 6 s.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Revoke(self, request, context):
+        """Refuses a token, a name or a user from now on. Within a second, every process has ended their
+        streams and freed their seats.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -121,6 +134,11 @@ def add_PlayerServiceServicer_to_server(servicer, server):
                     request_deserializer=tailrace_dot_v1_dot_player__pb2.RedeemCodeRequest.FromString,
                     response_serializer=tailrace_dot_v1_dot_player__pb2.RedeemCodeResponse.SerializeToString,
             ),
+            'Revoke': grpc.unary_unary_rpc_method_handler(
+                    servicer.Revoke,
+                    request_deserializer=tailrace_dot_v1_dot_player__pb2.RevokeRequest.FromString,
+                    response_serializer=tailrace_dot_v1_dot_player__pb2.RevokeResponse.SerializeToString,
+            ),
             'GetLeaderboard': grpc.unary_unary_rpc_method_handler(
                     servicer.GetLeaderboard,
                     request_deserializer=tailrace_dot_v1_dot_player__pb2.GetLeaderboardRequest.FromString,
@@ -145,7 +163,7 @@ def add_PlayerServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class PlayerService:
-    """Brings players to sessions, and reads what they leave behind.
+    """Brings players to sessions, keeps them out, and reads what they leave behind.
     """
 
     @staticmethod
@@ -192,6 +210,33 @@ class PlayerService:
             '/tailrace.v1.PlayerService/RedeemCode',
             tailrace_dot_v1_dot_player__pb2.RedeemCodeRequest.SerializeToString,
             tailrace_dot_v1_dot_player__pb2.RedeemCodeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Revoke(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tailrace.v1.PlayerService/Revoke',
+            tailrace_dot_v1_dot_player__pb2.RevokeRequest.SerializeToString,
+            tailrace_dot_v1_dot_player__pb2.RevokeResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -27,7 +27,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class PlayerServiceStub:
-    """Brings players to sessions, and reads what they leave behind."""
+    """Brings players to sessions, keeps them out, and reads what they leave behind."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -45,6 +45,10 @@ class PlayerServiceStub:
     NOT_FOUND: none of the token's sessions has that code. RESOURCE_EXHAUSTED: this guesser has
     given 10 wrong codes, and gets one more try every 6 s.
     """
+    Revoke: _grpc.UnaryUnaryMultiCallable[_player_pb2.RevokeRequest, _player_pb2.RevokeResponse]
+    """Refuses a token, a name or a user from now on. Within a second, every process has ended their
+    streams and freed their seats.
+    """
     GetLeaderboard: _grpc.UnaryUnaryMultiCallable[_player_pb2.GetLeaderboardRequest, _player_pb2.GetLeaderboardResponse]
     """Reads the best scores of a leaderboard. NOT_FOUND: no such scene or leaderboard."""
     ExportUser: _grpc.UnaryUnaryMultiCallable[_player_pb2.ExportUserRequest, _player_pb2.ExportUserResponse]
@@ -56,7 +60,7 @@ class PlayerServiceStub:
 
 @_typing.type_check_only
 class PlayerServiceAsyncStub(PlayerServiceStub):
-    """Brings players to sessions, and reads what they leave behind."""
+    """Brings players to sessions, keeps them out, and reads what they leave behind."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     JoinOrCreate: _aio.UnaryUnaryMultiCallable[_player_pb2.JoinOrCreateRequest, _player_pb2.JoinOrCreateResponse]  # type: ignore[assignment]
@@ -71,6 +75,10 @@ class PlayerServiceAsyncStub(PlayerServiceStub):
     NOT_FOUND: none of the token's sessions has that code. RESOURCE_EXHAUSTED: this guesser has
     given 10 wrong codes, and gets one more try every 6 s.
     """
+    Revoke: _aio.UnaryUnaryMultiCallable[_player_pb2.RevokeRequest, _player_pb2.RevokeResponse]  # type: ignore[assignment]
+    """Refuses a token, a name or a user from now on. Within a second, every process has ended their
+    streams and freed their seats.
+    """
     GetLeaderboard: _aio.UnaryUnaryMultiCallable[_player_pb2.GetLeaderboardRequest, _player_pb2.GetLeaderboardResponse]  # type: ignore[assignment]
     """Reads the best scores of a leaderboard. NOT_FOUND: no such scene or leaderboard."""
     ExportUser: _aio.UnaryUnaryMultiCallable[_player_pb2.ExportUserRequest, _player_pb2.ExportUserResponse]  # type: ignore[assignment]
@@ -81,7 +89,7 @@ class PlayerServiceAsyncStub(PlayerServiceStub):
     """
 
 class PlayerServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Brings players to sessions, and reads what they leave behind."""
+    """Brings players to sessions, keeps them out, and reads what they leave behind."""
 
     @_abc_1.abstractmethod
     def JoinOrCreate(
@@ -105,6 +113,16 @@ class PlayerServiceServicer(metaclass=_abc_1.ABCMeta):
 
         NOT_FOUND: none of the token's sessions has that code. RESOURCE_EXHAUSTED: this guesser has
         given 10 wrong codes, and gets one more try every 6 s.
+        """
+
+    @_abc_1.abstractmethod
+    def Revoke(
+        self,
+        request: _player_pb2.RevokeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_player_pb2.RevokeResponse, _abc.Awaitable[_player_pb2.RevokeResponse]]:
+        """Refuses a token, a name or a user from now on. Within a second, every process has ended their
+        streams and freed their seats.
         """
 
     @_abc_1.abstractmethod

@@ -178,6 +178,8 @@ class PreviewResponse(_message.Message):
     ETAG_FIELD_NUMBER: _builtins.int
     CACHED_FIELD_NUMBER: _builtins.int
     NOT_MODIFIED_FIELD_NUMBER: _builtins.int
+    OWNED_FIELD_NUMBER: _builtins.int
+    PRIVATE_FIELD_NUMBER: _builtins.int
     data: _builtins.bytes
     more: _builtins.bool
     """More chunks of this preview follow."""
@@ -193,6 +195,10 @@ class PreviewResponse(_message.Message):
     """It was not drawn for this call, or for any other that was under way."""
     not_modified: _builtins.bool
     """Its ETag was among those known, so there is no data."""
+    owned: _builtins.bool
+    """Its scene has an owner, who may withdraw it, so no cache should keep it for long."""
+    private: _builtins.bool
+    """Its scene is not shared, so no shared cache may keep it."""
     def __init__(
         self,
         *,
@@ -204,10 +210,12 @@ class PreviewResponse(_message.Message):
         etag: _builtins.str = ...,
         cached: _builtins.bool = ...,
         not_modified: _builtins.bool = ...,
+        owned: _builtins.bool = ...,
+        private: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cached", b"cached", "data", b"data", "etag", b"etag", "height", b"height", "more", b"more", "not_modified", b"not_modified", "tick", b"tick", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cached", b"cached", "data", b"data", "etag", b"etag", "height", b"height", "more", b"more", "not_modified", b"not_modified", "owned", b"owned", "private", b"private", "tick", b"tick", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

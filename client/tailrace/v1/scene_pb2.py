@@ -24,39 +24,43 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17tailrace/v1/scene.proto\x12\x0btailrace.v1\"w\n\x05Scene\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\t\x12\x0f\n\x07tick_hz\x18\x03 \x01(\r\x12\x0f\n\x07players\x18\x04 \x01(\r\x12\x13\n\x0b\x64\x65scription\x18\x05 \x01(\t\x12\x17\n\x0fhas_controllers\x18\x06 \x01(\x08\"T\n\x0fPutSceneRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x04json\x18\x02 \x01(\tH\x00\x12\x19\n\x0f\x62undle_asset_id\x18\x03 \x01(\tH\x00\x42\x08\n\x06source\"5\n\x10PutSceneResponse\x12!\n\x05scene\x18\x01 \x01(\x0b\x32\x12.tailrace.v1.Scene\" \n\x0fGetSceneRequest\x12\r\n\x05scene\x18\x01 \x01(\t\"5\n\x10GetSceneResponse\x12!\n\x05scene\x18\x01 \x01(\x0b\x32\x12.tailrace.v1.Scene\":\n\x11ListScenesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\"Q\n\x12ListScenesResponse\x12\"\n\x06scenes\x18\x01 \x03(\x0b\x32\x12.tailrace.v1.Scene\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\"\n\x12\x44\x65leteSceneRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x15\n\x13\x44\x65leteSceneResponse\" \n\x0fPutAssetRequest\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\"$\n\x10PutAssetResponse\x12\x10\n\x08\x61sset_id\x18\x01 \x01(\t\"#\n\x0fGetAssetRequest\x12\x10\n\x08\x61sset_id\x18\x01 \x01(\t\"!\n\x10GetAssetResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\x32\xd7\x03\n\x0cSceneService\x12G\n\x08PutScene\x12\x1c.tailrace.v1.PutSceneRequest\x1a\x1d.tailrace.v1.PutSceneResponse\x12G\n\x08GetScene\x12\x1c.tailrace.v1.GetSceneRequest\x1a\x1d.tailrace.v1.GetSceneResponse\x12M\n\nListScenes\x12\x1e.tailrace.v1.ListScenesRequest\x1a\x1f.tailrace.v1.ListScenesResponse\x12P\n\x0b\x44\x65leteScene\x12\x1f.tailrace.v1.DeleteSceneRequest\x1a .tailrace.v1.DeleteSceneResponse\x12I\n\x08PutAsset\x12\x1c.tailrace.v1.PutAssetRequest\x1a\x1d.tailrace.v1.PutAssetResponse(\x01\x12I\n\x08GetAsset\x12\x1c.tailrace.v1.GetAssetRequest\x1a\x1d.tailrace.v1.GetAssetResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17tailrace/v1/scene.proto\x12\x0btailrace.v1\"\xad\x01\n\x05Scene\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\t\x12\x0f\n\x07tick_hz\x18\x03 \x01(\r\x12\x0f\n\x07players\x18\x04 \x01(\r\x12\x13\n\x0b\x64\x65scription\x18\x05 \x01(\t\x12\x17\n\x0fhas_controllers\x18\x06 \x01(\x08\x12\r\n\x05owner\x18\x07 \x01(\t\x12\x0e\n\x06shared\x18\x08 \x01(\x08\x12\x15\n\rmetadata_json\x18\t \x01(\t\"k\n\x0fPutSceneRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x15\n\rmetadata_json\x18\x04 \x01(\t\x12\x0e\n\x04json\x18\x02 \x01(\tH\x00\x12\x19\n\x0f\x62undle_asset_id\x18\x03 \x01(\tH\x00\x42\x08\n\x06source\"5\n\x10PutSceneResponse\x12!\n\x05scene\x18\x01 \x01(\x0b\x32\x12.tailrace.v1.Scene\" \n\x0fGetSceneRequest\x12\r\n\x05scene\x18\x01 \x01(\t\"5\n\x10GetSceneResponse\x12!\n\x05scene\x18\x01 \x01(\x0b\x32\x12.tailrace.v1.Scene\"Y\n\x12UpdateSceneRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x06shared\x18\x02 \x01(\x08H\x00\x88\x01\x01\x12\x15\n\rmetadata_json\x18\x03 \x01(\tB\t\n\x07_shared\"8\n\x13UpdateSceneResponse\x12!\n\x05scene\x18\x01 \x01(\x0b\x32\x12.tailrace.v1.Scene\"Y\n\x11ListScenesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\r\n\x05owner\x18\x03 \x01(\t\x12\x0e\n\x06prefix\x18\x04 \x01(\t\"Q\n\x12ListScenesResponse\x12\"\n\x06scenes\x18\x01 \x03(\x0b\x32\x12.tailrace.v1.Scene\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"1\n\x12\x44\x65leteSceneRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05purge\x18\x02 \x01(\x08\"\x15\n\x13\x44\x65leteSceneResponse\" \n\x0fPutAssetRequest\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\"$\n\x10PutAssetResponse\x12\x10\n\x08\x61sset_id\x18\x01 \x01(\t\"#\n\x0fGetAssetRequest\x12\x10\n\x08\x61sset_id\x18\x01 \x01(\t\"!\n\x10GetAssetResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\x32\xa9\x04\n\x0cSceneService\x12G\n\x08PutScene\x12\x1c.tailrace.v1.PutSceneRequest\x1a\x1d.tailrace.v1.PutSceneResponse\x12G\n\x08GetScene\x12\x1c.tailrace.v1.GetSceneRequest\x1a\x1d.tailrace.v1.GetSceneResponse\x12P\n\x0bUpdateScene\x12\x1f.tailrace.v1.UpdateSceneRequest\x1a .tailrace.v1.UpdateSceneResponse\x12M\n\nListScenes\x12\x1e.tailrace.v1.ListScenesRequest\x1a\x1f.tailrace.v1.ListScenesResponse\x12P\n\x0b\x44\x65leteScene\x12\x1f.tailrace.v1.DeleteSceneRequest\x1a .tailrace.v1.DeleteSceneResponse\x12I\n\x08PutAsset\x12\x1c.tailrace.v1.PutAssetRequest\x1a\x1d.tailrace.v1.PutAssetResponse(\x01\x12I\n\x08GetAsset\x12\x1c.tailrace.v1.GetAssetRequest\x1a\x1d.tailrace.v1.GetAssetResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'tailrace.v1.scene_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_SCENE']._serialized_start=40
-  _globals['_SCENE']._serialized_end=159
-  _globals['_PUTSCENEREQUEST']._serialized_start=161
-  _globals['_PUTSCENEREQUEST']._serialized_end=245
-  _globals['_PUTSCENERESPONSE']._serialized_start=247
-  _globals['_PUTSCENERESPONSE']._serialized_end=300
-  _globals['_GETSCENEREQUEST']._serialized_start=302
-  _globals['_GETSCENEREQUEST']._serialized_end=334
-  _globals['_GETSCENERESPONSE']._serialized_start=336
-  _globals['_GETSCENERESPONSE']._serialized_end=389
-  _globals['_LISTSCENESREQUEST']._serialized_start=391
-  _globals['_LISTSCENESREQUEST']._serialized_end=449
-  _globals['_LISTSCENESRESPONSE']._serialized_start=451
-  _globals['_LISTSCENESRESPONSE']._serialized_end=532
-  _globals['_DELETESCENEREQUEST']._serialized_start=534
-  _globals['_DELETESCENEREQUEST']._serialized_end=568
-  _globals['_DELETESCENERESPONSE']._serialized_start=570
-  _globals['_DELETESCENERESPONSE']._serialized_end=591
-  _globals['_PUTASSETREQUEST']._serialized_start=593
-  _globals['_PUTASSETREQUEST']._serialized_end=625
-  _globals['_PUTASSETRESPONSE']._serialized_start=627
-  _globals['_PUTASSETRESPONSE']._serialized_end=663
-  _globals['_GETASSETREQUEST']._serialized_start=665
-  _globals['_GETASSETREQUEST']._serialized_end=700
-  _globals['_GETASSETRESPONSE']._serialized_start=702
-  _globals['_GETASSETRESPONSE']._serialized_end=735
-  _globals['_SCENESERVICE']._serialized_start=738
-  _globals['_SCENESERVICE']._serialized_end=1209
+  _globals['_SCENE']._serialized_start=41
+  _globals['_SCENE']._serialized_end=214
+  _globals['_PUTSCENEREQUEST']._serialized_start=216
+  _globals['_PUTSCENEREQUEST']._serialized_end=323
+  _globals['_PUTSCENERESPONSE']._serialized_start=325
+  _globals['_PUTSCENERESPONSE']._serialized_end=378
+  _globals['_GETSCENEREQUEST']._serialized_start=380
+  _globals['_GETSCENEREQUEST']._serialized_end=412
+  _globals['_GETSCENERESPONSE']._serialized_start=414
+  _globals['_GETSCENERESPONSE']._serialized_end=467
+  _globals['_UPDATESCENEREQUEST']._serialized_start=469
+  _globals['_UPDATESCENEREQUEST']._serialized_end=558
+  _globals['_UPDATESCENERESPONSE']._serialized_start=560
+  _globals['_UPDATESCENERESPONSE']._serialized_end=616
+  _globals['_LISTSCENESREQUEST']._serialized_start=618
+  _globals['_LISTSCENESREQUEST']._serialized_end=707
+  _globals['_LISTSCENESRESPONSE']._serialized_start=709
+  _globals['_LISTSCENESRESPONSE']._serialized_end=790
+  _globals['_DELETESCENEREQUEST']._serialized_start=792
+  _globals['_DELETESCENEREQUEST']._serialized_end=841
+  _globals['_DELETESCENERESPONSE']._serialized_start=843
+  _globals['_DELETESCENERESPONSE']._serialized_end=864
+  _globals['_PUTASSETREQUEST']._serialized_start=866
+  _globals['_PUTASSETREQUEST']._serialized_end=898
+  _globals['_PUTASSETRESPONSE']._serialized_start=900
+  _globals['_PUTASSETRESPONSE']._serialized_end=936
+  _globals['_GETASSETREQUEST']._serialized_start=938
+  _globals['_GETASSETREQUEST']._serialized_end=973
+  _globals['_GETASSETRESPONSE']._serialized_start=975
+  _globals['_GETASSETRESPONSE']._serialized_end=1008
+  _globals['_SCENESERVICE']._serialized_start=1011
+  _globals['_SCENESERVICE']._serialized_end=1564
 # @@protoc_insertion_point(module_scope)

@@ -28,6 +28,9 @@ class Scene(_message.Message):
     PLAYERS_FIELD_NUMBER: _builtins.int
     DESCRIPTION_FIELD_NUMBER: _builtins.int
     HAS_CONTROLLERS_FIELD_NUMBER: _builtins.int
+    OWNER_FIELD_NUMBER: _builtins.int
+    SHARED_FIELD_NUMBER: _builtins.int
+    METADATA_JSON_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     revision: _builtins.str
     """The SHA-256 of the resolved JSON document, in hexadecimal."""
@@ -38,6 +41,12 @@ class Scene(_message.Message):
     """What the scene says that it is."""
     has_controllers: _builtins.bool
     """It has screens for phones that are used as controllers."""
+    owner: _builtins.str
+    """The name of the author token that it belongs to, or empty."""
+    shared: _builtins.bool
+    """Everyone may see it. This and the metadata are given only by SceneService."""
+    metadata_json: _builtins.str
+    """A JSON object, or empty."""
     def __init__(
         self,
         *,
@@ -47,10 +56,13 @@ class Scene(_message.Message):
         players: _builtins.int = ...,
         description: _builtins.str = ...,
         has_controllers: _builtins.bool = ...,
+        owner: _builtins.str = ...,
+        shared: _builtins.bool = ...,
+        metadata_json: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "has_controllers", b"has_controllers", "name", b"name", "players", b"players", "revision", b"revision", "tick_hz", b"tick_hz"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "has_controllers", b"has_controllers", "metadata_json", b"metadata_json", "name", b"name", "owner", b"owner", "players", b"players", "revision", b"revision", "shared", b"shared", "tick_hz", b"tick_hz"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -61,10 +73,15 @@ class PutSceneRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
+    METADATA_JSON_FIELD_NUMBER: _builtins.int
     JSON_FIELD_NUMBER: _builtins.int
     BUNDLE_ASSET_ID_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """Replaces the name that the scene gives itself. No name may have the form of a revision."""
+    """Replaces the name that the scene gives itself. No name may have the form of a revision. An
+    author's scene gets their name before it, and an administrator may give OWNER/NAME.
+    """
+    metadata_json: _builtins.str
+    """As in UpdateSceneRequest."""
     json: _builtins.str
     """A scene as JSON text. It names an image or a font as "sha256:" and the ID from PutAsset."""
     bundle_asset_id: _builtins.str
@@ -73,12 +90,13 @@ class PutSceneRequest(_message.Message):
         self,
         *,
         name: _builtins.str = ...,
+        metadata_json: _builtins.str = ...,
         json: _builtins.str = ...,
         bundle_asset_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["bundle_asset_id", b"bundle_asset_id", "json", b"json", "source", b"source"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bundle_asset_id", b"bundle_asset_id", "json", b"json", "name", b"name", "source", b"source"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bundle_asset_id", b"bundle_asset_id", "json", b"json", "metadata_json", b"metadata_json", "name", b"name", "source", b"source"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_source: _TypeAlias = _typing.Literal["json", "bundle_asset_id"]  # noqa: Y015
     _WhichOneofArgType_source: _TypeAlias = _typing.Literal["source", b"source"]  # noqa: Y015
@@ -147,23 +165,80 @@ class GetSceneResponse(_message.Message):
 Global___GetSceneResponse: _TypeAlias = GetSceneResponse  # noqa: Y015
 
 @_typing.final
+class UpdateSceneRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    SHARED_FIELD_NUMBER: _builtins.int
+    METADATA_JSON_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    shared: _builtins.bool
+    metadata_json: _builtins.str
+    """A JSON object of up to 4096 bytes, for the site's own use. If it is empty, the last one stays."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        shared: _builtins.bool | None = ...,
+        metadata_json: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_shared", b"_shared", "shared", b"shared"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_shared", b"_shared", "metadata_json", b"metadata_json", "name", b"name", "shared", b"shared"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__shared: _TypeAlias = _typing.Literal["shared"]  # noqa: Y015
+    _WhichOneofArgType__shared: _TypeAlias = _typing.Literal["_shared", b"_shared"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__shared) -> _WhichOneofReturnType__shared | None: ...
+
+Global___UpdateSceneRequest: _TypeAlias = UpdateSceneRequest  # noqa: Y015
+
+@_typing.final
+class UpdateSceneResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SCENE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def scene(self) -> Global___Scene: ...
+    def __init__(
+        self,
+        *,
+        scene: Global___Scene | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["scene", b"scene"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["scene", b"scene"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UpdateSceneResponse: _TypeAlias = UpdateSceneResponse  # noqa: Y015
+
+@_typing.final
 class ListScenesRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    OWNER_FIELD_NUMBER: _builtins.int
+    PREFIX_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
     """At most 1000, which is also the default."""
     page_token: _builtins.str
+    """The name after which to start."""
+    owner: _builtins.str
+    """Only this owner's scenes."""
+    prefix: _builtins.str
+    """Only names that start so. With an owner, it is of the part after the slash."""
     def __init__(
         self,
         *,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        owner: _builtins.str = ...,
+        prefix: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["owner", b"owner", "page_size", b"page_size", "page_token", b"page_token", "prefix", b"prefix"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -198,15 +273,21 @@ class DeleteSceneRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
+    PURGE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    purge: _builtins.bool
+    """Also closes its sessions, and removes its revisions, bundles and files now, but for those that
+    something else uses. A scene that was only deleted can still be purged.
+    """
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
+        purge: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "purge", b"purge"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -32,6 +32,9 @@ class SceneServiceStub:
     Where the cluster has a secret, each call needs the header "authorization: Bearer TOKEN".
     UNAUTHENTICATED: the token is missing, wrong, expired or revoked. PERMISSION_DENIED: it does not
     allow the call. RESOURCE_EXHAUSTED with a google.rpc.RetryInfo may be sent again after that time.
+
+    A scene with an owner is named OWNER/NAME. Until it is shared, it is NOT_FOUND on every service
+    to all but its owner and administrators. To an author, a NAME alone means their own scene first.
     """
 
     def __init__(self, channel):
@@ -49,6 +52,11 @@ class SceneServiceStub:
                 '/tailrace.v1.SceneService/GetScene',
                 request_serializer=tailrace_dot_v1_dot_scene__pb2.GetSceneRequest.SerializeToString,
                 response_deserializer=tailrace_dot_v1_dot_scene__pb2.GetSceneResponse.FromString,
+                _registered_method=True)
+        self.UpdateScene = channel.unary_unary(
+                '/tailrace.v1.SceneService/UpdateScene',
+                request_serializer=tailrace_dot_v1_dot_scene__pb2.UpdateSceneRequest.SerializeToString,
+                response_deserializer=tailrace_dot_v1_dot_scene__pb2.UpdateSceneResponse.FromString,
                 _registered_method=True)
         self.ListScenes = channel.unary_unary(
                 '/tailrace.v1.SceneService/ListScenes',
@@ -79,6 +87,9 @@ class SceneServiceServicer:
     Where the cluster has a secret, each call needs the header "authorization: Bearer TOKEN".
     UNAUTHENTICATED: the token is missing, wrong, expired or revoked. PERMISSION_DENIED: it does not
     allow the call. RESOURCE_EXHAUSTED with a google.rpc.RetryInfo may be sent again after that time.
+
+    A scene with an owner is named OWNER/NAME. Until it is shared, it is NOT_FOUND on every service
+    to all but its owner and administrators. To an author, a NAME alone means their own scene first.
     """
 
     def PutScene(self, request, context):
@@ -100,8 +111,15 @@ class SceneServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def UpdateScene(self, request, context):
+        """Shares a scene, makes it private, or replaces its metadata. NOT_FOUND: no such name.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListScenes(self, request, context):
-        """Lists each name's newest revision, in order of name.
+        """Lists the newest revision of each name that the caller may see, in order of name.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -109,7 +127,7 @@ class SceneServiceServicer:
 
     def DeleteScene(self, request, context):
         """Removes a name and its cached previews. Its revisions are no longer found, but its sessions
-        carry on. NOT_FOUND: no such name.
+        carry on, unless it is purged. NOT_FOUND: no such name.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -147,6 +165,11 @@ def add_SceneServiceServicer_to_server(servicer, server):
                     request_deserializer=tailrace_dot_v1_dot_scene__pb2.GetSceneRequest.FromString,
                     response_serializer=tailrace_dot_v1_dot_scene__pb2.GetSceneResponse.SerializeToString,
             ),
+            'UpdateScene': grpc.unary_unary_rpc_method_handler(
+                    servicer.UpdateScene,
+                    request_deserializer=tailrace_dot_v1_dot_scene__pb2.UpdateSceneRequest.FromString,
+                    response_serializer=tailrace_dot_v1_dot_scene__pb2.UpdateSceneResponse.SerializeToString,
+            ),
             'ListScenes': grpc.unary_unary_rpc_method_handler(
                     servicer.ListScenes,
                     request_deserializer=tailrace_dot_v1_dot_scene__pb2.ListScenesRequest.FromString,
@@ -182,6 +205,9 @@ class SceneService:
     Where the cluster has a secret, each call needs the header "authorization: Bearer TOKEN".
     UNAUTHENTICATED: the token is missing, wrong, expired or revoked. PERMISSION_DENIED: it does not
     allow the call. RESOURCE_EXHAUSTED with a google.rpc.RetryInfo may be sent again after that time.
+
+    A scene with an owner is named OWNER/NAME. Until it is shared, it is NOT_FOUND on every service
+    to all but its owner and administrators. To an author, a NAME alone means their own scene first.
     """
 
     @staticmethod
@@ -228,6 +254,33 @@ class SceneService:
             '/tailrace.v1.SceneService/GetScene',
             tailrace_dot_v1_dot_scene__pb2.GetSceneRequest.SerializeToString,
             tailrace_dot_v1_dot_scene__pb2.GetSceneResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UpdateScene(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tailrace.v1.SceneService/UpdateScene',
+            tailrace_dot_v1_dot_scene__pb2.UpdateSceneRequest.SerializeToString,
+            tailrace_dot_v1_dot_scene__pb2.UpdateSceneResponse.FromString,
             options,
             channel_credentials,
             insecure,

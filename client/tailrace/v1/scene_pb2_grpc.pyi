@@ -33,6 +33,9 @@ class SceneServiceStub:
     Where the cluster has a secret, each call needs the header "authorization: Bearer TOKEN".
     UNAUTHENTICATED: the token is missing, wrong, expired or revoked. PERMISSION_DENIED: it does not
     allow the call. RESOURCE_EXHAUSTED with a google.rpc.RetryInfo may be sent again after that time.
+
+    A scene with an owner is named OWNER/NAME. Until it is shared, it is NOT_FOUND on every service
+    to all but its owner and administrators. To an author, a NAME alone means their own scene first.
     """
 
     @_typing.overload
@@ -49,11 +52,13 @@ class SceneServiceStub:
     """
     GetScene: _grpc.UnaryUnaryMultiCallable[_scene_pb2.GetSceneRequest, _scene_pb2.GetSceneResponse]
     """Describes one scene. NOT_FOUND: no such name or revision."""
+    UpdateScene: _grpc.UnaryUnaryMultiCallable[_scene_pb2.UpdateSceneRequest, _scene_pb2.UpdateSceneResponse]
+    """Shares a scene, makes it private, or replaces its metadata. NOT_FOUND: no such name."""
     ListScenes: _grpc.UnaryUnaryMultiCallable[_scene_pb2.ListScenesRequest, _scene_pb2.ListScenesResponse]
-    """Lists each name's newest revision, in order of name."""
+    """Lists the newest revision of each name that the caller may see, in order of name."""
     DeleteScene: _grpc.UnaryUnaryMultiCallable[_scene_pb2.DeleteSceneRequest, _scene_pb2.DeleteSceneResponse]
     """Removes a name and its cached previews. Its revisions are no longer found, but its sessions
-    carry on. NOT_FOUND: no such name.
+    carry on, unless it is purged. NOT_FOUND: no such name.
     """
     PutAsset: _grpc.StreamUnaryMultiCallable[_scene_pb2.PutAssetRequest, _scene_pb2.PutAssetResponse]
     """Stores a file, such as a bundle or a recording, under its hash. One that nothing names is
@@ -75,6 +80,9 @@ class SceneServiceAsyncStub(SceneServiceStub):
     Where the cluster has a secret, each call needs the header "authorization: Bearer TOKEN".
     UNAUTHENTICATED: the token is missing, wrong, expired or revoked. PERMISSION_DENIED: it does not
     allow the call. RESOURCE_EXHAUSTED with a google.rpc.RetryInfo may be sent again after that time.
+
+    A scene with an owner is named OWNER/NAME. Until it is shared, it is NOT_FOUND on every service
+    to all but its owner and administrators. To an author, a NAME alone means their own scene first.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -88,11 +96,13 @@ class SceneServiceAsyncStub(SceneServiceStub):
     """
     GetScene: _aio.UnaryUnaryMultiCallable[_scene_pb2.GetSceneRequest, _scene_pb2.GetSceneResponse]  # type: ignore[assignment]
     """Describes one scene. NOT_FOUND: no such name or revision."""
+    UpdateScene: _aio.UnaryUnaryMultiCallable[_scene_pb2.UpdateSceneRequest, _scene_pb2.UpdateSceneResponse]  # type: ignore[assignment]
+    """Shares a scene, makes it private, or replaces its metadata. NOT_FOUND: no such name."""
     ListScenes: _aio.UnaryUnaryMultiCallable[_scene_pb2.ListScenesRequest, _scene_pb2.ListScenesResponse]  # type: ignore[assignment]
-    """Lists each name's newest revision, in order of name."""
+    """Lists the newest revision of each name that the caller may see, in order of name."""
     DeleteScene: _aio.UnaryUnaryMultiCallable[_scene_pb2.DeleteSceneRequest, _scene_pb2.DeleteSceneResponse]  # type: ignore[assignment]
     """Removes a name and its cached previews. Its revisions are no longer found, but its sessions
-    carry on. NOT_FOUND: no such name.
+    carry on, unless it is purged. NOT_FOUND: no such name.
     """
     PutAsset: _aio.StreamUnaryMultiCallable[_scene_pb2.PutAssetRequest, _scene_pb2.PutAssetResponse]  # type: ignore[assignment]
     """Stores a file, such as a bundle or a recording, under its hash. One that nothing names is
@@ -113,6 +123,9 @@ class SceneServiceServicer(metaclass=_abc_1.ABCMeta):
     Where the cluster has a secret, each call needs the header "authorization: Bearer TOKEN".
     UNAUTHENTICATED: the token is missing, wrong, expired or revoked. PERMISSION_DENIED: it does not
     allow the call. RESOURCE_EXHAUSTED with a google.rpc.RetryInfo may be sent again after that time.
+
+    A scene with an owner is named OWNER/NAME. Until it is shared, it is NOT_FOUND on every service
+    to all but its owner and administrators. To an author, a NAME alone means their own scene first.
     """
 
     @_abc_1.abstractmethod
@@ -138,12 +151,20 @@ class SceneServiceServicer(metaclass=_abc_1.ABCMeta):
         """Describes one scene. NOT_FOUND: no such name or revision."""
 
     @_abc_1.abstractmethod
+    def UpdateScene(
+        self,
+        request: _scene_pb2.UpdateSceneRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_scene_pb2.UpdateSceneResponse, _abc.Awaitable[_scene_pb2.UpdateSceneResponse]]:
+        """Shares a scene, makes it private, or replaces its metadata. NOT_FOUND: no such name."""
+
+    @_abc_1.abstractmethod
     def ListScenes(
         self,
         request: _scene_pb2.ListScenesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_scene_pb2.ListScenesResponse, _abc.Awaitable[_scene_pb2.ListScenesResponse]]:
-        """Lists each name's newest revision, in order of name."""
+        """Lists the newest revision of each name that the caller may see, in order of name."""
 
     @_abc_1.abstractmethod
     def DeleteScene(
@@ -152,7 +173,7 @@ class SceneServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_scene_pb2.DeleteSceneResponse, _abc.Awaitable[_scene_pb2.DeleteSceneResponse]]:
         """Removes a name and its cached previews. Its revisions are no longer found, but its sessions
-        carry on. NOT_FOUND: no such name.
+        carry on, unless it is purged. NOT_FOUND: no such name.
         """
 
     @_abc_1.abstractmethod

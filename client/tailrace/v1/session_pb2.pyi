@@ -86,6 +86,29 @@ STATUS_FINISHED: Status.ValueType  # 6
 """A script has finished the match. The world stands still, and can be looked at and saved."""
 Global___Status: _TypeAlias = Status  # noqa: Y015
 
+class _SessionEventKind:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _SessionEventKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_SessionEventKind.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    SESSION_EVENT_KIND_UNSPECIFIED: _SessionEventKind.ValueType  # 0
+    SESSION_EVENT_KIND_STARTED: _SessionEventKind.ValueType  # 1
+    SESSION_EVENT_KIND_FINISHED: _SessionEventKind.ValueType  # 2
+    SESSION_EVENT_KIND_FAILED: _SessionEventKind.ValueType  # 3
+    SESSION_EVENT_KIND_CLOSED: _SessionEventKind.ValueType  # 4
+    """It was closed or has expired, having neither finished nor failed."""
+
+class SessionEventKind(_SessionEventKind, metaclass=_SessionEventKindEnumTypeWrapper): ...
+
+SESSION_EVENT_KIND_UNSPECIFIED: SessionEventKind.ValueType  # 0
+SESSION_EVENT_KIND_STARTED: SessionEventKind.ValueType  # 1
+SESSION_EVENT_KIND_FINISHED: SessionEventKind.ValueType  # 2
+SESSION_EVENT_KIND_FAILED: SessionEventKind.ValueType  # 3
+SESSION_EVENT_KIND_CLOSED: SessionEventKind.ValueType  # 4
+"""It was closed or has expired, having neither finished nor failed."""
+Global___SessionEventKind: _TypeAlias = SessionEventKind  # noqa: Y015
+
 class _EditAction:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -128,6 +151,7 @@ class Session(_message.Message):
     LOCKED_FIELD_NUMBER: _builtins.int
     RESULT_JSON_FIELD_NUMBER: _builtins.int
     FREE_SEATS_FIELD_NUMBER: _builtins.int
+    UNRANKED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     mode: Global___Mode.ValueType
     seed: _builtins.int
@@ -152,6 +176,10 @@ class Session(_message.Message):
     """JSON, once it has finished."""
     free_seats: _builtins.int
     """How many more players could join now."""
+    unranked: _builtins.bool
+    """It is a fork or came from a recording, or is an author's session of another's scene. So its
+    result may be staged, and it stores no saved data and no scores.
+    """
     @_builtins.property
     def scene(self) -> _scene_pb2.Scene: ...
     @_builtins.property
@@ -180,10 +208,11 @@ class Session(_message.Message):
         locked: _builtins.bool = ...,
         result_json: _builtins.str = ...,
         free_seats: _builtins.int = ...,
+        unranked: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "scene", b"scene"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cause", b"cause", "code", b"code", "create_time", b"create_time", "epoch", b"epoch", "free_seats", b"free_seats", "id", b"id", "locked", b"locked", "mode", b"mode", "params_json", b"params_json", "players", b"players", "result_json", b"result_json", "scene", b"scene", "seed", b"seed", "server", b"server", "status", b"status", "tick", b"tick", "viewers", b"viewers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cause", b"cause", "code", b"code", "create_time", b"create_time", "epoch", b"epoch", "free_seats", b"free_seats", "id", b"id", "locked", b"locked", "mode", b"mode", "params_json", b"params_json", "players", b"players", "result_json", b"result_json", "scene", b"scene", "seed", b"seed", "server", b"server", "status", b"status", "tick", b"tick", "unranked", b"unranked", "viewers", b"viewers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -497,6 +526,124 @@ class CloseSessionResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CloseSessionResponse: _TypeAlias = CloseSessionResponse  # noqa: Y015
+
+@_typing.final
+class FollowSessionsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AFTER_FIELD_NUMBER: _builtins.int
+    NO_WAIT_FIELD_NUMBER: _builtins.int
+    after: _builtins.str
+    """The cursor of the last event that was dealt with. If it is empty, all that are kept are sent."""
+    no_wait: _builtins.bool
+    """End the stream at the newest event, and do not wait for more."""
+    def __init__(
+        self,
+        *,
+        after: _builtins.str = ...,
+        no_wait: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "no_wait", b"no_wait"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FollowSessionsRequest: _TypeAlias = FollowSessionsRequest  # noqa: Y015
+
+@_typing.final
+class FollowSessionsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CURSOR_FIELD_NUMBER: _builtins.int
+    EVENT_FIELD_NUMBER: _builtins.int
+    cursor: _builtins.str
+    """Resume after this. Where there is no event, others' events have been passed over."""
+    @_builtins.property
+    def event(self) -> Global___SessionEvent: ...
+    def __init__(
+        self,
+        *,
+        cursor: _builtins.str = ...,
+        event: Global___SessionEvent | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "event", b"event"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FollowSessionsResponse: _TypeAlias = FollowSessionsResponse  # noqa: Y015
+
+@_typing.final
+class SessionEvent(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    SESSION_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
+    kind: Global___SessionEventKind.ValueType
+    @_builtins.property
+    def session(self) -> Global___Session:
+        """As it was then."""
+
+    @_builtins.property
+    def time(self) -> _timestamp_pb2.Timestamp: ...
+    def __init__(
+        self,
+        *,
+        kind: Global___SessionEventKind.ValueType = ...,
+        session: Global___Session | None = ...,
+        time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["session", b"session", "time", b"time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "session", b"session", "time", b"time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SessionEvent: _TypeAlias = SessionEvent  # noqa: Y015
+
+@_typing.final
+class KickRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SESSION_ID_FIELD_NUMBER: _builtins.int
+    PLAYER_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    session_id: _builtins.str
+    player: _builtins.int
+    request_id: _builtins.str
+    """So that a retry does not remove whoever has the seat next."""
+    def __init__(
+        self,
+        *,
+        session_id: _builtins.str = ...,
+        player: _builtins.int = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["player", b"player", "request_id", b"request_id", "session_id", b"session_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___KickRequest: _TypeAlias = KickRequest  # noqa: Y015
+
+@_typing.final
+class KickResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___KickResponse: _TypeAlias = KickResponse  # noqa: Y015
 
 @_typing.final
 class SetPausedRequest(_message.Message):

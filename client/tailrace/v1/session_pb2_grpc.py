@@ -68,6 +68,16 @@ class SessionServiceStub:
                 request_serializer=tailrace_dot_v1_dot_session__pb2.CloseSessionRequest.SerializeToString,
                 response_deserializer=tailrace_dot_v1_dot_session__pb2.CloseSessionResponse.FromString,
                 _registered_method=True)
+        self.FollowSessions = channel.unary_stream(
+                '/tailrace.v1.SessionService/FollowSessions',
+                request_serializer=tailrace_dot_v1_dot_session__pb2.FollowSessionsRequest.SerializeToString,
+                response_deserializer=tailrace_dot_v1_dot_session__pb2.FollowSessionsResponse.FromString,
+                _registered_method=True)
+        self.Kick = channel.unary_unary(
+                '/tailrace.v1.SessionService/Kick',
+                request_serializer=tailrace_dot_v1_dot_session__pb2.KickRequest.SerializeToString,
+                response_deserializer=tailrace_dot_v1_dot_session__pb2.KickResponse.FromString,
+                _registered_method=True)
         self.SetPaused = channel.unary_unary(
                 '/tailrace.v1.SessionService/SetPaused',
                 request_serializer=tailrace_dot_v1_dot_session__pb2.SetPausedRequest.SerializeToString,
@@ -188,6 +198,26 @@ class SessionServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def FollowSessions(self, request, context):
+        """Streams the starts and ends of the token's sessions, or of all for an administrator, oldest
+        first. Each session has one start and one end. It joins no session, and loads none.
+
+        OUT_OF_RANGE: events after the cursor have been dropped. They are kept for a week, and up to
+        500,000.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Kick(self, request, context):
+        """Removes a player and frees their seat. Their streams end with PERMISSION_DENIED. A ticket that
+        names their seat or user is revoked, and a browser's own user cannot join this session again.
+        NOT_FOUND: the seat is empty.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def SetPaused(self, request, context):
         """Stops a live session's clock, so that it can be stepped, or starts it again. Presses
         that came while it was paused, and that no step has applied, are then dropped.
@@ -259,7 +289,7 @@ class SessionServiceServicer:
 
     def SaveRecording(self, request, context):
         """Writes a recording of the history that is kept, in chunks of at most 1 MiB. It holds its scene
-        if the caller may administer, or sent that scene in a recording. Otherwise it names the revision,
+        if the caller may administer, owns it, or sent that scene in a recording. Otherwise it names the revision,
         which is then kept until the scene is deleted.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -347,6 +377,16 @@ def add_SessionServiceServicer_to_server(servicer, server):
                     servicer.CloseSession,
                     request_deserializer=tailrace_dot_v1_dot_session__pb2.CloseSessionRequest.FromString,
                     response_serializer=tailrace_dot_v1_dot_session__pb2.CloseSessionResponse.SerializeToString,
+            ),
+            'FollowSessions': grpc.unary_stream_rpc_method_handler(
+                    servicer.FollowSessions,
+                    request_deserializer=tailrace_dot_v1_dot_session__pb2.FollowSessionsRequest.FromString,
+                    response_serializer=tailrace_dot_v1_dot_session__pb2.FollowSessionsResponse.SerializeToString,
+            ),
+            'Kick': grpc.unary_unary_rpc_method_handler(
+                    servicer.Kick,
+                    request_deserializer=tailrace_dot_v1_dot_session__pb2.KickRequest.FromString,
+                    response_serializer=tailrace_dot_v1_dot_session__pb2.KickResponse.SerializeToString,
             ),
             'SetPaused': grpc.unary_unary_rpc_method_handler(
                     servicer.SetPaused,
@@ -558,6 +598,60 @@ class SessionService:
             '/tailrace.v1.SessionService/CloseSession',
             tailrace_dot_v1_dot_session__pb2.CloseSessionRequest.SerializeToString,
             tailrace_dot_v1_dot_session__pb2.CloseSessionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FollowSessions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/tailrace.v1.SessionService/FollowSessions',
+            tailrace_dot_v1_dot_session__pb2.FollowSessionsRequest.SerializeToString,
+            tailrace_dot_v1_dot_session__pb2.FollowSessionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Kick(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tailrace.v1.SessionService/Kick',
+            tailrace_dot_v1_dot_session__pb2.KickRequest.SerializeToString,
+            tailrace_dot_v1_dot_session__pb2.KickResponse.FromString,
             options,
             channel_credentials,
             insecure,

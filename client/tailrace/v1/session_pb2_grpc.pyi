@@ -59,6 +59,18 @@ class SessionServiceStub:
     """Lists the sessions that the token may use, in order of ID. Their ticks may be a second behind."""
     CloseSession: _grpc.UnaryUnaryMultiCallable[_session_pb2.CloseSessionRequest, _session_pb2.CloseSessionResponse]
     """Ends a session and removes all that was stored for it. Its streams end with NOT_FOUND."""
+    FollowSessions: _grpc.UnaryStreamMultiCallable[_session_pb2.FollowSessionsRequest, _session_pb2.FollowSessionsResponse]
+    """Streams the starts and ends of the token's sessions, or of all for an administrator, oldest
+    first. Each session has one start and one end. It joins no session, and loads none.
+
+    OUT_OF_RANGE: events after the cursor have been dropped. They are kept for a week, and up to
+    500,000.
+    """
+    Kick: _grpc.UnaryUnaryMultiCallable[_session_pb2.KickRequest, _session_pb2.KickResponse]
+    """Removes a player and frees their seat. Their streams end with PERMISSION_DENIED. A ticket that
+    names their seat or user is revoked, and a browser's own user cannot join this session again.
+    NOT_FOUND: the seat is empty.
+    """
     SetPaused: _grpc.UnaryUnaryMultiCallable[_session_pb2.SetPausedRequest, _session_pb2.SetPausedResponse]
     """Stops a live session's clock, so that it can be stepped, or starts it again. Presses
     that came while it was paused, and that no step has applied, are then dropped.
@@ -100,7 +112,7 @@ class SessionServiceStub:
     """
     SaveRecording: _grpc.UnaryStreamMultiCallable[_session_pb2.SaveRecordingRequest, _session_pb2.SaveRecordingResponse]
     """Writes a recording of the history that is kept, in chunks of at most 1 MiB. It holds its scene
-    if the caller may administer, or sent that scene in a recording. Otherwise it names the revision,
+    if the caller may administer, owns it, or sent that scene in a recording. Otherwise it names the revision,
     which is then kept until the scene is deleted.
     """
     Join: _grpc.StreamStreamMultiCallable[_session_pb2.JoinRequest, _session_pb2.JoinResponse]
@@ -167,6 +179,18 @@ class SessionServiceAsyncStub(SessionServiceStub):
     """Lists the sessions that the token may use, in order of ID. Their ticks may be a second behind."""
     CloseSession: _aio.UnaryUnaryMultiCallable[_session_pb2.CloseSessionRequest, _session_pb2.CloseSessionResponse]  # type: ignore[assignment]
     """Ends a session and removes all that was stored for it. Its streams end with NOT_FOUND."""
+    FollowSessions: _aio.UnaryStreamMultiCallable[_session_pb2.FollowSessionsRequest, _session_pb2.FollowSessionsResponse]  # type: ignore[assignment]
+    """Streams the starts and ends of the token's sessions, or of all for an administrator, oldest
+    first. Each session has one start and one end. It joins no session, and loads none.
+
+    OUT_OF_RANGE: events after the cursor have been dropped. They are kept for a week, and up to
+    500,000.
+    """
+    Kick: _aio.UnaryUnaryMultiCallable[_session_pb2.KickRequest, _session_pb2.KickResponse]  # type: ignore[assignment]
+    """Removes a player and frees their seat. Their streams end with PERMISSION_DENIED. A ticket that
+    names their seat or user is revoked, and a browser's own user cannot join this session again.
+    NOT_FOUND: the seat is empty.
+    """
     SetPaused: _aio.UnaryUnaryMultiCallable[_session_pb2.SetPausedRequest, _session_pb2.SetPausedResponse]  # type: ignore[assignment]
     """Stops a live session's clock, so that it can be stepped, or starts it again. Presses
     that came while it was paused, and that no step has applied, are then dropped.
@@ -208,7 +232,7 @@ class SessionServiceAsyncStub(SessionServiceStub):
     """
     SaveRecording: _aio.UnaryStreamMultiCallable[_session_pb2.SaveRecordingRequest, _session_pb2.SaveRecordingResponse]  # type: ignore[assignment]
     """Writes a recording of the history that is kept, in chunks of at most 1 MiB. It holds its scene
-    if the caller may administer, or sent that scene in a recording. Otherwise it names the revision,
+    if the caller may administer, owns it, or sent that scene in a recording. Otherwise it names the revision,
     which is then kept until the scene is deleted.
     """
     Join: _aio.StreamStreamMultiCallable[_session_pb2.JoinRequest, _session_pb2.JoinResponse]  # type: ignore[assignment]
@@ -304,6 +328,30 @@ class SessionServiceServicer(metaclass=_abc_1.ABCMeta):
         """Ends a session and removes all that was stored for it. Its streams end with NOT_FOUND."""
 
     @_abc_1.abstractmethod
+    def FollowSessions(
+        self,
+        request: _session_pb2.FollowSessionsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_session_pb2.FollowSessionsResponse], _abc.AsyncIterator[_session_pb2.FollowSessionsResponse]]:
+        """Streams the starts and ends of the token's sessions, or of all for an administrator, oldest
+        first. Each session has one start and one end. It joins no session, and loads none.
+
+        OUT_OF_RANGE: events after the cursor have been dropped. They are kept for a week, and up to
+        500,000.
+        """
+
+    @_abc_1.abstractmethod
+    def Kick(
+        self,
+        request: _session_pb2.KickRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_session_pb2.KickResponse, _abc.Awaitable[_session_pb2.KickResponse]]:
+        """Removes a player and frees their seat. Their streams end with PERMISSION_DENIED. A ticket that
+        names their seat or user is revoked, and a browser's own user cannot join this session again.
+        NOT_FOUND: the seat is empty.
+        """
+
+    @_abc_1.abstractmethod
     def SetPaused(
         self,
         request: _session_pb2.SetPausedRequest,
@@ -391,7 +439,7 @@ class SessionServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_session_pb2.SaveRecordingResponse], _abc.AsyncIterator[_session_pb2.SaveRecordingResponse]]:
         """Writes a recording of the history that is kept, in chunks of at most 1 MiB. It holds its scene
-        if the caller may administer, or sent that scene in a recording. Otherwise it names the revision,
+        if the caller may administer, owns it, or sent that scene in a recording. Otherwise it names the revision,
         which is then kept until the scene is deleted.
         """
 

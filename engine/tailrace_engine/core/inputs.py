@@ -87,10 +87,17 @@ class Standings:
     kind: Literal["standings"] = "standings"
 
 
+@dataclass(frozen=True)
+class SavePoint:
+    """The world is to make a checkpoint at the end of this tick, as it does at fixed ones."""
+
+    kind: Literal["save"] = "save"
+
+
 PlayerInput = InputEvent | Aimed | ClientEvent | Seated | Released | Left
-Input = Annotated[PlayerInput | Edit | Pause | Standings, Field(discriminator="kind")]
+Input = Annotated[PlayerInput | Edit | Pause | Standings | SavePoint, Field(discriminator="kind")]
 
 
 def is_players(item: Input) -> bool:
     """Whether an input came from a player, and so shows that the session has been played."""
-    return not isinstance(item, Edit | Pause | Standings)
+    return not isinstance(item, Edit | Pause | Standings | SavePoint)

@@ -11,8 +11,9 @@ from tailrace.contract.tokens import Grant
 from tailrace_runtime.serving.keyring import SERVER, Keyring
 
 ADMINISTER = ("administer",)
-PLAY = (*ADMINISTER, "play")
-PREVIEW = (*ADMINISTER, "preview")
+AUTHOR = (*ADMINISTER, "author")
+PLAY = (*AUTHOR, "play")
+PREVIEW = (*AUTHOR, "preview")
 ANY_TOKEN = (*PLAY, "preview")
 VIEW = (*PLAY, "player", "spectator")
 ANY_TOKEN_OR_TICKET = (*VIEW, "preview")
@@ -25,8 +26,9 @@ _SCOPES: dict[str, dict[str, tuple[str, ...]]] = {
         "WatchCluster": ANY_TOKEN_OR_TICKET,
     },
     "tailrace.v1.SceneService": {
-        "PutScene": ADMINISTER,
-        "DeleteScene": ADMINISTER,
+        "PutScene": AUTHOR,
+        "UpdateScene": AUTHOR,
+        "DeleteScene": AUTHOR,
         "GetAsset": (*ADMINISTER, SERVER),
         "PutAsset": ANY_TOKEN,
         "GetScene": ANY_TOKEN,
@@ -36,7 +38,9 @@ _SCOPES: dict[str, dict[str, tuple[str, ...]]] = {
         "CreateSession": PLAY,
         "CreateTicket": PLAY,
         "ListSessions": PLAY,
-        "CloseSession": PLAY,
+        "FollowSessions": PLAY,
+        "Kick": PLAY,
+        "CloseSession": (*PLAY, SERVER),
         "ForkSession": PLAY,
         "Step": PLAY,
         "EditWorld": PLAY,
@@ -55,6 +59,7 @@ _SCOPES: dict[str, dict[str, tuple[str, ...]]] = {
     "tailrace.v1.PlayerService": {
         "JoinOrCreate": PLAY,
         "RedeemCode": (*PLAY, SERVER),
+        "Revoke": (*ADMINISTER, "play"),
         "GetLeaderboard": PLAY,
         "ExportUser": ADMINISTER,
         "EraseUser": ADMINISTER,

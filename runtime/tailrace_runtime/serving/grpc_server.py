@@ -14,6 +14,7 @@ from prometheus_client import Counter, Histogram
 from tailrace.contract.errors import Error, to_status
 from tailrace_runtime.serving.access import Access
 from tailrace_runtime.serving.monitor import DURATIONS_S
+from tailrace_runtime.serving.refusals import log_refusal
 from tailrace_runtime.serving.role import Role, StartError
 from tailrace_scene.core import limits
 
@@ -40,7 +41,8 @@ _FAILURES = Counter("tailrace_call_failures", "Calls that failed.", ["method", "
 
 
 def _count_failure(method: str, error: Error) -> None:
-    _FAILURES.labels(method.rpartition("/")[2], error.code.name).inc()
+    _FAILURES.labels(name := method.rpartition("/")[2], error.code.name).inc()
+    log_refusal(name, error)
 
 
 class WrappingInterceptor(grpc.aio.ServerInterceptor):

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from tailrace.contract.errors import InvalidArgument, Unauthenticated
 from tailrace.contract.tokens import ALGORITHM, Grant
+from tailrace_runtime.revocations import Revocations
 
 SERVER = "server"
 """The scope of the cluster's own processes."""
@@ -21,12 +22,27 @@ def expired(grant: Grant) -> Unauthenticated:
     return Unauthenticated(f"the {'ticket' if grant.session else 'token'} has expired")
 
 
+def token_subject(fingerprint: str) -> str:
+    return f"token {fingerprint}"
+
+
+def name_subject(name: str) -> str:
+    return f"name {name}"
+
+
+def user_subject(issuer: str, user: str) -> str:
+    """The issuer is the name of the token in whose sessions it counts, or empty for all."""
+    return f"user {issuer},{user}"
+
+
 class Keyring:
     """Signs and verifies tokens. With no secrets, it lets anyone do anything."""
 
     def __init__(self, secrets: Sequence[str] = (), revoked: Collection[str] = ()) -> None:
         self.secrets = secrets
         self._revoked = frozenset(revoked)
+        self.revocations = Revocations()
+        """Those that were made while the cluster ran. `Members` keeps them up to date."""
         self._decoded = functools.lru_cache(4096)(self._decode)
 
     def sign(self, grant: Grant) -> str:
@@ -40,13 +56,29 @@ class Keyring:
             return ANYONE
         if not token:
             raise Unauthenticated("this server needs a token, or a link that has one")
-        grant = self._decoded(token[:_TOKEN_LENGTH_MAX])
-        kind = "ticket" if grant.session else "token"
+        grant = self.read(token)
         if grant.exp is not None and grant.exp <= time.time():
             raise expired(grant)
-        if grant.sub in self._revoked and not grant.has(SERVER):
-            raise Unauthenticated(f"the {kind} has been revoked")
+        self.check_not_revoked(grant)
         return grant
+
+    def read(self, token: str) -> Grant:
+        """The claims of a token that has this cluster's signature, even if it is no longer good."""
+        return self._decoded(token[:_TOKEN_LENGTH_MAX])
+
+    def check_not_revoked(self, grant: Grant) -> None:
+        if grant.has(SERVER):
+            return
+        is_revoked = grant.sub in self._revoked
+        if self.revocations and not is_revoked:
+            subjects = name_subject(grant.sub), *map(token_subject, (grant.fingerprint, grant.via))
+            is_revoked = any(it in self.revocations for it in subjects)
+        if is_revoked or self.bars(grant.sub, grant.user):
+            raise Unauthenticated(f"the {'ticket' if grant.session else 'token'} has been revoked")
+
+    def bars(self, issuer: str, user: str) -> bool:
+        """Whether a user may not join the sessions of the token of that name."""
+        return bool(user) and any(user_subject(it, user) in self.revocations for it in ("", issuer))
 
     def completions(self, unsigned: str) -> Iterator[str]:
         """The tokens that have this header and these claims: one for each secret."""

@@ -43,6 +43,7 @@ class Appender:
 
     def __init__(self, entry: Entry) -> None:
         self._id, self._token, self._tag = entry.id, entry.token, session_tag(entry.id)
+        self.key = key(self._tag, "entry")
         self.position = entry.position
         """Of the append that was begun last."""
         self._base, self._pending = entry.base, Writes()
@@ -94,7 +95,9 @@ class Appender:
             return LostLease.parse(self._id, b"lost")
         _REPAIRS.inc()
         lost = self._base - stored
-        log.warning("Redis lost %d appends, which are sent again", lost, extra={"session": self._id})
+        log.warning(
+            "Redis lost %d appends, which are sent again", lost, extra={"session": self._id}
+        )
         while self._base > stored:
             earlier = self._kept.pop()
             earlier.writes.add(self._pending)

@@ -124,7 +124,7 @@ class Store:
         return outcome
 
     def note_written(self, command: Command) -> None:
-        """Clear its primary's fault. Only a write does, as a replica or a full disk allows reads."""
+        """Clear its primary's fault. Only a write does: a replica or a full disk allows reads."""
         if self._faults:
             working, present = self.primary_of(command), self._topology.primaries()
             faults = self._faults.items()
@@ -148,7 +148,9 @@ class Store:
             elif isinstance(replies, BaseException):
                 raise replies
             else:
-                lines = [] if isinstance(replies[0], Exception) else replies[0].decode().splitlines()
+                lines = (
+                    [] if isinstance(replies[0], Exception) else replies[0].decode().splitlines()
+                )
                 infos.append(dict(line.split(":", 1) for line in lines if ":" in line))
         if not infos:
             raise error

@@ -5,7 +5,7 @@ import contextlib
 import re
 import time
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator
 from dataclasses import dataclass
 
 from tailrace.contract.errors import Error, InvalidArgument, OutOfRange
@@ -41,7 +41,7 @@ class Feed:
         await self._store.run(command := operation(FEED, "announce", name, creator, event))
         self._recent.append((time.monotonic(), command))
 
-    async def follow(self, after: str, *, wait: bool) -> AsyncIterator[FeedEntry]:
+    async def follow(self, after: str, *, wait: bool) -> AsyncGenerator[FeedEntry, None]:
         """The events after a cursor, or with "" all that are kept."""
         changed = asyncio.Event()
         self._followers.add(changed)
@@ -91,7 +91,8 @@ class Feed:
             await asyncio.sleep(1)
             with contextlib.suppress(Error):
                 while self._recent and (
-                    self._recent[0][0] < max(time.monotonic() - _REPEAT_AFTER_S, self._store.failed_at)
+                    self._recent[0][0]
+                    < max(time.monotonic() - _REPEAT_AFTER_S, self._store.failed_at)
                 ):
                     await self._store.run(self._recent[0][1])
                     self._recent.popleft()

@@ -60,4 +60,6 @@ class Lease:
         asking = operation(SESSIONS, "orphans", count, late_ms, self.holder, own_count)
         orphans, late, wait_ms, *own = await self._store.run(asking)
         listed = set(map(bytes.decode, own[0])) if own and own[0] is not None else None
-        return Scan([*map(bytes.decode, orphans)], [*map(bytes.decode, late)], wait_ms / 1000, listed)
+        return Scan(
+            [*map(bytes.decode, orphans)], [*map(bytes.decode, late)], wait_ms / 1000, listed
+        )

@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 from tailrace.contract.errors import Error
 from tailrace_runtime.store.commands import MEMBERS, operation
 from tailrace_runtime.store.connection import Store
-from tailrace_runtime.store.revocations import Revocations
+from tailrace_runtime.revocations import Revocations
 
 RoleName = Literal["sim-server", "render-worker", "gateway"]
 Work = Literal["play", "previews"]
@@ -54,7 +54,9 @@ _LOAD = TypeAdapter(Load)
 class Members:
     """Service discovery: this process's heartbeat, and the others that it saw at the last one."""
 
-    def __init__(self, store: Store, role: RoleName, address: str, revocations: Revocations | None = None) -> None:
+    def __init__(
+        self, store: Store, role: RoleName, address: str, revocations: Revocations | None = None
+    ) -> None:
         self._store, self._revocations = store, revocations or Revocations()
         # Gateways behind one proxy have one address, and each must leave by itself.
         replica = f" {secrets.token_hex(4)}" if role == "gateway" else ""
@@ -86,7 +88,9 @@ class Members:
         self._load = load
         if not self._left:
             own = self._member, _LOAD.dump_json(load), _LIFETIME_MS, self._revocations.seen
-            flat, revoked = await self._store.run(heartbeat := operation(MEMBERS, "heartbeat", *own))
+            flat, revoked = await self._store.run(
+                heartbeat := operation(MEMBERS, "heartbeat", *own)
+            )
             self._store.note_written(heartbeat)
             self._revocations.learn(revoked)
             loads = map(_LOAD.validate_json, flat[1::2])

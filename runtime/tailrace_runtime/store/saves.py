@@ -49,7 +49,9 @@ class SaveWrites:
     def commands(self) -> list[Command]:
         scene, origin = self._scene, (self._session_id, self._tick)
         found = [
-            operation(tag_of("board", scene, board), "post_scores", keep, SCORES_KEPT_MAX, *origin, *posts)
+            operation(
+                tag_of("board", scene, board), "post_scores", keep, SCORES_KEPT_MAX, *origin, *posts
+            )
             for (board, keep), posts in self._posts.items()
         ]
         for user, values in self._saved.items():

@@ -85,7 +85,7 @@ class SceneStore:
         return await self.with_files(await self.assets.get(revision))
 
     async def put(self, summary: SceneSummary, bundle: Bundle, source_id: str = "") -> None:
-        """Store a revision, and point its name at it. `source_id` is of the asset that it came in."""
+        """Store a revision, and point its name at it. `source_id` is its bundle's, if any."""
         if _REVISION.fullmatch(summary.name.rpartition("/")[2]):
             raise InvalidArgument(
                 "a scene's name cannot be 64 hexadecimal digits, since that is a revision; "
@@ -136,7 +136,8 @@ class SceneStore:
             first = f"({after}" if after >= start else f"[{start}"
             listing = names, first, b"(" + start.encode() + _LAST, count
             for reply in await self._store.run(operation(SCENES, "list_scenes", *listing)):
-                scenes[(scene := StoredScene.parse(reply)).summary.name] = scene
+                scene = StoredScene.parse(reply)
+                scenes[scene.summary.name] = scene
         return [scenes[name] for name in sorted(scenes)[:count]]
 
     async def update(self, name: str, is_shared: bool | None, metadata: str) -> None:
@@ -153,7 +154,9 @@ class SceneStore:
             )
             for owner in [f"scene {form}", *map(bytes.decode, parts)] if parts else ():
                 owners = owner, f"bundle {owner}"
-                await self._store.run_all([operation(PREVIEWS, "drop_previews", it) for it in owners])
+                await self._store.run_all(
+                    [operation(PREVIEWS, "drop_previews", it) for it in owners]
+                )
             if was_stored or (even_if_deleted and parts):
                 deletions.append(Deletion(form, list(map(bytes.decode, sessions))))
         if not deletions:

@@ -155,8 +155,7 @@ class SessionStore:
             arguments = *self._new_token(), revision, meta, creator.sub, *writes.arguments()
             creation = operation(session_tag(session_id), "create_session", *arguments)
             outcome, found = await self.store.run(creation)
-            entry = Entry.parse(session_id, *found)
-        return entry, outcome == b"claimed"
+        return Entry.parse(session_id, *found), outcome == b"claimed"
 
     async def holding(self, session_id: str) -> Holding:
         return await holding_of(self.store, session_id)

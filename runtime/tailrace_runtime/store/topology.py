@@ -114,7 +114,7 @@ def _under_sentinel(
     own = {key: value for key, value in options.items() if key.startswith("ssl")}
     own |= dict.fromkeys(("socket_timeout", "socket_connect_timeout"), _DISCOVERY_TIMEOUT_S)
     own["password"] = options.pop("sentinel_password", None)
-    manager = Sentinel(sentinels, sentinel_kwargs=own)  # type: ignore[no-untyped-call]
+    manager = Sentinel(sentinels, sentinel_kwargs=own)
     pool = SentinelConnectionPool(name, manager, **options, **_options())  # type: ignore[no-untyped-call]
     pool.make_connection()  # type: ignore[no-untyped-call]
     return _OnePrimary(pool, manager)

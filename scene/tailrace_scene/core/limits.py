@@ -107,6 +107,7 @@ MESSAGE_BYTES_MAX = 4 * MIB  # gRPC's default, so that a client needs no setting
 ASSET_BYTES_MAX = 256 * MIB
 RECORDING_BYTES_MAX = 1024 * MIB  # unpacked
 KEY_CODE_LENGTH_MAX = 32
+METADATA_BYTES_MAX = 4096  # of a stored scene, as JSON
 ID_LENGTH_MAX = 64  # of a request or a viewer
 PAGE_SIZE_MAX = 1000
 STEP_TICKS_MAX = 1_000_000

@@ -70,6 +70,8 @@ class Scene(Part):
     """The version of the scene format."""
     name: Name = "scene"
     """The scene's name. By default the file's name without its extension."""
+    owner: Name | None = None
+    """The author whose scene it is. A server sets this as it stores the scene."""
     description: Annotated[str, Field(max_length=limits.DESCRIPTION_LENGTH_MAX)] = ""
     """What the scene is, in a sentence, for the start page and other lists of scenes."""
     tick_hz: Annotated[int, Field(ge=1, le=limits.TICK_HZ_MAX)] = 60

@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from tailrace_engine.world import Checkpoint
+from tailrace_sim.history.compression import compressed, decompressed
 from tailrace_sim.history.upgrade import upgraded
 
 T = TypeVar("T")
@@ -67,13 +68,15 @@ class StoredJson(Generic[T]):
 
 
 def encode_checkpoint(checkpoint: Checkpoint) -> bytes:
-    return wrap(b"C", checkpoint.state)
+    return wrap(b"Z", compressed(checkpoint.state))
 
 
 def decode_checkpoint(tick: int, encoded: bytes) -> Checkpoint:
     """A stored checkpoint, upgraded to the current format. Raises CorruptData or FormatTooNew."""
-    stored_format, state = _parse(b"C", encoded)
+    is_compressed = encoded[2:3] == b"Z"  # format 1 has the kind "C", which is not
+    stored_format, state = _parse(b"Z" if is_compressed else b"C", encoded)
     try:
+        state = decompressed(state) if is_compressed else state
         return Checkpoint(tick, upgraded(state, stored_format))
     except ValueError as error:
         raise CorruptData(f"it is not as format {stored_format} had it: {error}") from None

@@ -26,7 +26,9 @@ class Meta:
     """Its creator sent the scene and its files, in a recording, and so may have them back."""
     params: dict[str, ParamValue] = field(default_factory=dict)
     is_copy: bool = False
-    """It is a fork, or from a recording, and so stores no saved data and no scores."""
+    """It is a fork, from a recording or not to be trusted, and so stores no saves or scores."""
+    hides_saves: bool = False
+    """Its creator may not see what users have saved under its scene's name."""
     code: str = ""
     pool: str = ""
     """Where join-or-create finds it."""
@@ -55,6 +57,21 @@ class Head:
     result: str | None = None
     """JSON, once it has finished."""
     is_locked: bool = False
+    announced: int = 0
+    """How many of its start and its end the feed has."""
+    kicked: list[str] = field(default_factory=list)
+    """The users and viewers that may not come back."""
+
+
+@dataclass(frozen=True)
+class Identity:
+    """Who a viewer is. Any of the texts may be empty."""
+
+    name: str = ""
+    user: str = ""
+    own_ticket: str = ""
+    """The fingerprint of their ticket, if that names a seat or a user, and so is theirs alone."""
+    ticket_expires_s: float | None = None
 
 
 @dataclass(frozen=True)
@@ -65,8 +82,7 @@ class ViewerRecord:
     sequence: int
     viewport: Viewport
     viewport_version: int
-    name: str = ""
-    user: str = ""
+    identity: Identity = field(default_factory=Identity)
 
 
 @dataclass(frozen=True)

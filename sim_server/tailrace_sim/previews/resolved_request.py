@@ -11,14 +11,16 @@ from typing import Self
 
 from tailrace.contract.errors import InvalidArgument, ResourceExhausted
 from tailrace.contract.preview_wire import preview_spec_from_wire
+from tailrace.contract.tokens import Grant
 from tailrace.internal import preview_simulation_pb2
 from tailrace.v1 import preview_pb2
 from tailrace_engine.features.scripting.registry import ScriptsError, check_scripts
 from tailrace_runtime.build import build_id
 from tailrace_runtime.sections.viewing import ChangesSection
+from tailrace_runtime.serving.keyring import ANYONE
 from tailrace_scene.checks.expressions import checked
 from tailrace_scene.core import limits
-from tailrace_scene.core.files.keys import content_id
+from tailrace_scene.core.files.keys import content_id, file_ids_in
 from tailrace_scene.model.scene import Scene
 from tailrace_scene.preview_spec import PreviewSpec
 from tailrace_scene.readers.bundle import Bundle, unpack_bundle
@@ -42,6 +44,7 @@ class ResolvedRequest:
     """The hash of its scene."""
     name: str = ""
     """Its scene's, if that is a stored one."""
+    is_shared: bool = True
 
     @classmethod
     async def of_job(
@@ -50,21 +53,26 @@ class ResolvedRequest:
         """From a job's request, which names a stored scene by its revision."""
         if request.HasField("scene"):
             return cls(server_context, request, preview_spec_from_wire(request), request.scene)
-        return await cls.read(server_context, request)
+        return await cls.read(server_context, request, ANYONE)
 
     @classmethod
-    async def read(cls, server_context: ServerContext, request: preview_pb2.PreviewRequest) -> Self:
+    async def read(
+        cls, server_context: ServerContext, request: preview_pb2.PreviewRequest, reader: Grant
+    ) -> Self:
         """From a client's request. Raises InvalidArgument if it is wrong."""
-        spec = preview_spec_from_wire(request)
+        spec, scenes = preview_spec_from_wire(request), server_context.scenes.store
         match request.WhichOneof("source"):
             case "scene":
-                stored = await server_context.scenes.store.find(request.scene)
-                return cls(server_context, request, spec, stored.revision, stored.name)
+                stored = await scenes.describe(request.scene, reader)
+                found = stored.summary.revision, stored.summary.name, stored.is_shared
+                return cls(server_context, request, spec, *found)
             case "json":
                 if len(document := request.json.encode()) > limits.PREVIEW_JSON_BYTES_MAX:
                     raise InvalidArgument("json has at most 512 KiB; send a bundle with PutAsset")
+                await scenes.assets.check_readable(file_ids_in(document), reader)
                 content = content_id(document)
             case "bundle_asset_id":
+                await scenes.assets.check_readable([request.bundle_asset_id], reader)
                 content = f"bundle {request.bundle_asset_id}"  # never taken for a revision
             case "session_id":
                 if spec.tick or spec.seed or spec.is_clip:
@@ -97,7 +105,7 @@ class ResolvedRequest:
             if request.HasField("json"):
                 return await stored.with_files(request.json.encode())
             if request.HasField("bundle_asset_id"):
-                packed = await stored.asset(request.bundle_asset_id)
+                packed = await stored.assets.get(request.bundle_asset_id)
                 return await asyncio.to_thread(unpack_bundle, packed)
             return await stored.bundle(self.content)
 

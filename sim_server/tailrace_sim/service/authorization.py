@@ -70,9 +70,10 @@ class Authorizer(WrappingInterceptor):
         async def stream(request: Any, context: Context) -> AsyncIterator[Any]:
             expiry = StreamExpiry(self.keyring, self.caller(context))
             request = await admitted(request, context, expiry)
-            async with contextlib.aclosing(behaviour(request, context)) as responses:
-                async for response in expiry.limit(responses):
-                    yield response
+            with expiry.watching():
+                async with contextlib.aclosing(behaviour(request, context)) as responses:
+                    async for response in expiry.limit(responses):
+                        yield response
 
         return stream if handler.response_streaming else single
 
@@ -80,7 +81,7 @@ class Authorizer(WrappingInterceptor):
         """Raise unless the grant allows the request. A hello is given its ticket's seat."""
         if is_counted and grant.calls_per_second is not None:
             await self._count_call(grant, grant.calls_per_second)
-        if grant.has("administer"):
+        if grant.has("administer", SERVER):
             return
         if isinstance(request, session_pb2.JoinRequest):
             request = request.hello

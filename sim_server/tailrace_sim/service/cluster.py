@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from tailrace.v1 import cluster_pb2, cluster_pb2_grpc
 from tailrace_runtime.serving.grpc_server import Context
 from tailrace_runtime.store.members import Members
-from tailrace_sim.sessions.session import listening
+from tailrace_sim.sessions.listening import listening
 
 
 class ClusterService(cluster_pb2_grpc.ClusterServiceServicer):

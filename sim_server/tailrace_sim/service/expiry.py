@@ -1,8 +1,9 @@
-"""Ends a stream when its token expires, unless the caller has sent a new one by then."""
+"""Ends a stream when its token is revoked, or expires before the caller has sent a new one."""
 
 import asyncio
+import contextlib
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from typing import TypeVar
 
 from tailrace.contract.errors import Error, Unavailable
@@ -34,8 +35,26 @@ class StreamExpiry:
             self._grant = grant
         except Error as refusal:
             self._refusal = refusal
+        self._reschedule()
+
+    def _check_revoked(self) -> None:
+        try:
+            self._keyring.check_not_revoked(self._grant)
+        except Error as refusal:
+            self._refusal = refusal
+            self._reschedule()
+
+    def _reschedule(self) -> None:
         if self._timeout is not None and not self._timeout.expired():
             self._timeout.reschedule(self._deadline())
+
+    @contextlib.contextmanager
+    def watching(self) -> Iterator[None]:
+        self._keyring.revocations.listeners.add(self._check_revoked)
+        try:
+            yield
+        finally:
+            self._keyring.revocations.listeners.discard(self._check_revoked)
 
     async def limit(self, responses: AsyncIterator[T]) -> AsyncIterator[T]:
         """The responses until the token expires. Then it raises Unauthenticated."""

@@ -1,10 +1,12 @@
 """One Join stream: a viewer's inputs come in, and acknowledgements and events go out."""
 
 import asyncio
+import contextlib
 import time
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator
 
 from tailrace.contract.errors import (
+    Error,
     FailedPrecondition,
     InvalidArgument,
     PermissionDenied,
@@ -12,12 +14,16 @@ from tailrace.contract.errors import (
 )
 from tailrace.contract.tokens import Grant
 from tailrace.v1 import session_pb2
+from tailrace_runtime.serving.keyring import Keyring
 from tailrace_scene.core import limits
-from tailrace_sim.service.describe import as_seen_by, describe_session
+from tailrace_sim.history.records import Identity
 from tailrace_sim.service.events import ViewerEvents, last_event_received
+from tailrace_sim.service.removal import KICKED
+from tailrace_sim.sessions.description import as_seen_by, describe_session
 from tailrace_sim.sessions.identity import identity_of
+from tailrace_sim.sessions.listening import listening
 from tailrace_sim.sessions.seats import Viewer
-from tailrace_sim.sessions.session import Session, listening
+from tailrace_sim.sessions.session import Session
 
 
 class _RateLimit:
@@ -42,6 +48,7 @@ class _RateLimit:
 
 async def serve_join(
     session: Session,
+    keyring: Keyring,
     grant: Grant,
     hello: session_pb2.Hello,
     requests: AsyncIterator[session_pb2.JoinRequest],
@@ -50,15 +57,18 @@ async def serve_join(
     known = session.seats.viewers.get(hello.viewer_id)
     if known and known.player and (grant.has("spectator") or grant.player not in (0, known.player)):
         raise PermissionDenied(f"the ticket does not open seat {known.player}")
-    if known and grant.user and known.user != grant.user:
+    if known and grant.user and known.identity.user != grant.user:
         raise PermissionDenied("the ticket is another user's")
     last_event = last_event_received(session, hello, known)
-    viewer = known or await session.enter(hello, *identity_of(grant, hello))
+    identity = known.identity if known else identity_of(grant, hello)
+    _check_welcome(session, keyring, hello.viewer_id, identity)
+    viewer = known or await session.seating.enter(hello, identity)
     if not known:  # for what was emitted while it waited its turn
         last_event = last_event_received(session, hello, None)
     with (
         listening(viewer.listeners, session.listeners) as changed,
         session.runner.following_events() as queue,
+        _leaving_if_revoked(session, keyring, grant, viewer),
     ):
         events = ViewerEvents(session, queue, viewer.player, last_event)
         viewer.attach_stream(changed)
@@ -86,7 +96,7 @@ async def serve_join(
                 finished = reader.done()
                 if finished:
                     await session.journal.commit()
-                    if viewer.user:  # who may go straight to another session
+                    if viewer.identity.user:  # who may go straight to another session
                         await session.catch_up()
                 if viewer.acknowledged != acknowledged:
                     acknowledged = viewer.acknowledged
@@ -99,6 +109,8 @@ async def serve_join(
                         session=as_seen_by(grant, describe_session(session))
                     )
                 session.check()
+                if viewer.has_left and not finished:
+                    _check_welcome(session, keyring, viewer.id, viewer.identity)
                 if viewer.stream is not changed:
                     raise FailedPrecondition("another stream has resumed this viewer")
                 if finished:
@@ -113,6 +125,33 @@ async def serve_join(
                 session.viewers_changed()
 
 
+def _check_welcome(session: Session, keyring: Keyring, viewer_id: str, identity: Identity) -> None:
+    if not {f"viewer {viewer_id}", identity.user}.isdisjoint(session.journal.kicked):
+        raise PermissionDenied(KICKED)
+    if keyring.bars(session.entry.creator, identity.user):
+        raise PermissionDenied("this user may not play here")
+
+
+@contextlib.contextmanager
+def _leaving_if_revoked(
+    session: Session, keyring: Keyring, grant: Grant, viewer: Viewer
+) -> Iterator[None]:
+    """Free the seat at once. A stream that only broke would keep it."""
+
+    def check() -> None:
+        try:
+            keyring.check_not_revoked(grant)
+            _check_welcome(session, keyring, viewer.id, viewer.identity)
+        except Error:
+            session.seating.leave(viewer)
+
+    keyring.revocations.listeners.add(check)
+    try:
+        yield
+    finally:
+        keyring.revocations.listeners.discard(check)
+
+
 async def _read(
     session: Session,
     viewer: Viewer,
@@ -124,8 +163,10 @@ async def _read(
     async for request in requests:
         if viewer.stream is not stream:
             return
+        if viewer.has_left:
+            raise PermissionDenied(KICKED)
         if request.HasField("leave"):
-            session.leave(viewer)
+            session.seating.leave(viewer)
             return
         if request.HasField("renewal"):  # `authorization.py` has dealt with it
             rate_limit.take()

@@ -20,8 +20,8 @@ from tailrace.internal import reservation_pb2, reservation_pb2_grpc
 from tailrace.v1 import player_pb2, session_pb2
 from tailrace_runtime.serving.grpc_server import Context
 from tailrace_runtime.store.matching import Pools
-from tailrace_sim.service.describe import describe_session
 from tailrace_sim.sessions.create import Creator, check_request_id, params_from_wire, pool_of
+from tailrace_sim.sessions.description import describe_session
 from tailrace_sim.sessions.host import HeldElsewhere, SessionHost
 from tailrace_sim.sessions.server_context import ServerContext
 
@@ -45,7 +45,7 @@ class Matcher:
         self, grant: Grant, request: player_pb2.JoinOrCreateRequest, create: Create
     ) -> player_pb2.JoinOrCreateResponse:
         check_request_id(request.request_id)
-        summary = await self._scenes.store.find(request.scene)
+        summary = await self._scenes.store.find(request.scene, grant)
         if not summary.players:
             raise InvalidArgument("the scene has no seats")
         params = params_from_wire(await self._scenes.get(summary.revision), request.params_json)

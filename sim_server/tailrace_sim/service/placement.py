@@ -1,5 +1,6 @@
-"""Which sim server a new session goes to."""
+"""Which sim server a new session goes to, and which one closes it."""
 
+import contextlib
 from collections.abc import Awaitable, Callable
 
 import grpc
@@ -8,6 +9,7 @@ from tailrace.contract.channels import Peers
 from tailrace.contract.errors import (
     Error,
     InvalidArgument,
+    NotFound,
     ResourceExhausted,
     Unavailable,
     from_status,
@@ -16,7 +18,7 @@ from tailrace.v1 import session_pb2, session_pb2_grpc
 from tailrace_runtime.serving.grpc_server import Context
 from tailrace_runtime.store.members import Members
 from tailrace_sim.service.forwarding import forwarded_headers
-from tailrace_sim.sessions.host import SessionHost
+from tailrace_sim.sessions.host import HeldElsewhere, SessionHost
 
 _TRIED_MAX = 3
 
@@ -48,6 +50,19 @@ class Placement:
             except (Unavailable, ResourceExhausted, InvalidArgument) as error:
                 refusals.append(error)  # it is gone or full, or lacks the scene's scripts
         raise min(refusals, key=lambda error: isinstance(error, Unavailable))
+
+    async def close(self, session_id: str) -> None:
+        """Close a session on whichever server holds it, if it still exists."""
+        with contextlib.suppress(NotFound):
+            try:
+                await self._host.forward_if_held(session_id)
+                await self._host.close(session_id)
+            except HeldElsewhere as elsewhere:
+                stub = session_pb2_grpc.SessionServiceStub(self._peers.channel(elsewhere.address))
+                try:
+                    await stub.CloseSession(session_pb2.CloseSessionRequest(session_id=session_id))
+                except grpc.aio.AioRpcError as failure:
+                    raise from_status(failure) from None
 
     async def _at(
         self, address: str, request: session_pb2.CreateSessionRequest, context: Context

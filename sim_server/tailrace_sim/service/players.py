@@ -19,6 +19,7 @@ from tailrace_scene.core.normal_names import normal
 from tailrace_scene.core.problems import unknown
 from tailrace_sim.service.authorization import Authorizer
 from tailrace_sim.service.matching import Matcher
+from tailrace_sim.service.removal import revoke
 from tailrace_sim.service.sessions import SessionService
 from tailrace_sim.service.tickets import TICKET_LIFE_S, ticket_for
 from tailrace_sim.sessions.server_context import ServerContext
@@ -58,8 +59,9 @@ class PlayerService(player_pb2_grpc.PlayerServiceServicer):
         if len(code) != CODE_LENGTH:
             raise InvalidArgument(f"a join code has {CODE_LENGTH} letters")
         grant, rate_limits = self._authorizer.caller(context), RateLimits(self._store)
+        guesser = "" if grant.author else request.guesser[: limits.ID_LENGTH_MAX]
         # A right guess must wait too, or the limit would only hide the wrong ones.
-        account = f"guesses:{grant.sub}:{request.guesser[: limits.ID_LENGTH_MAX]}"
+        account = f"guesses:{grant.sub}:{guesser}"
         if wait_s := await rate_limits.spend(account, 1, _GUESSES_PER_SECOND, _GUESSES_BURST):
             raise try_later("there have been too many wrong codes", wait_s)
         session_id = await JoinCodes(self._store).find(code)
@@ -73,10 +75,16 @@ class PlayerService(player_pb2_grpc.PlayerServiceServicer):
             session_id=session_id, ticket=self._authorizer.keyring.sign(ticket)
         )
 
+    async def Revoke(self, request: pb.RevokeRequest, context: Context) -> pb.RevokeResponse:
+        caller = self._authorizer.caller(context)
+        await revoke(request, caller, self._authorizer.keyring, self._store)
+        return pb.RevokeResponse()
+
     async def GetLeaderboard(
         self, request: pb.GetLeaderboardRequest, context: Context
     ) -> pb.GetLeaderboardResponse:
-        summary, name = await self._scenes.store.find(request.scene), normal(request.name)
+        summary = await self._scenes.store.find(request.scene, self._authorizer.caller(context))
+        name = normal(request.name)
         boards = (await self._scenes.get(summary.revision)).leaderboards
         if name not in boards:
             raise NotFound(unknown("leaderboard", name, boards))

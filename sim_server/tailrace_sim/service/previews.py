@@ -44,7 +44,7 @@ class PreviewService(preview_pb2_grpc.PreviewServiceServicer):
     async def Preview(
         self, request: pb.PreviewRequest, context: Context
     ) -> AsyncIterator[pb.PreviewResponse]:
-        for chunk in in_chunks(await self._measured(request)):
+        for chunk in in_chunks(await self._measured(self._authorizer.caller(context), request)):
             yield chunk
 
     async def PreviewBatch(
@@ -81,21 +81,23 @@ class PreviewService(preview_pb2_grpc.PreviewServiceServicer):
     ) -> pb.PreviewResponse | Error:
         try:
             await self._authorizer.admit(grant, request)
-            return await self._measured(request)
+            return await self._measured(grant, request)
         except Error as error:
             return error
         except Exception:
             log.exception("a preview failed")
             return Error("the server has a fault; see its log")
 
-    async def _measured(self, request: pb.PreviewRequest) -> pb.PreviewResponse:
+    async def _measured(self, grant: Grant, request: pb.PreviewRequest) -> pb.PreviewResponse:
         """Answer within the request's timeout, and count the outcome in the metrics."""
         if not 0 <= request.timeout_s <= limits.PREVIEW_TIMEOUT_MAX_S:
             raise InvalidArgument(f"timeout_s is from 0 to {limits.PREVIEW_TIMEOUT_MAX_S}")
         began_s, timeout_s, outcome = time.monotonic(), request.timeout_s or _TIMEOUT_S, "failed"
         try:
             async with asyncio.timeout(timeout_s):
-                response, outcome = await self._answer(request)
+                resolved = await ResolvedRequest.read(self._server_context, request, grant)
+                response, outcome = await self._answer(resolved)
+            response.owned, response.private = "/" in resolved.name, not resolved.is_shared
             metrics.PREVIEW_S.observe(time.monotonic() - began_s)
             return response
         except TimeoutError:
@@ -109,10 +111,9 @@ class PreviewService(preview_pb2_grpc.PreviewServiceServicer):
         finally:
             metrics.PREVIEWS.labels(outcome).inc()
 
-    async def _answer(self, request: pb.PreviewRequest) -> tuple[pb.PreviewResponse, str]:
-        resolved = await ResolvedRequest.read(self._server_context, request)
+    async def _answer(self, resolved: ResolvedRequest) -> tuple[pb.PreviewResponse, str]:
         key = resolved.key()
-        if key in request.known_etags:
+        if key in resolved.request.known_etags:
             return pb.PreviewResponse(etag=key, cached=True, not_modified=True), "cached"
         packed, outcome = await self._pending.result(
             key,

@@ -32,8 +32,10 @@ from tailrace_runtime.jit.kernels import when_missing
 from tailrace_runtime.serving.grpc_server import GrpcServer
 from tailrace_runtime.serving.role import Role, announced
 from tailrace_runtime.store.connection import Store
+from tailrace_runtime.store.feed import Feed
 from tailrace_runtime.store.members import Load, Members
 from tailrace_runtime.store.previews import Requests
+from tailrace_runtime.store.revocations import RevocationStore
 from tailrace_runtime.store.scenes import SceneStore
 from tailrace_runtime.store.sessions import SessionStore
 from tailrace_sim import metrics
@@ -119,11 +121,14 @@ async def _serve(
         )
         server = GrpcServer(role, authorizer, Forwarding(peers))
         address = role.address(server.port)
-        members = Members(store, "sim-server", address)
+        members = Members(store, "sim-server", address, role.security.keyring.revocations)
         workers = WorkerPool(lambda: members.loads("render-worker", "play"), peers.credentials)
         sessions = SessionStore(store, address, settings.lease_s)
+        await sessions.lease.renew()
+        await RevocationStore(store, role.security.keyring.revocations).refresh()
+        scenes, feed = SceneStore(store), Feed(store)
         server_context = ServerContext(
-            sessions, SceneCache(SceneStore(store)), registry, scheduler, settings, members.web_url
+            sessions, SceneCache(scenes), registry, scheduler, settings, feed, members.web_url
         )
         host = SessionHost(server_context, lambda session: workers.forget_world(session.world_key))
         pending = PendingPreviews(Requests(store), members, settings)
@@ -134,7 +139,7 @@ async def _serve(
             ClusterService(members, settings.public_address), grpc
         )
         scene_pb2_grpc.add_SceneServiceServicer_to_server(
-            SceneService(server_context, authorizer), grpc
+            SceneService(server_context, authorizer, placement.close), grpc
         )
         session_service = SessionService(server_context, host, workers, authorizer, placement)
         session_pb2_grpc.add_SessionServiceServicer_to_server(session_service, grpc)
@@ -161,7 +166,8 @@ async def _serve(
             has_peer = asyncio.Event()
             members.listeners.append(partial(_look_for_peer, members, has_peer))
             warming = tasks.create_task(_warm_up(has_peer))
-            background = [warming, tasks.create_task(pending.run())]
+            loops = pending.run(), feed.run(), scenes.assets.keep_sweeping()
+            background = [warming, *map(tasks.create_task, loops)]
             await server.start(_PUBLIC_SERVICES)
             background.append(tasks.create_task(host.run()))
             async with announced(role, members, partial(_load, host)):

@@ -33,18 +33,17 @@ from tailrace_sim.history.recording import write_recording
 from tailrace_sim.service.authorization import Authorizer
 from tailrace_sim.service.describe import (
     add_contacts,
-    as_seen_by,
-    describe_entry,
-    describe_session,
     describe_state,
     set_sounds,
 )
 from tailrace_sim.service.events import events_of_step
 from tailrace_sim.service.join import serve_join
 from tailrace_sim.service.placement import Placement
+from tailrace_sim.service.removal import kick
 from tailrace_sim.service.scenes import page_size
 from tailrace_sim.service.tickets import TICKET_LIFE_S, ticket_for
 from tailrace_sim.sessions.create import Creator, SessionFactory, check_request_id
+from tailrace_sim.sessions.description import as_seen_by, describe_entry, describe_session
 from tailrace_sim.sessions.host import SessionHost
 from tailrace_sim.sessions.identity import checked_name, checked_user
 from tailrace_sim.sessions.server_context import ServerContext
@@ -63,6 +62,7 @@ _EDIT_ACTIONS: dict[int, Literal["spawn", "set", "destroy"]] = {
     pb.EDIT_ACTION_DESTROY: "destroy",
 }
 _CLIP_ENCODER = ThreadPoolExecutor(1, "clips")  # one, so that viewers who ask together share it
+_PASSED_OVER_MAX = 1000  # of the feed, after which a follower is told how far it has come
 _FRAME_BYTES_MAX = limits.MESSAGE_BYTES_MAX - 1024  # leaves room for the frame's other fields
 
 
@@ -79,6 +79,7 @@ class SessionService(session_pb2_grpc.SessionServiceServicer):
         self._authorizer, self._placement = authorizer, placement
         self._streams = SharedStreams(workers)
         self._store, self._scenes = server_context.store, server_context.scenes
+        self._feed = server_context.feed
         self._factory = SessionFactory(server_context, host)
 
     async def CreateSession(
@@ -168,6 +169,27 @@ class SessionService(session_pb2_grpc.SessionServiceServicer):
         await self._host.forward_if_held(request.session_id)
         await self._host.close(request.session_id)
         return pb.CloseSessionResponse()
+
+    async def FollowSessions(
+        self, request: pb.FollowSessionsRequest, context: Context
+    ) -> AsyncIterator[pb.FollowSessionsResponse]:
+        grant, passed = self._authorizer.caller(context), 0
+        entries = self._feed.follow(request.after, wait=not request.no_wait)
+        async with contextlib.aclosing(entries):
+            async for entry in entries:
+                if grant.has("administer") or entry.creator == grant.sub:
+                    event = pb.SessionEvent.FromString(entry.event)
+                    yield pb.FollowSessionsResponse(cursor=entry.cursor, event=event)
+                elif (passed := passed + 1) % _PASSED_OVER_MAX == 0:
+                    yield pb.FollowSessionsResponse(cursor=entry.cursor)
+
+    async def Kick(self, request: pb.KickRequest, context: Context) -> pb.KickResponse:
+        check_request_id(request.request_id)
+        session = await self._running(request.session_id)
+        if request.request_id not in session.journal.requests:
+            await kick(session, request, self._authorizer.keyring, self._store.store)
+        await session.journal.commit()
+        return pb.KickResponse()
 
     async def SetPaused(
         self, request: pb.SetPausedRequest, context: Context
@@ -259,7 +281,8 @@ class SessionService(session_pb2_grpc.SessionServiceServicer):
         self, request: pb.SaveRecordingRequest, context: Context
     ) -> AsyncIterator[pb.SaveRecordingResponse]:
         session = await self._host.find(request.session_id)
-        with_scene = session.meta.own_scene or self._authorizer.caller(context).has("administer")
+        grant = self._authorizer.caller(context)
+        with_scene = session.meta.own_scene or session.meta.scene.is_managed_by(grant)
         if not with_scene:
             await self._scenes.store.keep(session.meta.scene)
         history = await self._factory.history(session)
@@ -275,7 +298,8 @@ class SessionService(session_pb2_grpc.SessionServiceServicer):
         session = await self._running(hello.session_id)
         if hello.viewer_id not in session.seats.viewers:
             self._host.check_time_for(session)
-        stream = serve_join(session, self._authorizer.caller(context), hello, request_iterator)
+        keyring, grant = self._authorizer.keyring, self._authorizer.caller(context)
+        stream = serve_join(session, keyring, grant, hello, request_iterator)
         async with contextlib.aclosing(stream) as responses:
             async for response in responses:
                 yield response

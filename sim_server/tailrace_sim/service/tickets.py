@@ -1,6 +1,6 @@
 """Tickets: tokens for one role in one session."""
 
-from tailrace.contract.tokens import Grant
+from tailrace.contract.tokens import Grant, unique_id
 
 TICKET_LIFE_S = 86_400
 _CALLS_PER_SECOND = 100
@@ -26,4 +26,6 @@ def ticket_for(
         player=player,
         name=name,
         user=user,
+        jti=unique_id(),
+        via=issuer.fingerprint if issuer.sub else "",
     )

@@ -23,10 +23,10 @@ from tailrace.v1 import session_pb2
 from tailrace_engine.core.inputs import Left, Pause, is_players
 from tailrace_engine.features.scripting.registry import ScriptsError, check_scripts
 from tailrace_engine.world import checkpoint_period
-from tailrace_runtime.store.connection import tag_of
+from tailrace_runtime.store.commands import tag_of
 from tailrace_runtime.store.matching import JoinCodes
 from tailrace_runtime.store.scenes import SceneSummary
-from tailrace_runtime.store.sessions import Writes
+from tailrace_runtime.store.writes import Writes
 from tailrace_scene.core import limits
 from tailrace_scene.core.problems import SceneError
 from tailrace_scene.features.match.model import ParamValue, checked_params
@@ -74,7 +74,7 @@ def params_from_wire(scene: Scene, text: str) -> dict[str, ParamValue]:
 
 def pool_of(grant: Grant, revision: str, params: Mapping[str, ParamValue]) -> str:
     """Names the sessions that join-or-create takes to be alike."""
-    return tag_of(grant.sub, revision, json.dumps(params))
+    return tag_of("pool", grant.sub, revision, json.dumps(params))
 
 
 class SessionFactory:
@@ -90,20 +90,23 @@ class SessionFactory:
     async def from_scene(
         self, creator: Creator, request: session_pb2.CreateSessionRequest, *, live: bool
     ) -> str:
-        summary = await self._server_context.scenes.store.find(request.scene)
+        summary = await self._server_context.scenes.store.find(request.scene, creator.grant)
         scene = await self._server_context.scenes.get(summary.revision)
         params, period = params_from_wire(scene, request.params_json), checkpoint_period(scene)
         history = History(Bundle(b""), request.seed, period, 0, 0, {}, {}, {}, params=params)
         pool = pool_of(creator.grant, summary.revision, params) if request.matched else ""
-        return await self._create(creator, summary, history, live, is_copy=False, pool=pool)
+        is_copy = not _is_trusted(creator.grant, summary)
+        return await self._create(creator, summary, history, live, is_copy=is_copy, pool=pool)
 
     async def from_recording(self, creator: Creator, asset_id: str, *, live: bool) -> str:
-        content = await self._server_context.scenes.store.asset(asset_id)
+        assets, grant = self._server_context.scenes.store.assets, creator.grant
+        await assets.check_readable([asset_id], grant)
+        content = await assets.get(asset_id)
         try:
             history = await asyncio.to_thread(read_recording, content)
-            summary, own_scene = await self._store_unnamed(history.bundle), True
+            summary, own_scene = await self._store_unnamed(history.bundle, grant), True
         except SceneLeftOut as left_out:
-            summary, own_scene = await self._still_stored(left_out.revision), False
+            summary, own_scene = await self._still_stored(left_out.revision, grant), False
             history = await asyncio.to_thread(read_recording, content, Bundle(b""))
         history = history.cut(None)
         if live:  # a saved game: its players are long gone, and must not hold keys or seats
@@ -118,7 +121,7 @@ class SessionFactory:
     async def from_session(self, creator: Creator, session: Session, tick: int | None) -> str:
         meta = session.meta
         if not (meta.own_scene or creator.grant.has("administer")):
-            await self._still_stored(meta.scene.revision)
+            await self._still_stored(meta.scene.revision, creator.grant)
         history = (await self.history(session)).cut(tick)
         return await self._create(
             creator, meta.scene, history, live=False, own_scene=meta.own_scene
@@ -162,21 +165,23 @@ class SessionFactory:
             meta.params,
         )
 
-    async def _store_unnamed(self, given: Bundle) -> SceneSummary:
+    async def _store_unnamed(self, given: Bundle, grant: Grant) -> SceneSummary:
         try:
             scene = await asyncio.to_thread(given.scene)
         except SceneError as error:
             raise wrong_scene(error) from None
         await asyncio.to_thread(check_cost, scene, self._server_context.settings)
         summary, bundle = await asyncio.to_thread(summarize, scene)
-        await self._server_context.scenes.store.put(summary, bundle, named=False)
+        await self._server_context.scenes.store.put_unnamed(summary, bundle, grant.author)
         return summary
 
-    async def _still_stored(self, revision: str) -> SceneSummary:
+    async def _still_stored(self, revision: str, reader: Grant) -> SceneSummary:
         try:
-            return await self._server_context.scenes.store.find(revision)
+            return await self._server_context.scenes.store.find(revision, reader)
         except NotFound:
-            raise NotFound("its scene has been deleted, or was never stored here") from None
+            raise NotFound(
+                "its scene has been deleted or made private, or was never stored here"
+            ) from None
 
     async def _create(
         self,
@@ -211,6 +216,7 @@ class SessionFactory:
             own_scene,
             _checked(model, history.params),
             is_copy,
+            own_scene or not _is_trusted(creator.grant, scene),  # a recording can have any name
             await codes.claim(session_id) if model.join_code else "",
             pool,
         )
@@ -232,7 +238,8 @@ class SessionFactory:
             if session.journal.failure:
                 await self._host.close(session_id)
                 raise SessionFailed(session.journal.failure)
-            await session.read_leaderboards()
+            await session.seating.read_leaderboards()
+            await self._host.announce(session)
             suffix = f" for {creator.grant.sub}" if creator.grant.sub else ""
             log.info("started from %s%s", scene.name, suffix, extra={"session": session_id})
         else:
@@ -243,6 +250,11 @@ class SessionFactory:
             if failure := HEAD.read(entry.head).failure:
                 raise SessionFailed(failure)
         return session_id
+
+
+def _is_trusted(grant: Grant, scene: SceneSummary) -> bool:
+    """An author can name any user, and step and edit a session, so only in their own scenes."""
+    return grant.has("administer", "play") or scene.is_managed_by(grant)
 
 
 def _checked(scene: Scene, params: Mapping[str, object]) -> dict[str, ParamValue]:

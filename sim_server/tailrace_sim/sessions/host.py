@@ -1,4 +1,4 @@
-"""The sessions that this server holds, and the leases on them."""
+"""The sessions that this server holds, and how it comes by them."""
 
 import asyncio
 import contextlib
@@ -7,17 +7,28 @@ import time
 from collections.abc import Callable, Coroutine, Iterator
 from dataclasses import dataclass, field, replace
 
-from tailrace.contract.errors import Error, FailedPrecondition, NotFound, Unavailable
+from cachetools import TTLCache
+
+from tailrace.contract.errors import (
+    Error,
+    FailedPrecondition,
+    NotFound,
+    ResourceExhausted,
+    Unavailable,
+)
 from tailrace_engine.features.scripting.registry import ScriptsError
 from tailrace_runtime.store.matching import JoinCodes, Pools
 from tailrace_runtime.store.members import Load
-from tailrace_runtime.store.sessions import Entry, LostLease, no_such_session
+from tailrace_runtime.store.sessions import Entry, Holding, LostLease, locate, no_such_session
 from tailrace_sim import metrics
 from tailrace_sim.history.envelope import CorruptData, FormatTooNew
-from tailrace_sim.history.records import HEAD, META
+from tailrace_sim.history.records import HEAD, META, Head
 from tailrace_sim.sessions.admission import check_load, is_full
+from tailrace_sim.sessions.announcer import Announcer
 from tailrace_sim.sessions.committer import Committer
+from tailrace_sim.sessions.holdings import Holdings
 from tailrace_sim.sessions.journal import JournalCallbacks
+from tailrace_sim.sessions.orphans import Orphans
 from tailrace_sim.sessions.restore import Restorer
 from tailrace_sim.sessions.server_context import ServerContext
 from tailrace_sim.sessions.session import Session
@@ -26,9 +37,8 @@ from tailrace_sim.sessions.upkeep import Upkeep
 log = logging.getLogger(__name__)
 
 _HOUSEKEEPING_S, _EMPTY_HOUSEKEEPING_S = 0.05, 0.2
-_RENEWALS_PER_LEASE = 5
-# A scan comes when a lease is due to end. The longest wait is for those that are given up early.
-_SCAN_WAIT_MIN_S, _SCAN_WAIT_MAX_S = 0.1, 0.5
+# What a survivor would have to replay of all our live sessions, at most, if this server died now.
+_REPLAY_S = 1.2
 _OUTAGE_RETRY_S = 0.1
 _SUSPEND_AFTER_S = 60.0
 
@@ -52,8 +62,8 @@ class _Unrunnable:
 class SessionHost:
     """Holds the sessions that run on this server.
 
-    A session runs on the one server that has its lease in Redis. The host renews its leases, takes
-    over orphans, whose leases have run out, and closes or suspends sessions that are idle.
+    A session runs on the one server that has its token in Redis. The host takes over orphans, whose
+    server's lease has run out, and closes or suspends sessions that are idle.
     """
 
     def __init__(self, server_context: ServerContext, on_drop: Callable[[Session], None]) -> None:
@@ -63,25 +73,27 @@ class SessionHost:
         self._store, self._settings = server_context.store, server_context.settings
         self._redis = server_context.store.store
         self._on_drop = on_drop
-        self._committer = Committer(server_context.store)
-        self._tokens: dict[str, str] = {}
+        self._committer = Committer(self._redis)
+        self._holdings = Holdings(self._store, self._lose)
+        self._announcer = Announcer(server_context.feed)
+        self._lost_at_tick: TTLCache[str, int] = TTLCache(1024, _SUSPEND_AFTER_S)
         self._starting: dict[str, asyncio.Task[Session]] = {}
         self._unrunnable: dict[str, _Unrunnable] = {}
         self._creating: list[float] = []
         """The load of each session that is on its way."""
         self._one_restore = asyncio.Lock()
-        self._renewed_at = time.monotonic()
-        self._renewal = asyncio.Event()
 
     async def run(self) -> None:
         try:
             async with asyncio.TaskGroup() as tasks:
                 for loop in (
                     self._committer.run,
-                    self._renew,
-                    self._adopt_orphans,
+                    self._holdings.run,
+                    Orphans(
+                        self._store, self._holdings.entries, self._unrunnable, self._adopt_orphan
+                    ).run,
                     self._housekeeping,
-                    Upkeep(self._server_context, self.sessions.values).run,
+                    Upkeep(self._server_context, self._announcer, self.sessions.values).run,
                 ):
                     tasks.create_task(loop())
         finally:
@@ -97,8 +109,7 @@ class SessionHost:
         session = self.sessions.get(session_id) or await self._start_once(
             session_id, self._take_over
         )
-        if self._leases_expired:
-            await self._await_renewal()
+        await self._holdings.confirm(session_id)
         session.check(even_if_failed=True)
         session.used_at = time.monotonic()
         return session
@@ -106,7 +117,7 @@ class SessionHost:
     async def forward_if_held(self, session_id: str) -> None:
         """Raise HeldElsewhere if another server holds the session, so that the call goes there."""
         if session_id not in self.sessions and session_id not in self._starting:
-            owner = await self._store.locate(session_id)
+            owner = await locate(self._redis, session_id)
             if owner is not None and owner != self._store.owner:
                 raise HeldElsewhere(owner)
 
@@ -139,29 +150,38 @@ class SessionHost:
 
     async def adopt(self, entry: Entry) -> Session:
         """Run a session that this server has just created."""
-        self._tokens[entry.id] = entry.token
-        # A call that learnt of it first may be trying to take it over, which our own lease forbids.
+        self._holdings.add(entry)
+        # A call that learnt of it first may be trying to take it over, which is refused.
         while stray := self._starting.get(entry.id):
             await asyncio.wait([stray])
         if session := self.sessions.get(entry.id):
             return session
         return await self._start_once(entry.id, lambda _: self._bring_up(entry, None))
 
+    async def announce(self, session: Session) -> None:
+        await self._announcer.catch_up(session)
+
     async def take(self, session_id: str, token: str, restorer: Restorer | None) -> None:
         """Carry on a session whose owner has stopped it and given us its token."""
-        await self._start_once(session_id, lambda _: self._claim(session_id, token, restorer))
+        await self._start_once(session_id, lambda _: self._take_given(session_id, token, restorer))
 
     async def close(self, session_id: str) -> None:
         """End a session for good. What its scripts have saved is stored first."""
         entry = await self._store.entry(session_id)
-        session, meta = self.sessions.get(session_id), None
-        with contextlib.suppress(CorruptData, FormatTooNew, FailedPrecondition, HeldElsewhere):
-            meta = META.read(entry.meta)
-            if session is None and HEAD.read(entry.head).ticking:  # its server has just died
-                with contextlib.suppress(Unavailable):
-                    session = await self.find(session_id)
+        session, meta, head = self.sessions.get(session_id), None, Head()
+        with contextlib.suppress(CorruptData, FormatTooNew):
+            meta, head = META.read(entry.meta), HEAD.read(entry.head)
+        if session is None and head.ticking:  # its server has just died
+            with contextlib.suppress(FailedPrecondition, HeldElsewhere, Unavailable):
+                session = await self.find(session_id)
         if session is not None:
             await session.saves.write()
+            if session.runner.result or Announcer.is_due(session):
+                with contextlib.suppress(ResourceExhausted):  # closing is how to make room
+                    await session.catch_up()
+                    await session.journal.commit()
+                    entry = await self._store.entry(session_id)
+        await self._announcer.closing(entry, head.announced)
         await self._store.delete(session_id)
         if meta is not None and meta.code:
             await JoinCodes(self._redis).release(meta.code)
@@ -173,17 +193,17 @@ class SessionHost:
 
     def drop(self, session_id: str, error: Error) -> None:
         """Stop running a session here, and end its calls with the error. Redis is not changed."""
-        self._tokens.pop(session_id, None)
+        self._holdings.remove(session_id)
         if session := self.sessions.pop(session_id, None):
             session.end(error)
             session.journal.close(error)
             self._on_drop(session)
 
     async def release_all(self) -> None:
-        """Give up every lease, so that the next server need not wait for them to run out."""
-        for session_id, token in list(self._tokens.items()):
-            self.drop(session_id, Unavailable("this server is stopping"))
-            await self._store.release(session_id, token)
+        """Give up every session, so that the next server need not wait for our lease to run out."""
+        for entry in list(self._holdings.entries.values()):
+            self.drop(entry.id, Unavailable("this server is stopping"))
+            await self._store.release(entry.id, entry.token)
 
     async def _start_once(
         self, session_id: str, how: Callable[[str], Coroutine[None, None, Session]]
@@ -201,24 +221,38 @@ class SessionHost:
         return await asyncio.shield(self._starting[session_id])
 
     async def _take_over(self, session_id: str) -> Session:
-        # One at a time, so that a session which kills this process is the only one blamed.
-        async with self._one_restore:
-            if session_id in self._unrunnable:
-                raise await self._refusal(session_id)
-            if self.draining or is_full(Load(0, len(self.sessions)), self._settings):
-                raise Unavailable("no server has taken the session yet")
-            return await self._claim(session_id, "", None)
+        if session_id in self._unrunnable:
+            raise await self._refusal(session_id)
+        count = len(self.sessions) + len(self._starting) - 1
+        if self.draining or is_full(Load(0, count), self._settings):
+            raise Unavailable("no server has taken the session yet")
+        seen = await self._store.holding(session_id)
+        is_ours = session_id in self._holdings.entries or session_id in self._store.changing
+        if is_ours or (seen.is_leased and seen.owner != self._store.owner):
+            raise Unavailable("the session is moving between servers")
+        # Where a server has died restoring it, one at a time, so that only the culprit is blamed.
+        async with self._one_restore if seen.attempts else contextlib.nullcontext():
+            return await self._claim(session_id, seen, None, "orphaned")
 
-    async def _claim(self, session_id: str, given_token: str, restorer: Restorer | None) -> Session:
-        entry = await self._store.claim(session_id, given_token)
+    async def _take_given(self, session_id: str, token: str, restorer: Restorer | None) -> Session:
+        seen = replace(await self._store.holding(session_id), token=token)
+        return await self._claim(session_id, seen, restorer, "handed")
+
+    async def _claim(
+        self, session_id: str, seen: Holding, restorer: Restorer | None, how: str
+    ) -> Session:
+        entry = await self._store.claim(session_id, seen)
         if entry is None:
             raise Unavailable("the session is moving between servers")
-        self._tokens[session_id] = entry.token
+        self._holdings.add(entry)
         # If anyone else has held it since, what was prepared may not be its past.
         is_current = restorer is not None and restorer.epoch + 1 == entry.epoch
         session = await self._bring_up(entry, restorer if is_current else None)
         log.info("taken over at tick %d", session.runner.tick, extra={"session": session_id})
-        metrics.TAKEOVERS.labels("handed" if given_token else "orphaned").inc()
+        metrics.TAKEOVERS.labels(how).inc()
+        if (lost_at := self._lost_at_tick.pop(session_id, 0)) > session.runner.tick:
+            lost = session.runner.tick + 1, lost_at
+            log.warning("Redis has lost ticks %d to %d", *lost, extra={"session": session_id})
         return session
 
     async def _bring_up(self, entry: Entry, restorer: Restorer | None) -> Session:
@@ -229,15 +263,15 @@ class SessionHost:
             message = f"this server cannot run session {entry.id}: {cause}"
             log.warning("cannot be run here: %s", cause, extra={"session": entry.id})
             self._unrunnable[entry.id] = _Unrunnable(message, entry.position)
-            self._tokens.pop(entry.id, None)
+            self._holdings.remove(entry.id)
             await self._store.release(entry.id, entry.token)
             raise Unavailable(message) from None
         except Exception as error:
-            self._tokens.pop(entry.id, None)
+            self._holdings.remove(entry.id)
             if not isinstance(error, Error):
                 log.exception("cannot be restored", extra={"session": entry.id})
             raise
-        if self._tokens.get(entry.id) != entry.token:
+        if not self._holdings.has(entry.id, entry.token):
             session.end(moved := Unavailable("the session is moving between servers"))
             session.journal.close(moved)
             raise moved
@@ -267,6 +301,7 @@ class SessionHost:
         )
         while True:
             try:
+                await self._store.note_held(entry)
                 restorer = restorer or Restorer(self._server_context, entry)
                 return await restorer.finish(entry, callbacks)
             except Unavailable:
@@ -274,68 +309,42 @@ class SessionHost:
                 await asyncio.sleep(_OUTAGE_RETRY_S)
 
     def _lose(self, lost_lease: LostLease, token: str) -> None:
-        if self._tokens.get(lost_lease.session_id) == token:
+        if self._holdings.has(lost_lease.session_id, token):
+            if session := self.sessions.get(lost_lease.session_id):
+                self._lost_at_tick[session.id] = session.runner.tick
             if not isinstance(lost_lease.error, NotFound):  # whoever closed it has said so
                 log.info("no longer held here", extra={"session": lost_lease.session_id})
             self.drop(lost_lease.session_id, lost_lease.error)
 
-    @property
-    def _leases_expired(self) -> bool:
-        return time.monotonic() - self._renewed_at > self._settings.lease_s
-
-    async def _await_renewal(self) -> None:
-        """Wait for the leases' renewal. If this process froze and Redis did not, one is due."""
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(self._settings.lease_s):
-                while self._leases_expired and self._redis.failed_at < self._renewed_at:
-                    self._renewal.clear()
-                    await self._renewal.wait()
-        if self._leases_expired:
-            fault = self._redis.fault or Unavailable("Redis does not answer")
-            raise type(fault)(f"the session is paused. {fault}")
-
-    async def _renew(self) -> None:
-        while True:
-            asked_at, tokens = time.monotonic(), dict(self._tokens)
-            with contextlib.suppress(Error):
-                for lost_lease in await self._store.renew(tokens):
-                    self._lose(lost_lease, tokens[lost_lease.session_id])
-                self._renewed_at = asked_at
-            self._renewal.set()
-            await asyncio.sleep(self._settings.lease_s / _RENEWALS_PER_LEASE)
-
-    async def _adopt_orphans(self) -> None:
-        wait_s = 0.0
-        while True:
-            await asyncio.sleep(max(wait_s, _SCAN_WAIT_MIN_S))
-            # After an outage every lease has run out, so give their owners time to renew them.
-            if time.monotonic() - self._redis.failed_at < self._settings.lease_s / 2:
-                continue
-            with contextlib.suppress(Error):
-                count = 100 + len(self._unrunnable)
-                orphans, wait_s = await self._store.orphans(count, _SCAN_WAIT_MAX_S)
-                for session_id in orphans:
-                    await self._adopt_orphan(session_id)
-
     async def _adopt_orphan(self, session_id: str) -> None:
-        if session_id in self._unrunnable:
-            if await self._stopped_for_s(session_id) > self._settings.expire_after_s:
+        if session_id in self._starting or session_id in self._store.changing:
+            return
+        try:
+            seen = await self._store.holding(session_id)
+            if seen.is_leased and seen.owner != self._store.owner:  # the list was out of date
+                await self._store.note_holder(session_id, seen.holder)
+            elif session_id not in self._unrunnable:
+                with contextlib.suppress(Exception):  # `_bring_up` logs what is worth logging
+                    await self._start_once(session_id, self._take_over)
+            elif await self._stopped_for_s(session_id) > self._settings.expire_after_s:
                 # It may be a saved game, which only wants its scripts back.
                 if self._settings.keep_played:
-                    await self._store.suspend(session_id, "")
+                    await self._store.release(session_id, seen.token, suspend=True)
                 else:
                     await self.close(session_id)
-        elif session_id not in self._tokens:
-            with contextlib.suppress(Exception):  # `_bring_up` logs what is worth logging
-                await self._start_once(session_id, self._take_over)
+        except NotFound:
+            if session_id not in self._store.changing:
+                await self._store.forget(session_id)
 
     async def _housekeeping(self) -> None:
         while True:
             await asyncio.sleep(_HOUSEKEEPING_S if self.sessions else _EMPTY_HOUSEKEEPING_S)
+            busy = sum(it.running_load for it in self.sessions.values() if it.runner.ticking)
             for session in list(self.sessions.values()):
-                session.housekeeping(self._settings.seat_hold_s)
-            held = time.monotonic() - self._renewed_at < self._settings.lease_s / 2
-            if held and (idle := next(filter(self._is_idle, self.sessions.values()), None)):
+                session.housekeeping(self._settings.seat_hold_s, _REPLAY_S / min(busy + 1e-3, 1))
+            if self._holdings.is_fresh and (
+                idle := next(filter(self._is_idle, self.sessions.values()), None)
+            ):
                 with contextlib.suppress(Error):
                     await self._retire(idle)
 
@@ -358,7 +367,7 @@ class SessionHost:
             await self.close(session.id)
             return
         await session.journal.commit()
-        if self._is_idle(session) and (token := self._tokens.get(session.id)):
+        if self._is_idle(session) and session.id in self._holdings.entries:
             log.info("suspended until it is wanted", extra={"session": session.id})
             self.drop(session.id, Unavailable("the session is being suspended"))
-            await self._store.suspend(session.id, token)
+            await self._store.release(session.id, session.entry.token, suspend=True)

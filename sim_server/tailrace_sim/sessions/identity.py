@@ -2,6 +2,7 @@
 
 import hashlib
 import unicodedata
+from dataclasses import replace
 
 from tailrace.contract.errors import InvalidArgument, PermissionDenied
 from tailrace.contract.tokens import Grant
@@ -9,23 +10,29 @@ from tailrace.v1 import session_pb2
 from tailrace_engine.features.saves.leaderboards import GUEST
 from tailrace_scene.features.saves.limits import USER_LENGTH_MAX
 from tailrace_scene.features.saves.names import player_name
+from tailrace_sim.history.records import Identity
 
-_BROWSER = "browser:"
+BROWSER = "browser:"
 _KEY_LENGTH_MIN, _KEY_LENGTH_MAX = 22, 256  # 128 bits in base 64
 
 
-def identity_of(grant: Grant, hello: session_pb2.Hello) -> tuple[str, str]:
-    """A player's name and user. Either may be empty."""
-    name = checked_name(grant.name or hello.name)
+def identity_of(grant: Grant, hello: session_pb2.Hello) -> Identity:
+    identity = Identity(checked_name(grant.name or hello.name), _user_of(grant, hello))
+    if grant.session and (grant.player or grant.user):
+        return replace(identity, own_ticket=grant.fingerprint, ticket_expires_s=grant.exp)
+    return identity
+
+
+def _user_of(grant: Grant, hello: session_pb2.Hello) -> str:
     if grant.session and hello.user not in ("", grant.user):
         raise PermissionDenied("only the ticket can say which user its holder is")
     if user := grant.user or hello.user:
-        return name, checked_user(user)
+        return checked_user(user)
     if not hello.user_key:
-        return name, ""
+        return ""
     if not _KEY_LENGTH_MIN <= len(hello.user_key) <= _KEY_LENGTH_MAX:
         raise InvalidArgument(f"a user_key has {_KEY_LENGTH_MIN} to {_KEY_LENGTH_MAX} characters")
-    return name, _BROWSER + hashlib.sha256(hello.user_key.encode()).hexdigest()[:32]
+    return BROWSER + hashlib.sha256(hello.user_key.encode()).hexdigest()[:32]
 
 
 def checked_name(text: str) -> str:
@@ -39,6 +46,6 @@ def checked_user(user: str) -> str:
     """A user that a caller names. It is another system's ID, and so is taken exactly as it is."""
     if len(user) > USER_LENGTH_MAX or any(unicodedata.category(it) == "Cc" for it in user):
         raise InvalidArgument(f"a user has at most {USER_LENGTH_MAX} characters, and no controls")
-    if user.startswith((_BROWSER, GUEST)):
-        raise InvalidArgument(f'users that start with "{_BROWSER}" or "{GUEST}" cannot be claimed')
+    if user.startswith((BROWSER, GUEST)):
+        raise InvalidArgument(f'users that start with "{BROWSER}" or "{GUEST}" cannot be claimed')
     return user

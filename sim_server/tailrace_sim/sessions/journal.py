@@ -6,8 +6,11 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 from tailrace.contract.errors import Error
-from tailrace_engine.core.inputs import Input, is_players
-from tailrace_runtime.store.sessions import Append, Entry, LostLease, Writes
+from tailrace_engine.core.inputs import Input, SavePoint, is_players
+from tailrace_runtime.store.appender import Appender
+from tailrace_runtime.store.commands import Command
+from tailrace_runtime.store.sessions import Entry, LostLease
+from tailrace_runtime.store.writes import Writes
 from tailrace_scene.core.limits import MIB
 from tailrace_sim.history.envelope import encode_checkpoint
 from tailrace_sim.history.records import HEAD, RECORD, VIEWER, Digest, Head, Record
@@ -19,6 +22,7 @@ from tailrace_sim.stepping.runner import Runner
 _REQUESTS_KEPT = 32
 # A live world may run this far past its last append. A restore replays all of it.
 _LEAD_S = 0.4
+_GAP_MAX_S = 3  # between stored checkpoints, unless the world makes them less often
 
 
 @dataclass
@@ -44,7 +48,6 @@ class _Batch:
 class _InFlight:
     """An append that has been built, and is not yet known to be stored."""
 
-    append: Append
     batch: _Batch
     head: Head
     sequences: dict[Viewer, int]
@@ -81,6 +84,7 @@ class Journal:
         self.is_played = head.is_played
         self.paused, self.failure = head.paused, head.failure
         self.saved_tick, self.result = head.saved_tick, head.result
+        self.announced, self.kicked = head.announced, head.kicked
         self.requests = dict(head.requests)
         self.stall: Error | None = None
         """Why the last attempt failed, until one succeeds."""
@@ -92,7 +96,11 @@ class Journal:
         self._callbacks = callbacks
         self._lead_ticks = max(math.ceil(_LEAD_S * tick_hz), 2)
 
-        self._entry, self._position = entry, entry.position
+        self._appender, self._tick_hz = Appender(entry), tick_hz
+        self._first_position = entry.position + 1
+        self.key = self._appender.key
+        """One of the session's, which says where its appends go."""
+        self._checkpoint_gap, self._save_point_at = 0, 0
         self._runner, self._fingerprint = runner, fingerprint
         self._checkpoint_ticks, self._first_tick = set(checkpoint_ticks), head.first_tick
         # The whole run is kept while it fits in these bytes, and after that only a window of it.
@@ -124,6 +132,16 @@ class Journal:
         if self._runner.ticking and gate.horizon - gate.started <= self._lead_ticks / 2:
             self.add()
 
+    def pace_checkpoints(self, every_s: float, period: int) -> None:
+        """Have a live world's checkpoints stored about this often, whatever its own period."""
+        runner = self._runner
+        gap = min(math.ceil(every_s * self._tick_hz), max(period, _GAP_MAX_S * self._tick_hz))
+        self._checkpoint_gap = gap
+        last = max(*self._checkpoint_ticks, self._save_point_at, 0)
+        if runner.ticking and gap < period and runner.tick - last >= gap and not runner.checkpoints:
+            self._save_point_at = runner.tick
+            self.add([SavePoint()])
+
     def remember_request(self, request_id: str, tick: int) -> None:
         """Note the tick that a request ends on, so that a retry is not applied twice."""
         self.requests[request_id] = tick
@@ -143,7 +161,7 @@ class Journal:
         self._closed = error
         self._fail_waiters(error)
 
-    def prepare(self) -> Append | None:
+    def prepare(self) -> Command | None:
         """The append to send now, if there is one."""
         runner = self._runner
         # A flood of inputs must not hold up a tick that is due, and has inputs stored already.
@@ -151,22 +169,22 @@ class Journal:
         if self._in_flight is None and self.has_work and not must_wait:
             self._in_flight = self._build_append(self._next)
             self._next, self._changed = _Batch(), False
-        return self._in_flight.append if self._in_flight and self.has_work else None
+        return self._appender.command() if self._in_flight and self.has_work else None
 
-    def complete(self, outcome: LostLease | Error | None) -> None:
-        """Take the last prepared append's outcome. None means stored, so its ticks may run."""
+    def complete(self, reply: bytes | int | Error) -> None:
+        """Take Redis's reply to the last prepared append. Once it is stored, its ticks may run."""
         sent = self._in_flight
         if sent is None or self._closed is not None:
             return
-        was_stalled = self.stall is not None
+        outcome, was_stalled = self._appender.outcome(reply), self.stall is not None
         self.stall = outcome if isinstance(outcome, Error) else None
         if isinstance(outcome, Error):
             self._fail_waiters(outcome)
         elif isinstance(outcome, LostLease):
             self.close(outcome.error)
             self._callbacks.on_lost(outcome)
-        else:
-            self._in_flight, self._position = None, sent.append.position
+        elif outcome == "stored":
+            self._in_flight = None
             inputs = {sent.head.tick + 1: sent.batch.inputs} if sent.batch.inputs else {}
             self._runner.gate.grant(sent.head.until_tick, inputs)
             if self._runner.ticking or self._runner.is_due():
@@ -191,11 +209,11 @@ class Journal:
             self._in_flight.batch.finish(error)
 
     def _build_append(self, batch: _Batch) -> _InFlight:
-        runner, writes, position = self._runner, Writes(), self._position + 1
+        runner, writes, position = self._runner, Writes(), self._appender.position + 1
         tick, until_tick = runner.gate.reserve(
             self._wanted_horizon(), for_inputs=bool(batch.inputs)
         )
-        if position == self._entry.position + 1:
+        if position == self._first_position:
             writes.clear_attempts()
         if batch.inputs:
             self._add_record(writes, Record(tick + 1, position, batch.inputs))
@@ -219,12 +237,13 @@ class Journal:
             self.saved_tick,
             self.result,
             runner.is_locked or self.result is not None,
+            self.announced,
+            self.kicked,
         )
         writes.set_head(HEAD.write(head))
         sequences = {viewer: viewer.sequence for viewer in batch.viewers.values()}
-        return _InFlight(
-            Append(self._entry.id, self._entry.token, position, writes), batch, head, sequences
-        )
+        self._appender.begin(writes, is_playing=runner.ticking, is_routine=not batch.waiters)
+        return _InFlight(batch, head, sequences)
 
     def _add_record(self, writes: Writes, record: Record) -> None:
         writes.add_record(record.tick, encoded := RECORD.write(record))
@@ -233,8 +252,13 @@ class Journal:
     def _add_checkpoints(self, writes: Writes) -> None:
         while self._runner.has_checkpoint_to_store:
             checkpoint = self._runner.checkpoints.popleft()
-            self._checkpoint_ticks.add(checkpoint.tick)
-            writes.set_checkpoint(checkpoint.tick, encode_checkpoint(checkpoint))
+            age = checkpoint.tick - max(self._checkpoint_ticks, default=0)
+            was_asked_for = self._save_point_at > checkpoint.tick - age
+            if age >= self._checkpoint_gap or was_asked_for or not self._runner.ticking:
+                self._checkpoint_ticks.add(checkpoint.tick)
+                writes.set_checkpoint(checkpoint.tick, encode_checkpoint(checkpoint))
+        if not writes.checkpoints:
+            return
         kept, window_start = retained(self._checkpoint_ticks, self._first_tick, self._window_ticks)
         if self._first_tick or self._bytes > self._whole_bytes_max:
             self._first_tick = window_start

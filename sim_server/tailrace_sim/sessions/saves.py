@@ -49,7 +49,7 @@ class SessionSaves:
         return is_time or len(self._given) < len(self._boards)
 
     async def saved_of(self, user: str) -> dict[str, str]:
-        if self._meta.own_scene:  # whoever made its recording chose the scene's name
+        if self._meta.hides_saves:
             return {}
         await self.write()
         return await self._store.saved(user, self._meta.scene.name)

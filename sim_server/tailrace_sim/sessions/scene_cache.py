@@ -19,7 +19,8 @@ _BYTES_KEPT_MAX = 80 * 1024 * 1024
 def summarize(scene: Scene) -> tuple[SceneSummary, Bundle]:
     bundle = Bundle.of(scene)
     facts = scene.tick_hz, scene.players, scene.description
-    return SceneSummary(scene.name, bundle.revision, *facts), bundle
+    name = f"{scene.owner}/{scene.name}" if scene.owner else scene.name
+    return SceneSummary(name, bundle.revision, *facts), bundle
 
 
 class SceneCache:

@@ -16,7 +16,7 @@ from tailrace_runtime.views import resolve_view
 from tailrace_scene.core import limits
 from tailrace_scene.core.view import Viewport, ViewSpec
 from tailrace_scene.features.ui.layout.resolved_view import ResolvedView
-from tailrace_sim.history.records import ViewerRecord
+from tailrace_sim.history.records import Identity, ViewerRecord
 from tailrace_sim.sessions.input_translation import seen_frame, world_input
 
 _VIEWPORTS_KEPT = 32
@@ -41,8 +41,7 @@ class Viewer:
     """Recent ones with their versions, newest last."""
     sequence: int = 0
     acknowledged: int = 0
-    name: str = ""
-    user: str = ""
+    identity: Identity = field(default_factory=Identity)
     stream: object | None = None
     """Whatever stands for its Join stream, while it has one."""
     away_since: float = field(default_factory=time.monotonic)
@@ -61,7 +60,7 @@ class Viewer:
     def restored(cls, viewer_id: str, record: ViewerRecord) -> "Viewer":
         viewports = deque([(record.viewport_version, record.viewport)], _VIEWPORTS_KEPT)
         viewer = cls(viewer_id, record.player, viewports, record.sequence, is_restored=True)
-        viewer.name, viewer.user = record.name, record.user
+        viewer.identity = record.identity
         viewer.stored(record.sequence, 0)
         viewer.release_keys_at = time.monotonic() + _RESTORED_GRACE_S
         return viewer
@@ -72,9 +71,7 @@ class Viewer:
 
     def record(self) -> ViewerRecord:
         version = self.viewports[-1][0]
-        return ViewerRecord(
-            self.player, self.sequence, self.viewport, version, self.name, self.user
-        )
+        return ViewerRecord(self.player, self.sequence, self.viewport, version, self.identity)
 
     def stored(self, sequence: int, tick: int) -> None:
         """Inputs up to a sequence number are in the journal, and apply by that tick."""
@@ -155,7 +152,6 @@ class Seats:
             raise ResourceExhausted(f"the session has its limit of {limits.VIEWERS_MAX} viewers")
         viewer_id = hello.viewer_id or secrets.token_hex(16)
         viewer = Viewer(viewer_id, player, deque([(0, viewport)], _VIEWPORTS_KEPT))
-        viewer.name, viewer.user = profile.name, profile.user
         self.viewers[viewer_id] = viewer
         self._reserved.pop(player, None)
         inputs = self._seat(player, viewport, self.seated)

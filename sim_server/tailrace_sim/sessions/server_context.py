@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tailrace_engine.features.scripting.registry import Registry
+from tailrace_runtime.store.feed import Feed
 from tailrace_runtime.store.sessions import SessionStore
 from tailrace_sim.sessions.scene_cache import SceneCache
 from tailrace_sim.sessions.settings import SimSettings
@@ -19,5 +20,6 @@ class ServerContext:
     registry: Registry
     scheduler: Scheduler
     settings: SimSettings
+    feed: Feed
     web_url: Callable[[], str]
     """A gateway's address, or empty while none runs."""

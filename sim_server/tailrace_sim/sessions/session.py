@@ -1,12 +1,11 @@
 """A session that this server holds."""
 
 import asyncio
-import contextlib
 import logging
 import secrets
 import time
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
 from tailrace.contract.errors import (
@@ -17,9 +16,7 @@ from tailrace.contract.errors import (
     SessionFailed,
 )
 from tailrace.v1 import session_pb2
-from tailrace_engine.core.inputs import Edit, Left, Pause, Profile, Released, Seated
-from tailrace_engine.features.saves.leaderboards import GUEST
-from tailrace_engine.features.saves.profiles import default_name
+from tailrace_engine.core.inputs import Edit, Pause, Released
 from tailrace_engine.features.scripting.edits import Edits
 from tailrace_engine.features.ui.hud import Hud
 from tailrace_engine.world import World
@@ -28,7 +25,9 @@ from tailrace_scene.core import limits
 from tailrace_scene.features.match.invitation import Invitation
 from tailrace_sim.history.records import Meta
 from tailrace_sim.sessions.journal import Journal
+from tailrace_sim.sessions.listening import listening
 from tailrace_sim.sessions.saves import SessionSaves
+from tailrace_sim.sessions.seating import Seating
 from tailrace_sim.sessions.seats import Seats, Viewer
 from tailrace_sim.stepping.runner import Runner
 
@@ -77,10 +76,7 @@ class Session:
         self._ticking_changed_at = self.used_at
         self._ended: Error | None = None
         self._step_lock = asyncio.Lock()
-        self._seating_lock = asyncio.Lock()
-        self._seat_changes = sum(isinstance(it, Seated | Left) for it in runner.gate.waiting())
-        self._settled_changes = 0
-        """How many joins and leaves there have been, and how many of them the world has had."""
+        self.seating = Seating(self)
         self._notified_events = runner.events
         self._notified_match = runner.is_locked, runner.result
         self._inputs_for_tick: tuple[int, Counter[int]] = -1, Counter()
@@ -110,9 +106,8 @@ class Session:
     @property
     def is_behind(self) -> bool:
         """Whether `catch_up` has anything to do."""
-        is_unsettled = self._settled_changes != self._seat_changes and self.may_tick
         is_finishing = self.journal.result != self.runner.result and not self.journal.failure
-        return is_unsettled or is_finishing or self.saves.should_write
+        return self.seating.is_unsettled or is_finishing or self.saves.should_write
 
     @property
     def running_load(self) -> float:
@@ -154,45 +149,21 @@ class Session:
         self.journal.add()
         self.viewers_changed()
 
-    def housekeeping(self, seat_hold_s: float) -> None:
+    def housekeeping(self, seat_hold_s: float, checkpoint_every_s: float) -> None:
         """Do what is due by the clock, such as freeing seats. Call several times a second."""
         now = time.monotonic()
         self.journal.extend_horizon()
+        self.journal.pace_checkpoints(checkpoint_every_s, self.meta.period)
         if self.has_viewers or self._step_lock.locked():
             self.used_at = now
         for viewer in list(self.seats.viewers.values()):
             if viewer.stream is None and now - viewer.away_since > seat_hold_s:
-                self.leave(viewer)
+                self.seating.leave(viewer)
             elif viewer.release_keys_at is not None and viewer.release_keys_at < now:
                 viewer.release_keys_at = None
                 # A stepped session knows no clock, so there only an input releases a key.
                 if self.meta.live and viewer.player and not self.journal.failure:
                     self.journal.add([Released(viewer.player)])
-
-    async def enter(self, hello: session_pb2.Hello, name: str, user: str) -> Viewer:
-        """Seat a new viewer, or let them watch.
-
-        Players come in one at a time, each after the world has had the last. So a script that
-        locks the session as one joins keeps the next out.
-        """
-        if hello.spectate or not (hello.player or self.seats.free()):
-            return self._enter(hello, Profile(name, user))
-        async with self._seating_lock:
-            while True:
-                changes = self._seat_changes
-                await self._settle()
-                saved = await self.saves.saved_of(user) if user else {}
-                seat = hello.player or next(iter(self.seats.free()), 0)
-                await self.read_leaderboards(_scorer(seat, name, user))
-                if changes == self._seat_changes:  # or this user may have saved more as they left
-                    self.check()
-                    return self._enter(hello, Profile(name, user, saved))
-
-    async def read_leaderboards(self, *newcomers: str) -> None:
-        players = (viewer for viewer in self.seats.viewers.values() if viewer.player)
-        await self.saves.read(
-            {*newcomers, *(_scorer(it.player, it.name, it.user) for it in players)}
-        )
 
     async def invite_to(self, web_url: str) -> None:
         self.web_url, invitation = web_url, Invitation(self.meta.code, web_url)
@@ -202,7 +173,7 @@ class Session:
 
     async def catch_up(self) -> None:
         """Let the world have every join and leave, and store what it has saved, and its result."""
-        await self._settle()
+        await self.seating.settle()
         result = self.runner.result
         await self.saves.write()
         if result is not None and self.journal.result is None:
@@ -217,12 +188,6 @@ class Session:
         if not 0 < message.sequence <= viewer.sequence:
             self._admit([viewer.player] if viewer.player and not self.runner.result else [])
             self.journal.add(self.seats.receive(viewer, message), viewer)
-
-    def leave(self, viewer: Viewer) -> None:
-        inputs = self.seats.leave(viewer)
-        self._seat_changes += len(inputs)
-        self.journal.add(() if self.journal.failure else inputs, viewer)
-        self.viewers_changed()
 
     def viewers_changed(self) -> None:
         """Start or stop ticking and taking snapshots, to suit who is now connected."""
@@ -292,7 +257,7 @@ class Session:
             if self.meta.live and not self.journal.paused:
                 raise FailedPrecondition("a live session runs by the clock; pause it to step it")
             if target is None:
-                await self.read_leaderboards()
+                await self.seating.read_leaderboards()
                 target = self.runner.gate.started + request.ticks
                 if request.inputs:
                     self._admit([item.player or 1 for item in request.inputs])
@@ -310,41 +275,11 @@ class Session:
         if self.runner.result is not None:
             raise FailedPrecondition(f"the match finished at tick {self.runner.tick}")
 
-    def _enter(self, hello: session_pb2.Hello, profile: Profile) -> Viewer:
-        if known := self.seats.viewers.get(hello.viewer_id):  # its own retry came meanwhile
-            return known
-        viewer, inputs = self.seats.enter(hello, profile, is_locked=self.is_locked)
-        self._seat_changes += len(inputs)
-        self.journal.add(inputs, viewer)
-        return viewer
-
-    async def _settle(self) -> None:
-        """Wait until a live world has had every join and leave so far.
-
-        The clock stops as the last viewer leaves, so then this runs the tick of their `on_leave`.
-        """
-        changes, runner = self._seat_changes, self.runner
-        if changes == self._settled_changes or not self.may_tick:
-            return
-        await self.journal.commit()
-        target = bool(runner.gate.waiting()) + runner.gate.started
-        with listening(self.listeners) as changed:
-            while self.may_tick and runner.tick < target:
-                if not runner.ticking:
-                    async with self._step_lock:
-                        if self.may_tick:
-                            await self._run_to(target, lambda world: None)
-                    continue
-                reached = runner.call_after(lambda world: None, target)
-                reached.add_done_callback(lambda _: changed.set())
-                try:
-                    await changed.wait()
-                finally:
-                    changed.clear()
-                    if not reached.cancel():
-                        reached.exception()  # a failure is the session's to report
-        if runner.tick >= target:
-            self._settled_changes = max(self._settled_changes, changes)
+    async def run_idle_to(self, tick: int) -> None:
+        """Run a live world whose clock has stopped for want of viewers."""
+        async with self._step_lock:
+            if self.may_tick:
+                await self._run_to(tick, lambda world: None)
 
     async def _run_to(self, target: int, read: Callable[[World], T]) -> T:
         """Run to a tick, one checkpoint period at a time, so that no restore has far to replay."""
@@ -394,21 +329,3 @@ class Session:
     def _notify(self) -> None:
         for listener in (*self.listeners, *self.watchers):
             listener.set()
-
-
-def _scorer(seat: int, name: str, user: str) -> str:
-    """Whom a leaderboard knows a player as."""
-    return user or GUEST + (name or default_name(seat))
-
-
-@contextlib.contextmanager
-def listening(*sources: set[asyncio.Event]) -> Iterator[asyncio.Event]:
-    """An event that any of the sources sets."""
-    event = asyncio.Event()
-    for source in sources:
-        source.add(event)
-    try:
-        yield event
-    finally:
-        for source in sources:
-            source.discard(event)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 
 from tailrace.contract.errors import Error
 from tailrace_runtime.store.matching import Pools
+from tailrace_sim.sessions.announcer import Announcer
 from tailrace_sim.sessions.server_context import ServerContext
 from tailrace_sim.sessions.session import Session
 
@@ -14,17 +15,20 @@ _PERIOD_S, _EMPTY_PERIOD_S = 0.05, 0.2
 
 
 class Upkeep:
-    """Stores sessions' saved data, reads their leaderboards, and lists them for join-or-create.
+    """Stores sessions' saved data, reads their leaderboards, and announces and lists them.
 
     Each session has at most one task, so that a slow world holds up no other. What fails is tried
     again.
     """
 
     def __init__(
-        self, server_context: ServerContext, sessions: Callable[[], Iterable[Session]]
+        self,
+        server_context: ServerContext,
+        announcer: Announcer,
+        sessions: Callable[[], Iterable[Session]],
     ) -> None:
         self._pools, self._web_url = Pools(server_context.store.store), server_context.web_url
-        self._sessions = sessions
+        self._announcer, self._sessions = announcer, sessions
         self._busy: set[Session] = set()
         self._listed = weakref.WeakKeyDictionary[Session, bool]()
 
@@ -39,7 +43,7 @@ class Upkeep:
                 await asyncio.sleep(_PERIOD_S if sessions else _EMPTY_PERIOD_S)
 
     def _is_due(self, session: Session) -> bool:
-        has_traffic = session.is_behind or session.saves.should_read
+        has_traffic = session.is_behind or session.saves.should_read or Announcer.is_due(session)
         return has_traffic or self._is_mislisted(session) or self._has_old_address(session)
 
     def _has_old_address(self, session: Session) -> bool:
@@ -55,8 +59,10 @@ class Upkeep:
                     await self._list(session, session.takes_strangers)
                 if session.is_behind:
                     await session.catch_up()
+                if Announcer.is_due(session):
+                    await self._announcer.catch_up(session)
                 if session.saves.should_read:
-                    await session.read_leaderboards()
+                    await session.seating.read_leaderboards()
                 if self._has_old_address(session):
                     await session.invite_to(self._web_url())
         finally:

@@ -14,7 +14,8 @@ from tailrace_runtime.snapshot import Snapshot
 from tailrace_scene.core import limits
 from tailrace_scene.core.view import ViewSpec
 from tailrace_sim import metrics
-from tailrace_sim.sessions.session import Session, listening
+from tailrace_sim.sessions.listening import listening
+from tailrace_sim.sessions.session import Session
 from tailrace_sim.streaming.client_hud import ClientHud
 from tailrace_sim.streaming.requested_view import RequestedView, checked_encoding
 from tailrace_sim.streaming.shared_stream import EncodedFrame, SharedStream, StreamKey

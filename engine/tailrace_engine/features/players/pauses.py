@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from tailrace.script import KeyEvent, PointerEvent, PressEvent, SlideEvent, StickEvent, WheelEvent
-from tailrace_engine.core.inputs import Aimed, Edit, Input, Pause, PlayerInput, Standings
+from tailrace_engine.core.inputs import Aimed, Edit, Input, Pause, PlayerInput, SavePoint, Standings
 
 
 def played_inputs(inputs: Sequence[Input]) -> list[PlayerInput]:
@@ -19,7 +19,7 @@ def played_inputs(inputs: Sequence[Input]) -> list[PlayerInput]:
             if not item.paused:
                 played[paused_at:] = _without_presses(played[paused_at:])
             paused_at = len(played)
-        elif not isinstance(item, Edit | Standings):
+        elif not isinstance(item, Edit | Standings | SavePoint):
             played.append(item)
     return played
 

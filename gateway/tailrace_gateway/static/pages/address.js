@@ -12,14 +12,14 @@ const PARAM = "param.";
  * @param {Location} location
  */
 export function readAddress({ pathname, search }) {
-  const [, way, name] = pathname.split("/");
+  const [, way, ...parts] = pathname.split("/");
   const given = [...new URLSearchParams(search)];
   const params = given.flatMap(([key, value]) =>
     key.startsWith(PARAM) ? [[key.slice(PARAM.length), value]] : [],
   );
   return {
     way: /** @type {"play" | "live" | "match" | "session"} */ (way),
-    name: decodeURIComponent(name),
+    name: decodeURIComponent(parts.join("/")),
     options: given.filter(([key]) => OPTIONS.includes(key) || IDENTITY.includes(key)),
     params: params.length ? JSON.stringify(Object.fromEntries(params)) : "",
   };

@@ -292,6 +292,9 @@ export interface Scene {
   players: number;
   description: string;
   hasControllers: boolean;
+  owner: string;
+  shared: boolean;
+  metadataJson: string;
 }
 
 export interface ScreenRect {
@@ -329,6 +332,7 @@ export interface Session {
   locked: boolean;
   resultJson: string;
   freeSeats: number;
+  unranked: boolean;
 }
 
 export interface Slide {
