@@ -26,6 +26,7 @@ _ALWAYS_SET = {
     "HudImage.rect",
     "HudImage.slices",
     "HudImage.source",
+    "HudModules.rect",
     "Session.create_time",
     "Session.scene",
     "Viewport.safe_area",

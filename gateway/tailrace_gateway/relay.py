@@ -46,6 +46,12 @@ _FRAME_HEADER = struct.Struct("<B?BIIQQQQ4f")
 _KEY_FRAME, _NEEDS_NO_ACKNOWLEDGEMENT = 1, 2
 # The commonest message by far, which the general parser takes much longer over.
 _ACKNOWLEDGEMENT = re.compile(r'{"acknowledged": ?([1-9][0-9]{0,17})}')
+# And the commonest from a controller.
+_NUMBER = r"(-?[01](?:\.[0-9]{1,24})?)"
+_TILT = re.compile(
+    r'{"input":{"sequence":([1-9][0-9]{0,17}),"input":'
+    rf'{{"stick":{{"name":"([\w .-]+)","x":{_NUMBER},"y":{_NUMBER}}}}}}}}}'
+)
 _ALIVE_PERIOD_S = 1.0  # a page cannot see pings, so this is how it tells silence from a dead link
 _LEAVE_TIMEOUT_S = 2.0
 _LOCATE_TIMEOUT_S = 1.0  # well within the silence that a page puts up with
@@ -95,6 +101,11 @@ async def _receive(socket: WebSocket) -> _Request | int:
     stream, _, body = (message.get("text") or "").partition(" ")
     if stream == "watch" and (acknowledgement := _ACKNOWLEDGEMENT.fullmatch(body)):
         return session_pb2.WatchRequest(acknowledged=int(acknowledgement[1]))
+    if stream == "join" and (tilt := _TILT.fullmatch(body)):
+        request = session_pb2.JoinRequest()
+        request.input.sequence, stick = int(tilt[1]), request.input.input.stick
+        stick.name, stick.x, stick.y = tilt[2], float(tilt[3]), float(tilt[4])
+        return request
     try:
         if stream == "join":
             return json_format.Parse(body, session_pb2.JoinRequest())

@@ -16,10 +16,11 @@ _NO_SCREENS, _NO_CHANGES = Arranger(()), Changes()
 
 
 def resolve_view(snapshot: Snapshot, view_spec: ViewSpec) -> ResolvedView:
-    lens = snapshot.for_player(CameraSection, view_spec.player).lens
+    player = 0 if view_spec.viewport.shared else view_spec.player
+    lens = snapshot.for_player(CameraSection, player).lens
     ratio = view_spec.screen_pixel_ratio
     if view_spec.hud == "none" or (ScreensSection, "") not in snapshot.sections:
         return ResolvedView(_NO_SCREENS.solve(_NO_CHANGES, view_spec.viewport), lens, {}, {}, ratio)
-    changes = snapshot.for_player(ChangesSection, view_spec.player).changes
+    changes = snapshot.for_player(ChangesSection, player).changes
     arrangement = snapshot.one(ScreensSection).arranger.arrange(changes, view_spec.viewport)
     return ResolvedView(arrangement, lens, snapshot.one(HeldSection).roots, changes.sticks, ratio)

@@ -50,6 +50,8 @@ def viewport_to_wire(viewport: Viewport) -> view_pb2.Viewport:
         pixel_ratio=viewport.pixel_ratio,
         safe_area=view_pb2.Insets(top=top, right=right, bottom=bottom, left=left),
         touch=viewport.touch,
+        controller=viewport.controller,
+        shared=viewport.shared,
         elements={name: rect_to_wire(rect) for name, rect in viewport.elements.items()},
     )
 
@@ -62,6 +64,8 @@ def viewport_from_wire(message: view_pb2.Viewport) -> Viewport:
         message.pixel_ratio if message.HasField("pixel_ratio") else 1.0,
         (insets.top, insets.right, insets.bottom, insets.left),
         touch=message.touch,
+        controller=message.controller,
+        shared=message.shared,
         # A map has no order on the wire, and a viewport is part of the digest.
         elements={
             name: _rect_from_wire(message.elements[name]) for name in sorted(message.elements)

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16tailrace/v1/view.proto\x12\x0btailrace.v1\"\x8b\x02\n\x08Viewport\x12\r\n\x05width\x18\x01 \x01(\x01\x12\x0e\n\x06height\x18\x02 \x01(\x01\x12\x18\n\x0bpixel_ratio\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12&\n\tsafe_area\x18\x04 \x01(\x0b\x32\x13.tailrace.v1.Insets\x12\r\n\x05touch\x18\x05 \x01(\x08\x12\x35\n\x08\x65lements\x18\x06 \x03(\x0b\x32#.tailrace.v1.Viewport.ElementsEntry\x1aH\n\rElementsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12&\n\x05value\x18\x02 \x01(\x0b\x32\x17.tailrace.v1.ScreenRect:\x02\x38\x01\x42\x0e\n\x0c_pixel_ratio\"B\n\x06Insets\x12\x0b\n\x03top\x18\x01 \x01(\x01\x12\r\n\x05right\x18\x02 \x01(\x01\x12\x0e\n\x06\x62ottom\x18\x03 \x01(\x01\x12\x0c\n\x04left\x18\x04 \x01(\x01\"A\n\nScreenRect\x12\t\n\x01x\x18\x01 \x01(\x01\x12\t\n\x01y\x18\x02 \x01(\x01\x12\r\n\x05width\x18\x03 \x01(\x01\x12\x0e\n\x06height\x18\x04 \x01(\x01\"J\n\x06\x41\x66\x66ine\x12\t\n\x01\x61\x18\x01 \x01(\x01\x12\t\n\x01\x62\x18\x02 \x01(\x01\x12\t\n\x01\x63\x18\x03 \x01(\x01\x12\t\n\x01\x64\x18\x04 \x01(\x01\x12\t\n\x01\x65\x18\x05 \x01(\x01\x12\t\n\x01\x66\x18\x06 \x01(\x01\"\xf3\x02\n\x06Layout\x12\'\n\x08viewport\x18\x01 \x01(\x0b\x32\x15.tailrace.v1.Viewport\x12*\n\tgame_area\x18\x02 \x01(\x0b\x32\x17.tailrace.v1.ScreenRect\x12,\n\x0fworld_to_screen\x18\x03 \x01(\x0b\x32\x13.tailrace.v1.Affine\x12\x33\n\x08variants\x18\x04 \x03(\x0b\x32!.tailrace.v1.Layout.VariantsEntry\x12\x33\n\x08\x65lements\x18\x05 \x03(\x0b\x32!.tailrace.v1.Layout.ElementsEntry\x1a/\n\rVariantsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1aK\n\rElementsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12)\n\x05value\x18\x02 \x01(\x0b\x32\x1a.tailrace.v1.ElementLayout:\x02\x38\x01\"\xa0\x01\n\rElementLayout\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12%\n\x04rect\x18\x02 \x01(\x0b\x32\x17.tailrace.v1.ScreenRect\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\r\n\x05value\x18\x04 \x01(\x01\x12\x0f\n\x07\x65nabled\x18\x05 \x01(\x08\x12,\n\x0fworld_to_screen\x18\x06 \x01(\x0b\x32\x13.tailrace.v1.Affine\"\xf6\x01\n\x05\x46rame\x12\x0c\n\x04tick\x18\x01 \x01(\x04\x12\r\n\x05width\x18\x02 \x01(\r\x12\x0e\n\x06height\x18\x03 \x01(\r\x12\'\n\x08\x65ncoding\x18\x04 \x01(\x0e\x32\x15.tailrace.v1.Encoding\x12\x0c\n\x04\x64\x61ta\x18\x05 \x01(\x0c\x12\x0c\n\x04more\x18\x06 \x01(\x08\x12\x0e\n\x06number\x18\x07 \x01(\x04\x12\x11\n\tkey_frame\x18\x08 \x01(\x08\x12\x18\n\x10viewport_version\x18\t \x01(\x04\x12\x16\n\x0einput_sequence\x18\n \x01(\x04\x12&\n\x08\x61rt_rect\x18\x0b \x01(\x0b\x32\x14.tailrace.v1.ArtRect\">\n\x07\x41rtRect\x12\t\n\x01x\x18\x01 \x01(\x02\x12\t\n\x01y\x18\x02 \x01(\x02\x12\r\n\x05width\x18\x03 \x01(\x02\x12\x0e\n\x06height\x18\x04 \x01(\x02*K\n\x07HudMode\x12\x18\n\x14HUD_MODE_UNSPECIFIED\x10\x00\x12\x13\n\x0fHUD_MODE_CLIENT\x10\x01\x12\x11\n\rHUD_MODE_NONE\x10\x02*n\n\x08\x45ncoding\x12\x18\n\x14\x45NCODING_UNSPECIFIED\x10\x00\x12\x10\n\x0c\x45NCODING_RAW\x10\x01\x12\x10\n\x0c\x45NCODING_PNG\x10\x02\x12\x11\n\rENCODING_JPEG\x10\x03\x12\x11\n\rENCODING_H264\x10\x04\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16tailrace/v1/view.proto\x12\x0btailrace.v1\"\xaf\x02\n\x08Viewport\x12\r\n\x05width\x18\x01 \x01(\x01\x12\x0e\n\x06height\x18\x02 \x01(\x01\x12\x18\n\x0bpixel_ratio\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12&\n\tsafe_area\x18\x04 \x01(\x0b\x32\x13.tailrace.v1.Insets\x12\r\n\x05touch\x18\x05 \x01(\x08\x12\x35\n\x08\x65lements\x18\x06 \x03(\x0b\x32#.tailrace.v1.Viewport.ElementsEntry\x12\x12\n\ncontroller\x18\x07 \x01(\x08\x12\x0e\n\x06shared\x18\x08 \x01(\x08\x1aH\n\rElementsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12&\n\x05value\x18\x02 \x01(\x0b\x32\x17.tailrace.v1.ScreenRect:\x02\x38\x01\x42\x0e\n\x0c_pixel_ratio\"B\n\x06Insets\x12\x0b\n\x03top\x18\x01 \x01(\x01\x12\r\n\x05right\x18\x02 \x01(\x01\x12\x0e\n\x06\x62ottom\x18\x03 \x01(\x01\x12\x0c\n\x04left\x18\x04 \x01(\x01\"A\n\nScreenRect\x12\t\n\x01x\x18\x01 \x01(\x01\x12\t\n\x01y\x18\x02 \x01(\x01\x12\r\n\x05width\x18\x03 \x01(\x01\x12\x0e\n\x06height\x18\x04 \x01(\x01\"J\n\x06\x41\x66\x66ine\x12\t\n\x01\x61\x18\x01 \x01(\x01\x12\t\n\x01\x62\x18\x02 \x01(\x01\x12\t\n\x01\x63\x18\x03 \x01(\x01\x12\t\n\x01\x64\x18\x04 \x01(\x01\x12\t\n\x01\x65\x18\x05 \x01(\x01\x12\t\n\x01\x66\x18\x06 \x01(\x01\"\xf3\x02\n\x06Layout\x12\'\n\x08viewport\x18\x01 \x01(\x0b\x32\x15.tailrace.v1.Viewport\x12*\n\tgame_area\x18\x02 \x01(\x0b\x32\x17.tailrace.v1.ScreenRect\x12,\n\x0fworld_to_screen\x18\x03 \x01(\x0b\x32\x13.tailrace.v1.Affine\x12\x33\n\x08variants\x18\x04 \x03(\x0b\x32!.tailrace.v1.Layout.VariantsEntry\x12\x33\n\x08\x65lements\x18\x05 \x03(\x0b\x32!.tailrace.v1.Layout.ElementsEntry\x1a/\n\rVariantsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1aK\n\rElementsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12)\n\x05value\x18\x02 \x01(\x0b\x32\x1a.tailrace.v1.ElementLayout:\x02\x38\x01\"\xa0\x01\n\rElementLayout\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12%\n\x04rect\x18\x02 \x01(\x0b\x32\x17.tailrace.v1.ScreenRect\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\r\n\x05value\x18\x04 \x01(\x01\x12\x0f\n\x07\x65nabled\x18\x05 \x01(\x08\x12,\n\x0fworld_to_screen\x18\x06 \x01(\x0b\x32\x13.tailrace.v1.Affine\"\xf6\x01\n\x05\x46rame\x12\x0c\n\x04tick\x18\x01 \x01(\x04\x12\r\n\x05width\x18\x02 \x01(\r\x12\x0e\n\x06height\x18\x03 \x01(\r\x12\'\n\x08\x65ncoding\x18\x04 \x01(\x0e\x32\x15.tailrace.v1.Encoding\x12\x0c\n\x04\x64\x61ta\x18\x05 \x01(\x0c\x12\x0c\n\x04more\x18\x06 \x01(\x08\x12\x0e\n\x06number\x18\x07 \x01(\x04\x12\x11\n\tkey_frame\x18\x08 \x01(\x08\x12\x18\n\x10viewport_version\x18\t \x01(\x04\x12\x16\n\x0einput_sequence\x18\n \x01(\x04\x12&\n\x08\x61rt_rect\x18\x0b \x01(\x0b\x32\x14.tailrace.v1.ArtRect\">\n\x07\x41rtRect\x12\t\n\x01x\x18\x01 \x01(\x02\x12\t\n\x01y\x18\x02 \x01(\x02\x12\r\n\x05width\x18\x03 \x01(\x02\x12\x0e\n\x06height\x18\x04 \x01(\x02*K\n\x07HudMode\x12\x18\n\x14HUD_MODE_UNSPECIFIED\x10\x00\x12\x13\n\x0fHUD_MODE_CLIENT\x10\x01\x12\x11\n\rHUD_MODE_NONE\x10\x02*n\n\x08\x45ncoding\x12\x18\n\x14\x45NCODING_UNSPECIFIED\x10\x00\x12\x10\n\x0c\x45NCODING_RAW\x10\x01\x12\x10\n\x0c\x45NCODING_PNG\x10\x02\x12\x11\n\rENCODING_JPEG\x10\x03\x12\x11\n\rENCODING_H264\x10\x04\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,30 +37,30 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LAYOUT_VARIANTSENTRY']._serialized_options = b'8\001'
   _globals['_LAYOUT_ELEMENTSENTRY']._loaded_options = None
   _globals['_LAYOUT_ELEMENTSENTRY']._serialized_options = b'8\001'
-  _globals['_HUDMODE']._serialized_start=1370
-  _globals['_HUDMODE']._serialized_end=1445
-  _globals['_ENCODING']._serialized_start=1447
-  _globals['_ENCODING']._serialized_end=1557
+  _globals['_HUDMODE']._serialized_start=1406
+  _globals['_HUDMODE']._serialized_end=1481
+  _globals['_ENCODING']._serialized_start=1483
+  _globals['_ENCODING']._serialized_end=1593
   _globals['_VIEWPORT']._serialized_start=40
-  _globals['_VIEWPORT']._serialized_end=307
-  _globals['_VIEWPORT_ELEMENTSENTRY']._serialized_start=219
-  _globals['_VIEWPORT_ELEMENTSENTRY']._serialized_end=291
-  _globals['_INSETS']._serialized_start=309
-  _globals['_INSETS']._serialized_end=375
-  _globals['_SCREENRECT']._serialized_start=377
-  _globals['_SCREENRECT']._serialized_end=442
-  _globals['_AFFINE']._serialized_start=444
-  _globals['_AFFINE']._serialized_end=518
-  _globals['_LAYOUT']._serialized_start=521
-  _globals['_LAYOUT']._serialized_end=892
-  _globals['_LAYOUT_VARIANTSENTRY']._serialized_start=768
-  _globals['_LAYOUT_VARIANTSENTRY']._serialized_end=815
-  _globals['_LAYOUT_ELEMENTSENTRY']._serialized_start=817
-  _globals['_LAYOUT_ELEMENTSENTRY']._serialized_end=892
-  _globals['_ELEMENTLAYOUT']._serialized_start=895
-  _globals['_ELEMENTLAYOUT']._serialized_end=1055
-  _globals['_FRAME']._serialized_start=1058
-  _globals['_FRAME']._serialized_end=1304
-  _globals['_ARTRECT']._serialized_start=1306
-  _globals['_ARTRECT']._serialized_end=1368
+  _globals['_VIEWPORT']._serialized_end=343
+  _globals['_VIEWPORT_ELEMENTSENTRY']._serialized_start=255
+  _globals['_VIEWPORT_ELEMENTSENTRY']._serialized_end=327
+  _globals['_INSETS']._serialized_start=345
+  _globals['_INSETS']._serialized_end=411
+  _globals['_SCREENRECT']._serialized_start=413
+  _globals['_SCREENRECT']._serialized_end=478
+  _globals['_AFFINE']._serialized_start=480
+  _globals['_AFFINE']._serialized_end=554
+  _globals['_LAYOUT']._serialized_start=557
+  _globals['_LAYOUT']._serialized_end=928
+  _globals['_LAYOUT_VARIANTSENTRY']._serialized_start=804
+  _globals['_LAYOUT_VARIANTSENTRY']._serialized_end=851
+  _globals['_LAYOUT_ELEMENTSENTRY']._serialized_start=853
+  _globals['_LAYOUT_ELEMENTSENTRY']._serialized_end=928
+  _globals['_ELEMENTLAYOUT']._serialized_start=931
+  _globals['_ELEMENTLAYOUT']._serialized_end=1091
+  _globals['_FRAME']._serialized_start=1094
+  _globals['_FRAME']._serialized_end=1340
+  _globals['_ARTRECT']._serialized_start=1342
+  _globals['_ARTRECT']._serialized_end=1404
 # @@protoc_insertion_point(module_scope)

@@ -119,12 +119,23 @@ class Viewport(_message.Message):
     SAFE_AREA_FIELD_NUMBER: _builtins.int
     TOUCH_FIELD_NUMBER: _builtins.int
     ELEMENTS_FIELD_NUMBER: _builtins.int
+    CONTROLLER_FIELD_NUMBER: _builtins.int
+    SHARED_FIELD_NUMBER: _builtins.int
     width: _builtins.float
     height: _builtins.float
     pixel_ratio: _builtins.float
     """1 if left out."""
     touch: _builtins.bool
     """The screen is played by touch, so it shows the screens that are only for touch."""
+    controller: _builtins.bool
+    """The screen is only a controller. It has the screens that are for controllers, and its Watch
+    stream, which must have HUD_MODE_CLIENT, has no frames and only the sounds for its own seat.
+    """
+    shared: _builtins.bool
+    """The player sits at a screen that shows a spectator's view, so pointers are read against that.
+    With HUD_MODE_CLIENT, its Watch stream is as a controller's, and of the elements has only the
+    controls whose values are the player's own.
+    """
     @_builtins.property
     def safe_area(self) -> Global___Insets: ...
     @_builtins.property
@@ -142,10 +153,12 @@ class Viewport(_message.Message):
         safe_area: Global___Insets | None = ...,
         touch: _builtins.bool = ...,
         elements: _abc.Mapping[_builtins.str, Global___ScreenRect] | None = ...,
+        controller: _builtins.bool = ...,
+        shared: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_pixel_ratio", b"_pixel_ratio", "pixel_ratio", b"pixel_ratio", "safe_area", b"safe_area"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_pixel_ratio", b"_pixel_ratio", "elements", b"elements", "height", b"height", "pixel_ratio", b"pixel_ratio", "safe_area", b"safe_area", "touch", b"touch", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_pixel_ratio", b"_pixel_ratio", "controller", b"controller", "elements", b"elements", "height", b"height", "pixel_ratio", b"pixel_ratio", "safe_area", b"safe_area", "shared", b"shared", "touch", b"touch", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__pixel_ratio: _TypeAlias = _typing.Literal["pixel_ratio"]  # noqa: Y015
     _WhichOneofArgType__pixel_ratio: _TypeAlias = _typing.Literal["_pixel_ratio", b"_pixel_ratio"]  # noqa: Y015

@@ -1,13 +1,14 @@
 """Finds the UI elements that overlap or leave the screen on common devices."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from tailrace_scene.core.color import rgba
 from tailrace_scene.core.limits import PROBLEMS_SHOWN_MAX
 from tailrace_scene.core.problems import Problem
-from tailrace_scene.core.view import ScreenRect
+from tailrace_scene.core.view import ScreenRect, Viewport
 from tailrace_scene.features.ui.layout.arrangement import Arrangement, Arranger
 from tailrace_scene.features.ui.layout.changes import Changes
 from tailrace_scene.features.ui.layout.devices import DEVICES
@@ -15,6 +16,7 @@ from tailrace_scene.features.ui.layout.placed import Placed
 from tailrace_scene.model.scene import Scene
 
 _SLACK_PX = 0.5
+_AS_CONTROLLER = ", as a controller"
 _BACKDROPS = ("panel", "image", "progress")  # another that lies wholly on one of these is meant to
 
 _Fault = tuple[Placed, str]
@@ -25,14 +27,18 @@ def layout_faults(scene: Scene) -> list[Problem]:
     arranger, names = Arranger(scene.screens), dict.fromkeys(item.name for item in scene.screens)
     alone = (Changes(screens={other: other == name for other in names}) for name in names)
     found: dict[tuple[str, str], dict[str, None]] = {}
+    devices = dict(DEVICES)
+    if any(screen.device == "controller" for screen in scene.screens):
+        phones = ((name, viewport) for name, viewport in DEVICES.items() if viewport.touch)
+        devices |= {name + _AS_CONTROLLER: replace(it, controller=True) for name, it in phones}
     for changes in Changes(), *alone:
-        for device, viewport in DEVICES.items():
+        for device, viewport in devices.items():
             arrangement = arranger.solve(changes, viewport)
             for element, fault in (*_strays(arrangement), *_overlaps(arrangement)):
                 found.setdefault((_key(element), f"{_label(element)} {fault}"), {})[device] = None
     return [
-        Problem(key, f"{fault} on {_listed(list(devices))}")
-        for (key, fault), devices in found.items()
+        Problem(key, f"{fault} on {_listed(list(where), devices)}")
+        for (key, fault), where in found.items()
     ]
 
 
@@ -89,9 +95,7 @@ def _label(element: Placed) -> str:
     return f'the {element.spec.kind} "{name}"' if name else f"a nameless {element.spec.kind}"
 
 
-def _listed(devices: list[str]) -> str:
-    if len(devices) == len(DEVICES):
+def _listed(names: list[str], devices: dict[str, Viewport]) -> str:
+    if DEVICES.keys() <= set(names):
         return "every device"
-    return "; ".join(
-        f"{name} ({DEVICES[name].width:g}x{DEVICES[name].height:g})" for name in devices
-    )
+    return "; ".join(f"{name} ({devices[name].width:g}x{devices[name].height:g})" for name in names)

@@ -32,6 +32,10 @@ class Viewport:
     _: KW_ONLY
     touch: bool = False
     """Whether the viewer plays by touch, so that `touch_only` screens show."""
+    controller: bool = False
+    """Whether the screen is only a controller, which has its own UI and no video."""
+    shared: bool = False
+    """Whether the player sits at a shared screen, and so sees what a spectator does."""
     elements: Mapping[str, ScreenRect] = field(default_factory=dict, hash=False)
     """The rectangles of the client's own UI elements, by name."""
 

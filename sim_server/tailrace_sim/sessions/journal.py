@@ -2,10 +2,12 @@
 
 import asyncio
 import math
+import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 from tailrace.contract.errors import Error
+from tailrace.script import StickEvent
 from tailrace_engine.core.inputs import Input, is_players
 from tailrace_runtime.store.sessions import Append, Entry, LostLease, Writes
 from tailrace_scene.core.limits import MIB
@@ -19,6 +21,9 @@ from tailrace_sim.stepping.runner import Runner
 _REQUESTS_KEPT = 32
 # A live world may run this far past its last append. A restore replays all of it.
 _LEAD_S = 0.4
+# An acknowledgement costs the servers as much as its input, and nothing waits for those of a
+# controller's sticks. So one is sent for all that came in this time.
+_TILTS_ACKNOWLEDGED_S = 1.0
 
 
 @dataclass
@@ -102,6 +107,9 @@ class Journal:
         self._in_flight: _InFlight | None = None
         self._closed: Error | None = None
         self._changed = False
+        self._unacknowledged: dict[Viewer, tuple[int, int]] = {}
+        """Each viewer's last input that is stored, and its tick."""
+        self._acknowledges_at_s = 0.0
 
     @property
     def has_work(self) -> bool:
@@ -169,12 +177,24 @@ class Journal:
             self._runner.gate.grant(sent.head.until_tick, inputs)
             if self._runner.ticking or self._runner.is_due():
                 self._runner.wake()
-            for viewer, sequence in sent.sequences.items():
-                viewer.stored(sequence, sent.head.tick + 1)
+            self._acknowledge(sent)
             sent.batch.finish(None)
         if was_stalled != (self.stall is not None):
             for listener in self.stall_listeners:
                 listener()
+
+    def _acknowledge(self, sent: _InFlight) -> None:
+        for viewer, sequence in sent.sequences.items():
+            self._unacknowledged[viewer] = sequence, sent.head.tick + 1
+        # While a world ticks, appends keep coming, so a later one will do it.
+        may_wait = self._runner.ticking and not sent.batch.waiters
+        if time.monotonic() >= self._acknowledges_at_s:
+            may_wait, self._acknowledges_at_s = False, time.monotonic() + _TILTS_ACKNOWLEDGED_S
+        has_only_tilts = all(isinstance(item, StickEvent) for item in sent.batch.inputs)
+        for viewer in list(self._unacknowledged):
+            is_steering = has_only_tilts or viewer not in sent.sequences
+            if not (may_wait and is_steering and viewer.viewport.controller):
+                viewer.stored(*self._unacknowledged.pop(viewer))
 
     def _wanted_horizon(self) -> int:
         """The last tick that the next append should allow the world to run."""

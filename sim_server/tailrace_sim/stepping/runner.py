@@ -28,6 +28,7 @@ from tailrace_sim.stepping.scheduler import Scheduler
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
+ViewReader = Callable[[World, Snapshot], None]
 
 DIGEST_PERIOD_TICKS = 60
 _SLICE_S = 0.002  # cheap ticks run in a batch this long, and then other sessions run
@@ -89,6 +90,7 @@ class Runner:
         self._event_queues = Followers[deque[Event]]()
         self._contact_logs = Followers[ContactLog]()
         self._sound_logs = Followers[deque[Voice]]()
+        self._view_readers = Followers[ViewReader]()
 
     @property
     def last_event(self) -> int:
@@ -106,6 +108,10 @@ class Runner:
     def following_sounds(self) -> AbstractContextManager[deque[Voice]]:
         """A log of the sounds that begin from now on. Read it on the main thread."""
         return self._sound_logs.following(deque(maxlen=_SOUNDS_LOGGED_MAX))
+
+    def following_views(self, reader: ViewReader) -> AbstractContextManager[ViewReader]:
+        """Has the main thread call a reader with `World.view`, after each tick and each job."""
+        return self._view_readers.following(reader)
 
     def call(self, work: Callable[[World], T], at_tick: int = 0) -> asyncio.Future[T]:
         """Run a function between ticks, after running as fast as the gate allows to `at_tick`."""
@@ -267,6 +273,8 @@ class Runner:
         view = world.view()
         if not self._views or self._views[-1].sections != view.sections:
             self._views.append(view)
+        for reader in self._view_readers.logs:
+            reader(world, view)
 
     def _finish(self, job: _Job, value: object, error: Error | None) -> None:
         def settle() -> None:

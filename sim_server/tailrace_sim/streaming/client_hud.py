@@ -1,7 +1,7 @@
 """A view's screens, for a client that shows them itself."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from tailrace.v1 import hud_pb2, view_pb2
@@ -15,7 +15,7 @@ from tailrace_scene.core.cache import cached_in, sized_cache
 from tailrace_scene.core.color import Rgba
 from tailrace_scene.core.view import ScreenRect, ViewSpec
 from tailrace_scene.features.text.typesetting.system_fonts import SYSTEM_PREFIX
-from tailrace_scene.features.ui.elements import Gauge, Key, Slider, Stick
+from tailrace_scene.features.ui.elements import OWN_VALUE_KINDS, Gauge, Key, Slider, Stick
 from tailrace_scene.features.ui.layout.backdrops import full_backdrops
 from tailrace_scene.features.ui.layout.coverage import is_inside
 from tailrace_scene.features.ui.layout.placed import Placed
@@ -93,6 +93,16 @@ async def describe_hud(snapshot: Snapshot, view_spec: ViewSpec) -> ClientHud:
     size_bytes += _MEMORY_PER_BYTE * sum(element.wire_bytes for element in described)
     _huds[arrangement, tuple(resolved_view.held)] = hud, size_bytes
     return hud
+
+
+async def describe_without_video(snapshot: Snapshot, view_spec: ViewSpec) -> ClientHud:
+    """A controller's HUD, or what a seat at a shared screen has of its own."""
+    viewport = replace(view_spec.viewport, shared=False)
+    hud = await describe_hud(snapshot, replace(view_spec, viewport=viewport))
+    if viewport.controller:
+        return hud
+    own = {key: item for key, item in hud.elements.items() if item.kind in OWN_VALUE_KINDS}
+    return ClientHud(hud.size, hud.modal, own)
 
 
 def _describe_from_front(resolved_view: ResolvedView, paints: list[Paint]) -> Iterator[_Described]:

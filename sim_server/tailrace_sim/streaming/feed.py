@@ -1,6 +1,7 @@
 """Serves one Watch stream. A viewer that is slow skips frames, and always gets the newest."""
 
 import asyncio
+import contextlib
 import math
 import time
 from abc import ABC, abstractmethod
@@ -15,12 +16,14 @@ from tailrace_scene.core import limits
 from tailrace_scene.core.view import ViewSpec
 from tailrace_sim import metrics
 from tailrace_sim.sessions.session import Session, listening
-from tailrace_sim.streaming.client_hud import ClientHud
-from tailrace_sim.streaming.requested_view import RequestedView, checked_encoding
+from tailrace_sim.streaming.client_hud import ClientHud, describe_without_video
+from tailrace_sim.streaming.requested_view import Content, RequestedView, checked_encoding
+from tailrace_sim.streaming.seat_watch import SeatWatch
 from tailrace_sim.streaming.shared_stream import EncodedFrame, SharedStream, StreamKey
 from tailrace_sim.streaming.shared_streams import SharedStreams
 
 Responses = list[session_pb2.WatchResponse]
+_Stream = AsyncGenerator[session_pb2.WatchResponse, None]
 
 _MOVING_TICKS_MAX = 30  # between two frames of a picture that moves
 _SPECTATORS_SHARE = 0.75  # of a worker's streams. Tickets' spectators leave the rest to players.
@@ -60,27 +63,72 @@ class Feed(ABC):
     async def responses(
         self, requests: AsyncIterator[session_pb2.WatchRequest]
     ) -> AsyncGenerator[session_pb2.WatchResponse, None]:
-        session, viewer = self._session, self._view.viewer
-        try:
-            with listening(session.watchers, viewer.listeners if viewer else set()) as changed:
-                reader = asyncio.create_task(self._read_acknowledgements(requests, changed))
-                session.viewers_changed()
-                await session.runner.publish_snapshot()
+        viewer = self._view.viewer
+        with listening(viewer.listeners if viewer else set()) as changed:
+            reader = asyncio.create_task(self._read_acknowledgements(requests, changed))
+            try:
                 while not (viewer and viewer.has_left):
-                    session.check()
-                    changed.clear()
-                    self._wake_at_s = math.inf
-                    responses = self._step(changed, time.monotonic())
-                    for response in responses:
-                        yield response
-                    if not responses:
-                        await _wait(changed, self._wake_at_s)
-                session.check()
+                    # A resize can make a viewer a controller, or give it video again.
+                    content = self._view.content
+                    serve = self._with_video if content == "video" else self._without_video
+                    async with contextlib.aclosing(serve(changed)) as responses:
+                        async for response in responses:
+                            yield response
+                self._session.check()
+            finally:
+                reader.cancel()
+
+    async def _with_video(self, changed: asyncio.Event) -> _Stream:
+        session = self._session
+        session.watchers.add(changed)
+        try:
+            session.viewers_changed()
+            await session.runner.publish_snapshot()
+            while self._goes_on("video"):
+                changed.clear()
+                self._wake_at_s = math.inf
+                responses = self._step(changed, time.monotonic())
+                for response in responses:
+                    yield response
+                if not responses:
+                    await _wait(changed, self._wake_at_s)
         finally:
-            reader.cancel()
+            session.watchers.discard(changed)
             if self._stream is not None:
                 self._streams.leave(changed, self._stream)
+                self._stream = None
             session.viewers_changed()
+
+    async def _without_video(self, changed: asyncio.Event) -> _Stream:
+        """Only a seat's screens and sounds. No worker has a part in it."""
+        session, content = self._session, self._view.content
+        watch = SeatWatch(self._view.current()[1], changed)
+        shown: Snapshot | None = None
+        session.listeners.add(changed)
+        try:
+            with session.runner.following_views(watch):
+                await session.runner.call(lambda world: None)  # which the watch reads after
+                while self._goes_on(content):
+                    changed.clear()
+                    latest, (version, view_spec) = watch.latest, self._view.current()
+                    is_due = latest is not shown or version != self._version
+                    if latest and is_due and self._sent - self._acknowledged < self._window:
+                        shown, self._version, tick = latest, version, session.runner.tick
+                        hud = await describe_without_video(latest, view_spec)
+                        changes, audio = self._hud_changes(hud, tick), self._audio_changes(latest)
+                        if changes or audio:
+                            self._sent += 1
+                            yield session_pb2.WatchResponse(
+                                number=self._sent, hud=changes, audio=audio
+                            )
+                    await changed.wait()
+        finally:
+            session.listeners.discard(changed)
+
+    def _goes_on(self, content: Content) -> bool:
+        self._session.check()
+        viewer = self._view.viewer
+        return not (viewer and viewer.has_left) and self._view.content == content
 
     @abstractmethod
     def _stream_key(self, view_spec: ViewSpec) -> StreamKey:

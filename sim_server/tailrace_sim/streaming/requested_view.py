@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Literal
 
-from tailrace.contract.errors import InvalidArgument
+from tailrace.contract.errors import FailedPrecondition, InvalidArgument, PermissionDenied
 from tailrace.contract.wire import hud_mode_from_wire, viewport_from_wire
 from tailrace.v1 import session_pb2, view_pb2
 from tailrace_engine.world import World
@@ -12,6 +13,8 @@ from tailrace_sim.sessions.seats import Viewer
 from tailrace_sim.sessions.session import Session
 from tailrace_sim.streaming.worker_link import DrawRequest, DrawResult
 from tailrace_sim.streaming.worker_pool import WorkerPool
+
+Content = Literal["video", "controller", "shared seat"]
 
 
 @dataclass(frozen=True)
@@ -52,12 +55,26 @@ class RequestedView:
         """Whether the caller came by a ticket, and has no seat."""
         return self.ticket is not None and not (self.viewer and self.viewer.player)
 
+    @property
+    def content(self) -> Content:
+        """What a Watch stream of it carries."""
+        viewport = self.viewer.viewport if self.viewer else self.fixed
+        if not viewport.controller:
+            return "shared seat" if viewport.shared and self.hud == "client" else "video"
+        if self.hud != "client":
+            raise FailedPrecondition(
+                "a controller gets no video; ask for a single frame or a layout"
+            )
+        return "controller"
+
     def current(self) -> tuple[int, ViewSpec]:
         """The version of the viewport, and the view as it is now."""
         version, viewport = self.viewer.viewports[-1] if self.viewer else (0, self.fixed)
         player = self.viewer.player if self.viewer else 0
         if (ticket := self.ticket) is not None:
             player = player or ticket.player
+            if ticket.player and viewport.shared:
+                viewport = replace(viewport, shared=False)
             if ticket.backdrops & viewport.elements.keys():
                 own = {
                     key: at for key, at in viewport.elements.items() if key not in ticket.backdrops
@@ -100,6 +117,9 @@ async def single_frame(
     if encoding == view_pb2.ENCODING_H264:
         raise InvalidArgument("H.264 is for Watch; a single frame is PNG, JPEG or raw")
     version, view_spec = view.current()
+    if view.ticket is not None and view_spec.viewport.controller:
+        # It would show what the displays' modal screens hide.
+        raise PermissionDenied("a ticket gives a controller no frames")
     runner = session.runner
     snapshot = await (runner.debug_snapshot() if view.debug else runner.call(World.snapshot))
     request = DrawRequest(session.world_key, snapshot, view_spec, checked_encoding(encoding))

@@ -162,7 +162,9 @@ class Controls:
         if not any(tilt):
             del seat.sticks[name]
         if name in self._hud.elements:
-            self._hud.tilt(seat.number, name, tilt)
+            # No stream draws such a seat's knob, and moving it would have its screens laid out anew.
+            is_unseen = seat.viewport.controller or seat.viewport.shared
+            self._hud.tilt(seat.number, name, (0, 0) if is_unseen else tilt)
         yield StickEvent(seat.number, name, tilt)
 
         codes = _STICK_KEYS[spec.keys] if spec and spec.keys else ()
@@ -176,7 +178,7 @@ class Controls:
 
     def _live(self, element: str) -> Placed | None:
         """The element of that name, if it shows and takes input."""
-        arrangement = self._resolved_view().arrangement
+        arrangement = self._hud.arrangement(self._seat.number, self._seat.viewport)
         index = arrangement.find(element)
         is_live = index is not None and arrangement.takes_input(index)
         return arrangement.elements[index] if index is not None and is_live else None

@@ -17,7 +17,7 @@ from tailrace_engine.features.players.pauses import played_inputs
 from tailrace_engine.features.players.pointers import position_now
 from tailrace_engine.features.players.seat import Seat
 from tailrace_engine.features.ui.held import HeldTrees
-from tailrace_engine.features.ui.hud import Hud
+from tailrace_engine.features.ui.hud import EVERYONE, Hud
 from tailrace_runtime.arrays import Arrays, bytes_array
 from tailrace_scene.core.view import Point
 from tailrace_scene.features.ui.layout.resolved_view import ResolvedView
@@ -54,17 +54,17 @@ class Players(System):
 
     def resolved_view(self, seat: Seat) -> ResolvedView:
         """What a player sees, as of this moment in the tick."""
-        number = seat.number
+        number = EVERYONE if seat.viewport.shared else seat.number
         parts = (
             self.hud.arrangement(number, seat.viewport),
             self.cameras.lens(number),
             self._held.current().roots,
             self.hud.changes(number).sticks,
         )
-        last = self._resolved_views.get(number)
+        last = self._resolved_views.get(seat.number)
         if last is None or (last.arrangement, last.lens, last.roots, last.sticks) != parts:
-            self._resolved_views[number] = ResolvedView(*parts)
-        return self._resolved_views[number]
+            self._resolved_views[seat.number] = ResolvedView(*parts)
+        return self._resolved_views[seat.number]
 
     def pointers(self, seat: Seat) -> dict[int, Point]:
         """The world point under each pointer that is down, as of this moment in the tick."""

@@ -79,7 +79,8 @@ class Hud(System):
     def tilt(self, player: int, stick: str, tilt: Point) -> None:
         for owner, own in self._reached(player):
             sticks = {name: held for name, held in {**own.sticks, stick: tilt}.items() if any(held)}
-            self._keep(owner, replace(own, sticks=sticks))
+            if sticks != own.sticks:
+                self._keep(owner, replace(own, sticks=sticks))
 
     def held_entities(self) -> list[str]:
         """The names and paths of all that any element holds, for anyone."""

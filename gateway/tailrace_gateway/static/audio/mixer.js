@@ -25,6 +25,8 @@ export class Mixer extends EventTarget {
   #tickHz = 60;
   #isRunning = false;
   #volume = 1;
+  /** @type {Mixer} The one that owns the output and the clips. */
+  #main = this;
 
   /**
    * @param {(id: string) => Promise<ArrayBuffer>} read Gives a clip's file.
@@ -35,6 +37,17 @@ export class Mixer extends EventTarget {
     this.#read = read;
     this.#signal = signal;
     document.addEventListener("visibilitychange", () => this.#settle(), { signal });
+  }
+
+  /**
+   * A mixer for another stream of the same session, which plays through this one's output.
+   * @param {AbortSignal} signal
+   */
+  companion(signal) {
+    const mixer = new Mixer(this.#read, signal);
+    mixer.#main = this;
+    signal.addEventListener("abort", () => mixer.reset());
+    return mixer;
   }
 
   get hasSound() {
@@ -107,15 +120,21 @@ export class Mixer extends EventTarget {
   #begin(table) {
     this.reset();
     this.#table = table;
+    this.#make().clips.keep(table);
+  }
+
+  /** @returns {{output: Output, clips: Clips}} */
+  #make() {
     if (this.#made === null) {
-      const output = new Output(this.#volume, this.#signal);
-      this.#made = { output, clips: new Clips(output.context, this.#read) };
+      const shared = this.#main === this ? null : this.#main.#make();
+      const output = shared?.output ?? new Output(this.#volume, this.#signal);
+      this.#made = shared ?? { output, clips: new Clips(output.context, this.#read) };
       output.context.addEventListener("statechange", () => this.#settle(), {
         signal: this.#signal,
       });
       this.dispatchEvent(new Event("change"));
     }
-    this.#made.clips.keep(table);
+    return this.#made;
   }
 
   /** While the picture is still, no message says which tick it is. */

@@ -151,7 +151,7 @@ export class PlayerElement extends HTMLElement {
     this.#show({ name: "connecting", cause: "" });
     try {
       const [settings, request] = [readSettings(this), randomId()];
-      const { session, seat } = await untilAnswered(
+      const { session, seat, others = [] } = await untilAnswered(
         () => findSeat(settings, request),
         (error) => this.#show({ name: "lost", cause: error.message }),
         signal,
@@ -159,13 +159,9 @@ export class PlayerElement extends HTMLElement {
       if (signal.aborted) return;
       const { stage, canvas } = this.#shell;
       const { gateway, codec, pixels, minPixelRatio } = settings;
-      const player = new Player({ stage, canvas, elements: () => this.#tracking.elements() }, seat, {
-        gateway,
-        codec,
-        pixels,
-        minPixelRatio,
-        debug: this.hasAttribute("debug"),
-      });
+      const surface = { stage, canvas, elements: () => this.#tracking.elements() };
+      const stream = { gateway, codec, pixels, minPixelRatio, debug: this.hasAttribute("debug") };
+      const player = new Player(surface, seat, stream, { role: settings.role, others });
       playing.set(this, { player, session, settings });
       this.#follow(player, signal);
     } catch (error) {
@@ -201,12 +197,12 @@ export class PlayerElement extends HTMLElement {
 
   #unload() {
     const { player, session, settings } = playing.get(this) ?? {};
-    if (player && session && settings && (player.seat || settings.live)) {
-      const [{ live }, { viewerId }] = [settings, player];
+    if (player && session && settings && (player.seat || settings.live || settings.role === "shared")) {
+      const [{ live }, { viewerId, otherSeats: others }] = [settings, player];
       const scene = settings.session && !live ? "" : settings.scene;
-      keepSeat({ scene, live, sessionId: session.id, player: player.seat ?? 0, viewerId });
+      keepSeat({ scene, live, sessionId: session.id, player: player.seat ?? 0, viewerId, others });
     }
-    this.#stop(player?.seat ? "unloading" : "leaving");
+    this.#stop("unloading");
     // The page may come back from the browser's cache.
     window.addEventListener("pageshow", () => this.#settle(), { once: true });
   }

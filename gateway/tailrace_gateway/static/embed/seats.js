@@ -1,5 +1,6 @@
 // Finding a session and a seat in it, which after a reload are the ones from before.
 
+/** @import { KeptSeat } from "../player/local-seats.js" */
 /** @import { Seat } from "../stream/link.js" */
 /** @import { Session } from "../stream/messages.d.ts" */
 /** @import { Settings } from "./settings.js" */
@@ -9,7 +10,8 @@ const STORAGE_KEY = "tailrace.seats";
 const KEPT_MAX = 32;
 
 /**
- * @typedef {{scene: string, live: boolean, sessionId: string, player: number, viewerId: string}} Kept
+ * @typedef {{scene: string, live: boolean, sessionId: string, player: number, viewerId: string,
+ *   others?: KeptSeat[]}} Kept `others` are the seats of this machine's gamepads and keyboard.
  *   `player` is 0 for a spectator, who returns only to the session.
  */
 
@@ -24,15 +26,15 @@ export function keepSeat(seat) {
 /**
  * @param {Settings} settings
  * @param {string} request The same for each attempt.
- * @returns {Promise<{session: Session, seat: Seat}>}
+ * @returns {Promise<{session: Session, seat: Seat, others?: KeptSeat[]}>}
  */
 export async function findSeat(settings, request) {
   const { gateway, scene, live, player, spectate } = settings;
   const wasHere = (/** @type {Kept} */ seat) =>
     seat.scene === scene && seat.live === live && (!player || seat.player === player);
   const earlier = (live && isReloaded() && stored().reverse().find(wasHere)?.sessionId) || "";
-  if (!settings.session && !live && !spectate && isReloaded()) {
-    const kept = claim(wasHere);
+  if (!settings.session && !live && (!spectate || settings.role === "shared") && isReloaded()) {
+    const kept = claim((seat) => wasHere(seat) && spectate === !seat.player);
     const session = kept && (await getSession(gateway, kept.sessionId).catch(unlessClosed));
     if (kept && session && session.status !== "STATUS_FAILED") return resumed(session, kept);
   }
@@ -42,7 +44,7 @@ export async function findSeat(settings, request) {
   const fits = (/** @type {Kept} */ seat) =>
     seat.sessionId === session.id && (spectate ? !seat.player : !player || seat.player === player);
   const kept = claim(fits);
-  if (kept?.player) return resumed(session, kept);
+  if (kept && (kept.player || settings.role === "shared")) return resumed(session, kept);
   return { session, seat: { sessionId: session.id, player, spectate } };
 }
 
@@ -50,8 +52,9 @@ export async function findSeat(settings, request) {
  * @param {Session} session
  * @param {Kept} kept
  */
-function resumed(session, { sessionId, player, viewerId }) {
-  return { session, seat: { sessionId, player, viewerId, spectate: false } };
+function resumed(session, { sessionId, player, viewerId, others }) {
+  const seat = player ? { player, viewerId, spectate: false } : { player, spectate: true };
+  return { session, seat: { sessionId, ...seat }, others };
 }
 
 /** @param {unknown} error */

@@ -1,5 +1,6 @@
 // What the player element's attributes say.
 
+/** @import { Role } from "../player/player.js" */
 import { HOME } from "../stream/calls.js";
 import { bestCodec } from "../stream/decoders.js";
 
@@ -8,7 +9,7 @@ const PIXEL_RATIO_MAX = 16;
 
 /** A change to any of these starts the player afresh. */
 export const SETTINGS =
-  "scene live session gateway player spectate codec pixels min-pixel-ratio".split(" ");
+  "scene live session gateway player spectate controller shared codec pixels min-pixel-ratio".split(" ");
 
 /** @typedef {ReturnType<typeof readSettings>} Settings */
 
@@ -23,7 +24,16 @@ export function readSettings(element) {
   }
   const [scene, session] = ["scene", "session"].map((name) => element.getAttribute(name) ?? "");
   if (!scene && !session) throw new Error("The player needs a scene or a session attribute.");
+  const roles = /** @type {const} */ (["controller", "shared"]);
+  const ways = [...roles, "spectate"].filter((name) => element.hasAttribute(name));
+  if (ways.length > 1) throw new Error(`${ways[0]} and ${ways[1]} cannot be used together.`);
+  if (ways[0] === "shared" && element.hasAttribute("player")) {
+    throw new Error("shared and player cannot be used together.");
+  }
+  /** @type {Role} */
+  const role = roles.find((name) => element.hasAttribute(name)) ?? "player";
   return {
+    role,
     scene,
     session,
     live: element.hasAttribute("live"),
@@ -35,7 +45,7 @@ export function readSettings(element) {
       },
     },
     player: wholeNumber(element, "player", 1) ?? 0,
-    spectate: element.hasAttribute("spectate"),
+    spectate: element.hasAttribute("spectate") || role === "shared",
     codec: codec === "jpeg" ? codec : bestCodec(),
     pixels: wholeNumber(element, "pixels", PIXELS_MIN),
     minPixelRatio: pixelRatio(element, "min-pixel-ratio"),

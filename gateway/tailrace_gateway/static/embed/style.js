@@ -45,6 +45,11 @@ canvas {
   transition: opacity 0.4s;
 }
 
+/* It has no picture, but still takes the keys and the pointers that no control does. */
+#stage.controller canvas {
+  opacity: 0;
+}
+
 .spectating canvas {
   touch-action: auto;
 }

@@ -1,9 +1,13 @@
-/** @import { Input } from "../stream/messages.d.ts" */
+/** @import { HudElement, Input } from "../stream/messages.d.ts" */
 /** @import { ElementView } from "./element.js" */
 
 /**
- * @typedef {object} ControlHost
+ * @typedef {object} Actor A seat that works controls.
  * @property {(input: Input) => boolean} send Returns whether the input was taken.
+ * @property {Map<string, HudElement>} [values] By key, its own, if the HUD shows another's.
+ *
+ * @typedef {object} ControlHost
+ * @property {Actor} actor The one that pointers and keys belong to.
  * @property {() => void} focusGame
  */
 
@@ -16,11 +20,15 @@ export class Control {
    * @param {ElementView} view
    * @param {ControlHost} controlHost
    */
-  constructor(view, { send, focusGame }) {
+  constructor(view, { actor, focusGame }) {
     this.view = view;
-    this.send = send;
+    /** The last to use it. */
+    this.actor = actor;
     /** @type {HTMLElement} */
     const node = view.node;
+    for (const type of ["pointerdown", "keydown", "click", "wheel", "input"]) {
+      node.addEventListener(type, () => (this.actor = actor), { capture: true, passive: true });
+    }
     node.addEventListener("pointerdown", (event) => {
       if (!view.usable || event.button !== 0) return;
       focusGame(); // so that Space goes to the game, and does not press this again
@@ -60,6 +68,24 @@ export class Control {
 
   get isDragged() {
     return this.#pointer !== null;
+  }
+
+  /** @param {Input} input */
+  send(input) {
+    return this.actor.send(input);
+  }
+
+  /** It has been pressed. */
+  activate() {}
+
+  /**
+   * A gamepad pushes one way while this has its focus.
+   * @param {number} _right
+   * @param {number} _down
+   * @returns {boolean} Whether the control uses that. Otherwise the focus moves on.
+   */
+  steered(_right, _down) {
+    return false;
   }
 
   /** Lets go, as when a pointer is lost. */

@@ -128,6 +128,13 @@ class Slider extends Control {
     return true;
   }
 
+  /** @type {Control["steered"]} */
+  steered(right) {
+    const { min, max, step } = this.#range;
+    if (right) this.#ask(this.#value + right * (step || (max - min) / SLIDER_STEPS));
+    return right !== 0;
+  }
+
   release() {
     super.release();
     if (this.#asked !== null) this.#wait();

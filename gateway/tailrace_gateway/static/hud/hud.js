@@ -1,12 +1,15 @@
 /** @import { Gateway } from "../stream/calls.js" */
-/** @import { Hud as HudMessage, Input } from "../stream/messages.d.ts" */
+/** @import { Hud as HudMessage, HudElement } from "../stream/messages.d.ts" */
+/** @import { Actor } from "./control.js" */
 import { ElementView } from "./element.js";
 import { Files } from "./files.js";
+import { Menu } from "./menu.js";
 import { SHEET } from "./stylesheet.js";
 import { clipOccludedControls } from "./occlusion.js";
 
 /** A session's screens as elements of the page, over the picture. */
 export class Hud {
+  menu = new Menu();
   #host;
   #shadow;
   #files;
@@ -24,15 +27,15 @@ export class Hud {
   /**
    * @param {HTMLElement} host Empty, positioned, and exactly over the canvas, which is its sibling.
    * @param {object} options
-   * @param {(input: Input) => boolean} options.send Returns whether the input was taken.
+   * @param {Actor} options.actor
    * @param {Gateway} options.gateway Where the session's images and fonts come from.
    * @param {string} options.sessionId
    * @param {AbortSignal} options.signal
    */
-  constructor(host, { send, gateway, sessionId, signal }) {
+  constructor(host, { actor, gateway, sessionId, signal }) {
     this.#host = host;
     this.#files = new Files(gateway, sessionId, signal);
-    this.#controlHost = { send, focusGame: () => this.#focusGame() };
+    this.#controlHost = { actor, focusGame: () => this.#focusGame() };
     this.#shadow = host.shadowRoot ?? host.attachShadow({ mode: "open" });
     this.#shadow.adoptedStyleSheets = [SHEET];
     const frame = document.createElement("div");
@@ -68,6 +71,11 @@ export class Hud {
     this.#update();
   }
 
+  /** Call when an actor's values have changed. */
+  refresh() {
+    this.#update();
+  }
+
   /** Lets go of every stick and key that is held. */
   releaseAll() {
     for (const view of this.#elements.values()) view.control?.release();
@@ -82,7 +90,7 @@ export class Hud {
       if (view?.described.kind === described.kind) old.delete(described.key);
       else view = new ElementView(described, this.#files, this.#controlHost);
       this.#elements.set(described.key, view);
-      view.update(described, this.#live);
+      view.update(withOwnValue(described, view.control?.actor), this.#live);
     }
     for (const view of old.values()) {
       view.control?.release();
@@ -98,6 +106,7 @@ export class Hud {
       else this.#view.insertBefore(node, next);
     }
     clipOccludedControls(views);
+    this.menu.update(this.#screens.modal ? views : []);
     if (focused && !focused.usable) this.#refocus(focused, views);
   }
 
@@ -144,4 +153,16 @@ export class Hud {
     const query = matchMedia(`(resolution: ${devicePixelRatio}dppx)`);
     query.addEventListener("change", changed, { once: true, signal });
   }
+}
+
+/**
+ * On a shared screen, a control shows the value of the player who last used it.
+ * @param {HudElement} described
+ * @param {Actor | undefined} actor
+ * @returns {HudElement}
+ */
+function withOwnValue(described, actor) {
+  const own = actor?.values?.get(described.key);
+  if (own?.width !== described.width || own.height !== described.height) return described;
+  return { ...described, parts: own.parts, text: own.text, range: own.range };
 }

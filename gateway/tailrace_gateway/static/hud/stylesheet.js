@@ -123,6 +123,13 @@ SHEET.replaceSync(`
     background-color: #ffffff50;
   }
 
+  /* It is seen from across a room. */
+  .element.pad-focus {
+    outline: 3px solid #fff;
+    outline-offset: 2px;
+    box-shadow: 0 0 0 7px #000c;
+  }
+
   /* Light between dark, so that it shows on any picture. */
   .element:focus-visible {
     outline: 2px solid #fff;

@@ -65,7 +65,8 @@ function followSaves(build) {
       const { id, scene } = await getSession(GATEWAY, latest.session);
       // Windows keep their roles, whichever of them gets there first.
       const seat = element.seat ?? Number(element.getAttribute("player"));
-      if (element.seat === 0) element.toggleAttribute("spectate", true);
+      const hasRole = element.hasAttribute("shared") || element.hasAttribute("controller");
+      if (element.seat === 0 && !hasRole) element.toggleAttribute("spectate", true);
       if (seat && seat <= scene.players) element.setAttribute("player", String(seat));
       else element.removeAttribute("player");
       element.setAttribute("session", id);

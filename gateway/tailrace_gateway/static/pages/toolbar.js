@@ -47,8 +47,9 @@ export function attachToolbar(element) {
     if (session === null) return;
     top.hidden = false;
     setText("#scene-name", session.scene.name);
-    setText("#seat", seatInWords(element.seat, session));
-    const mayPause = element.seat && !(TICKET && session.scene.players > 1);
+    const isShared = element.hasAttribute("shared");
+    setText("#seat", isShared ? "Shared screen" : seatInWords(element.seat, session));
+    const mayPause = (element.seat || (isShared && !TICKET)) && !(TICKET && session.scene.players > 1);
     pause.hidden = session.mode === "MODE_STEPPED" || !mayPause;
     pause.ariaLabel = pause.title = isPaused(session) ? "Resume" : "Pause";
     pause.classList.toggle("resumes", isPaused(session));

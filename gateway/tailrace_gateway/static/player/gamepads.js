@@ -1,85 +1,130 @@
-/** @import { Input } from "../stream/messages.d.ts" */
+/** @import { Actor } from "../hud/control.js" */
+/** @import { Menu } from "../hud/menu.js" */
+/** @import { LocalSeats } from "./local-seats.js" */
+/** @import { Pad } from "./pad-reader.js" */
+import { PadReader, pressedOn } from "./pad-reader.js";
 
-// In the order of the web's standard mapping.
-const BUTTONS = "South East West North L1 R1 L2 R2 Select Start L3 R3 Up Down Left Right Home"
-  .split(" ")
-  .map((name) => `Gamepad${name}`);
-const STICKS = ["gamepad.left", "gamepad.right"];
-const DEAD_ZONE = 0.15; // a worn stick rests this far from the middle
-const TILT_STEPS = 100; // finer than this is a sensor's noise
+// After a reload a browser hides gamepads until one is pressed, so their seats wait this long.
+const UNSEEN_MS = 60_000;
 
-/** Turns gamepads into keys and sticks while the stage has the focus. All of them act as one. */
+/**
+ * @typedef {object} Seating
+ * @property {Actor | null} own The page's own seat. A shared screen has none.
+ * @property {LocalSeats} others
+ * @property {() => boolean} hasRoom Whether another gamepad could take a seat now.
+ */
+
+/**
+ * Gives gamepads their seats, and reads them while the stage has the focus. The first that is
+ * pressed plays the page's own seat. Each other takes one of its own, or with none free joins in.
+ */
 export class Gamepads {
   #stage;
-  #send;
+  #seating;
+  #menu;
   #signal;
   #polling = false;
-  /** @type {Set<string>} */
-  #held = new Set();
-  #tilts = STICKS.map(() => ({ x: 0, y: 0 }));
+  /** @type {Map<Actor, PadReader>} */
+  #readers = new Map();
+  /** @type {Set<number>} By index, those that play the page's own seat. */
+  #atOwnSeat = new Set();
+  /** @type {Map<number, boolean>} By index, whether each had a button down at the last look. */
+  #seen = new Map();
 
   /**
    * @param {HTMLElement} stage
-   * @param {(input: Input) => boolean} send Returns whether the input was taken.
+   * @param {Seating} seating
+   * @param {Menu} menu
    * @param {AbortSignal} signal
    */
-  constructor(stage, send, signal) {
+  constructor(stage, seating, menu, signal) {
     this.#stage = stage;
-    this.#send = send;
+    this.#seating = seating;
+    this.#menu = menu;
     this.#signal = signal;
     const wake = () => {
       if (!this.#polling) this.#poll();
     };
     window.addEventListener("gamepadconnected", wake, { signal });
+    window.addEventListener("gamepaddisconnected", () => this.#look(), { signal });
     queueMicrotask(wake);
+    const timer = setTimeout(() => {
+      for (const source of seating.others.sources) {
+        if (source !== "desk" && !this.#seen.has(source)) seating.others.free(source);
+      }
+    }, UNSEEN_MS);
+    signal.addEventListener("abort", () => clearTimeout(timer));
   }
 
   releaseAll() {
-    this.#report([]);
+    for (const reader of this.#readers.values()) reader.read([]);
   }
 
   #poll() {
-    const pads = this.#signal.aborted ? [] : standardPads();
-    const hasFocus = document.hasFocus() && !document.hidden;
-    this.#report(hasFocus && this.#stage.matches(":focus-within") ? pads : []);
-    this.#polling = pads.length > 0;
+    this.#polling = this.#look();
     if (this.#polling) requestAnimationFrame(() => this.#poll());
   }
 
-  /** @param {Gamepad[]} pads */
-  #report(pads) {
-    BUTTONS.forEach((code, index) => {
-      const down = pads.some((pad) => pad.buttons[index]?.pressed);
-      if (down === this.#held.has(code)) return;
-      const taken = this.#send({ key: { code, down } });
-      if (down && taken) this.#held.add(code);
-      else this.#held.delete(code);
-    });
-    STICKS.forEach((name, index) => {
-      const tilts = pads.map(({ axes }) => tiltOf(axes[2 * index], axes[2 * index + 1]));
-      const tilt = tilts.find(({ x, y }) => x || y) ?? { x: 0, y: 0 };
-      const last = this.#tilts[index];
-      if (tilt.x === last.x && tilt.y === last.y) return;
-      if (this.#send({ stick: { name, ...tilt } })) this.#tilts[index] = tilt;
-    });
+  /** Returns whether any is connected. */
+  #look() {
+    const pads = this.#signal.aborted ? [] : standardPads();
+    for (const index of this.#seen.keys()) {
+      if (pads.some((pad) => pad.index === index)) continue;
+      this.#seen.delete(index);
+      this.#atOwnSeat.delete(index);
+      this.#seating.others.free(index);
+    }
+    const hasFocus = document.hasFocus() && !document.hidden;
+    const isActive = hasFocus && this.#stage.matches(":focus-within");
+    for (const pad of pads) {
+      const isPressed = pressedOn([pad]).length > 0;
+      if (isActive && isPressed && !this.#seen.get(pad.index)) this.#seat(pad);
+      this.#seen.set(pad.index, isPressed);
+    }
+
+    const actors = pads.map((pad) => (isActive ? this.#actorOf(pad) : null));
+    for (const actor of actors) if (actor) this.#readerOf(actor);
+    for (const [actor, reader] of this.#readers) {
+      reader.read(pads.filter((_, index) => actors[index] === actor));
+      if (!actors.includes(actor)) this.#readers.delete(actor);
+    }
+    return pads.length > 0;
+  }
+
+  /** @param {Pad} pad One of whose buttons has just gone down. */
+  #seat(pad) {
+    const { own, others, hasRoom } = this.#seating;
+    if (others.get(pad.index) || this.#atOwnSeat.has(pad.index)) return;
+    if (own && (this.#atOwnSeat.size === 0 || !hasRoom())) this.#atOwnSeat.add(pad.index);
+    else if (hasRoom()) this.#readerOf(others.take(pad.index)).spend(pad);
+  }
+
+  /**
+   * Before any is pressed, a stick alone plays the page's own seat.
+   * @param {Pad} pad
+   */
+  #actorOf({ index }) {
+    const { own, others, hasRoom } = this.#seating;
+    const playsOwn = this.#atOwnSeat.size === 0 || this.#atOwnSeat.has(index) || !hasRoom();
+    return others.get(index) ?? (playsOwn ? own : null);
+  }
+
+  /** @param {Actor} actor */
+  #readerOf(actor) {
+    const reader = this.#readers.get(actor) ?? new PadReader(actor, this.#menu);
+    this.#readers.set(actor, reader);
+    return reader;
   }
 }
 
-/** @returns {Gamepad[]} */
+/** @returns {Pad[]} */
 function standardPads() {
   try {
-    const pads = navigator.getGamepads().filter((pad) => pad !== null);
-    return pads.filter((pad) => pad.connected && pad.mapping === "standard");
+    return navigator.getGamepads().flatMap((pad, index) => {
+      const isUsable = pad?.connected && pad.mapping === "standard";
+      return isUsable ? [{ index, buttons: pad.buttons, axes: pad.axes }] : [];
+    });
   } catch {
     return []; // the page is not a secure context, or its frame is not allowed gamepads
   }
-}
-
-/** From 0 at the dead zone's edge to 1 at the rim, with +Y up. */
-function tiltOf(right = 0, down = 0) {
-  const length = Math.hypot(right, down);
-  if (length <= DEAD_ZONE) return { x: 0, y: 0 };
-  const scale = (Math.min(length, 1) - DEAD_ZONE) / (1 - DEAD_ZONE) / length;
-  const stepped = (/** @type {number} */ part) => Math.round(part * scale * TILT_STEPS) / TILT_STEPS;
-  return { x: stepped(right), y: stepped(-down) };
 }

@@ -2,6 +2,7 @@
 /** @import { Decoded } from "../stream/playback.js" */
 /** @import { Hud as HudMessage, Input, Viewport } from "../stream/messages.d.ts" */
 /** @import { Frame, Update } from "../stream/wire.js" */
+/** @import { KeptSeat } from "./local-seats.js" */
 import { Mixer } from "../audio/mixer.js";
 import { Hud } from "../hud/hud.js";
 import { callGateway } from "../stream/calls.js";
@@ -11,16 +12,24 @@ import { Playback } from "../stream/playback.js";
 import { ENCODINGS } from "../stream/wire.js";
 import { Gamepads } from "./gamepads.js";
 import { Keys } from "./keys.js";
+import { LocalSeats, isDeliberate } from "./local-seats.js";
 import { Meter } from "./meter.js";
 import { Picture } from "./picture.js";
 import { Plane } from "./plane.js";
 import { Pointers } from "./pointers.js";
 import { stateOf } from "./state.js";
+import { TiltPacer } from "./tilt-pacer.js";
 import { Touch, followViewport, measureViewport } from "./viewport.js";
+import { keepAwake } from "./wake-lock.js";
 import { followWheel } from "./wheel.js";
 
 const IDLE_MOVES_MAX = 1000;
 const RECT_STEPS_PER_PX = 16; // so that rounding in a transform does not pass for a move
+
+/**
+ * @typedef {"player" | "controller" | "shared"} Role A controller has a seat and no video. A shared
+ *   screen has video and no seat, but for those that its gamepads and its keyboard take.
+ */
 
 /**
  * @typedef {object} Surface
@@ -36,6 +45,9 @@ const RECT_STEPS_PER_PX = 16; // so that rounding in a transform does not pass f
 export class Player extends EventTarget {
   #surface;
   #link;
+  #role;
+  #others;
+  #pacer = new TiltPacer((input) => this.#post(input));
   #plane;
   #picture;
   #touch;
@@ -48,6 +60,7 @@ export class Player extends EventTarget {
   #playback = null;
   /** @type {Frame | null} The last of the stream since the last welcome. */
   #frame = null;
+  #hasStarted = false;
   #dealtWith = 0;
   #noWorker = false;
   #idleMoves = 0;
@@ -56,9 +69,11 @@ export class Player extends EventTarget {
    * @param {Surface} surface
    * @param {Seat} seat
    * @param {Stream} stream
+   * @param {{role: Role, others: KeptSeat[]}} use
    */
-  constructor(surface, seat, stream) {
+  constructor(surface, seat, stream, { role, others }) {
     super();
+    this.#role = role;
     const { stage, canvas } = (this.#surface = surface);
     const { signal } = this.#listening;
     const send = (/** @type {Input} */ input) => this.send(input);
@@ -67,7 +82,14 @@ export class Player extends EventTarget {
     const host = stage.appendChild(document.createElement("div"));
     host.className = "hud-host";
     signal.addEventListener("abort", () => host.remove());
-    this.#hud = new Hud(host, { send, gateway: stream.gateway, sessionId: seat.sessionId, signal });
+    const desk = () => this.#others.get("desk");
+    const actor = {
+      send,
+      get values() {
+        return desk()?.values;
+      },
+    };
+    this.#hud = new Hud(host, { actor, gateway: stream.gateway, sessionId: seat.sessionId, signal });
     const query = new URLSearchParams({ session: seat.sessionId });
     this.mixer = new Mixer(async (id) => {
       const path = `api/clips/${encodeURIComponent(id)}?${query}`;
@@ -76,10 +98,22 @@ export class Player extends EventTarget {
     this.#plane = new Plane(stage, signal);
     this.#picture = new Picture(canvas, this.#plane);
     this.#touch = new Touch(stage, measure, signal);
+    const screen = {
+      sessionId: seat.sessionId,
+      stream: { ...stream, debug: false },
+      mixer: this.mixer,
+      viewport: () => this.#viewport(),
+      shownSize: () => this.#picture.size,
+      admits: (/** @type {Input} */ input) => this.#admits(input),
+      valuesChanged: () => this.#hud.refresh(),
+    };
+    this.#others = new LocalSeats(screen, others);
+    const own = role === "shared" ? null : actor;
+    const seating = { own, others: this.#others, hasRoom: () => this.#hasRoom };
     this.#controls = [
       new Pointers(canvas, (event) => this.#picture.locate(event), send, signal),
       new Keys(stage, send, signal),
-      new Gamepads(stage, send, signal),
+      new Gamepads(stage, seating, this.#hud.menu, signal),
       this.#hud,
     ];
     followWheel(stage, this.#picture, send, signal);
@@ -90,12 +124,14 @@ export class Player extends EventTarget {
       changed: () => this.#changed(),
     });
     followViewport(canvas, measure, signal);
+    stage.classList.toggle("controller", role === "controller");
+    if (role !== "player") keepAwake(signal);
     window.addEventListener("blur", () => this.#releaseAll(), { signal });
     document.addEventListener("visibilitychange", () => this.#visibilityChanged(), { signal });
   }
 
   get state() {
-    return stateOf(this.#link, { started: this.#frame !== null, noWorker: this.#noWorker });
+    return stateOf(this.#link, { started: this.#hasStarted, noWorker: this.#noWorker });
   }
 
   get session() {
@@ -109,6 +145,15 @@ export class Player extends EventTarget {
 
   get viewerId() {
     return this.#link.viewerId;
+  }
+
+  get role() {
+    return this.#role;
+  }
+
+  /** Those that this machine's gamepads and keyboard have taken. */
+  get otherSeats() {
+    return this.#others.kept;
   }
 
   get codec() {
@@ -130,25 +175,24 @@ export class Player extends EventTarget {
    * @param {Input} input
    */
   send(input) {
-    const ticking = this.session?.status === "STATUS_RUNNING";
-    // Inputs pile up while no tick takes them, and a mouse left wandering would reach the limit.
-    if (isMotion(input)) {
-      this.#idleMoves = ticking ? 0 : this.#idleMoves + 1;
-      if (this.#idleMoves > IDLE_MOVES_MAX) return false;
-    }
-    const sequence = this.#link.send(input);
-    if (sequence !== null && ticking) this.#meter.sent(sequence);
-    return sequence !== null;
+    if (this.#role === "controller") return this.#pacer.send(input);
+    if (this.#role === "player") return this.#post(input);
+    if (isDeliberate(input) && this.#hasRoom) this.#others.take("desk");
+    return this.#others.get("desk")?.send(input) ?? false;
   }
 
   /** Call when the token has changed. Returns whether the player carries on with it. */
   renew() {
+    this.#others.renew();
     return this.#link.renew();
   }
 
   /** Tells the session of the viewport, if that has changed. One that is not laid out has none. */
   measure() {
-    if (this.#surface.canvas.getClientRects().length > 0) this.#link.resize(this.#viewport());
+    if (this.#surface.canvas.getClientRects().length === 0) return;
+    const viewport = this.#viewport();
+    this.#link.resize(viewport);
+    this.#others.resize(viewport);
   }
 
   /**
@@ -157,9 +201,35 @@ export class Player extends EventTarget {
    */
   close(intent) {
     this.#releaseAll();
-    this.#link.close(intent);
+    this.#link.close(this.seat ? intent : "leaving");
+    this.#others.close(intent);
     this.#listening.abort();
     this.#playback?.close();
+  }
+
+  /** Whether someone else at this machine could take a seat. */
+  get #hasRoom() {
+    const { session, seat } = this;
+    if (session === null || !(seat || this.#role === "shared")) return false;
+    return session.players.length < session.scene.players;
+  }
+
+  /** @param {Input} input */
+  #post(input) {
+    const sequence = this.#admits(input) ? this.#link.send(input) : null;
+    const isTimed = this.session?.status === "STATUS_RUNNING" && this.#role === "player";
+    if (sequence !== null && isTimed) this.#meter.sent(sequence);
+    return sequence !== null;
+  }
+
+  /**
+   * Inputs pile up while no tick takes them, and a mouse left wandering would reach the limit.
+   * @param {Input} input
+   */
+  #admits(input) {
+    if (!isMotion(input)) return true;
+    this.#idleMoves = this.session?.status === "STATUS_RUNNING" ? 0 : this.#idleMoves + 1;
+    return this.#idleMoves <= IDLE_MOVES_MAX;
   }
 
   /** @returns {Viewport} */
@@ -173,7 +243,8 @@ export class Player extends EventTarget {
       const [x, y, width, height] = [rect.x, rect.y, rect.width, rect.height].map(round);
       return [[name, { x, y, width, height }]];
     });
-    return { ...viewport, touch: this.#touch.isUsed, elements: Object.fromEntries(elements) };
+    const uses = { touch: this.#touch.isUsed, controller: this.#role === "controller" };
+    return { ...viewport, ...uses, shared: false, elements: Object.fromEntries(elements) };
   }
 
   /** @param {boolean} resumed */
@@ -182,6 +253,7 @@ export class Player extends EventTarget {
     this.mixer.reset();
     this.#meter.forgetInputs();
     this.#frame = null;
+    this.#hasStarted = false;
     this.#dealtWith = 0;
     this.#noWorker = false;
     this.#playback?.close();
@@ -200,7 +272,9 @@ export class Player extends EventTarget {
     // A hidden page holds its acknowledgement back, so that no worker draws for it.
     if (!document.hidden && number) this.#link.acknowledge(number);
 
-    const wasWaiting = this.#frame === null || this.#noWorker;
+    const wasWaiting = !this.#hasStarted || this.#noWorker;
+    const isShown = Boolean(this.#role === "controller" ? hud : decoded);
+    this.#hasStarted ||= isShown;
     if (decoded) {
       const { frame, image, bytes } = decoded;
       this.#picture.show(image, frame, this.#link.viewportOf(frame.viewportVersion));
@@ -213,7 +287,7 @@ export class Player extends EventTarget {
     }
     if (audio && this.session) this.mixer.take(audio, this.session.scene.tickHz);
     if (hud) this.#showHud(hud);
-    if (noWorker || (decoded && wasWaiting)) {
+    if (noWorker || (isShown && wasWaiting)) {
       this.#noWorker = Boolean(noWorker);
       this.#changed();
     }
@@ -251,8 +325,9 @@ export class Player extends EventTarget {
     const { session, phase } = this.#link;
     this.mixer.running = phase === "open" && session?.status === "STATUS_RUNNING";
     if (session?.status === "STATUS_PAUSED") this.mixer.saw(Number(session.tick));
-    this.#hud.live = Boolean(this.seat);
-    this.#surface.stage.classList.toggle("spectating", this.seat === 0);
+    const isShared = this.#role === "shared";
+    this.#hud.live = Boolean(this.seat) || isShared;
+    this.#surface.stage.classList.toggle("spectating", this.seat === 0 && !isShared);
     this.dispatchEvent(new Event("change"));
   }
 }

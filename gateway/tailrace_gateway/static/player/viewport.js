@@ -9,7 +9,7 @@ const PIXEL_RATIO_MAX = 16;
  * The viewport that fills a canvas. Its safe area is the canvas's `scroll-padding`: a property
  * that takes `env(safe-area-inset-*)` and does nothing else to a canvas.
  * @param {HTMLCanvasElement} canvas
- * @returns {Omit<Viewport, "touch" | "elements">}
+ * @returns {Omit<Viewport, "touch" | "controller" | "shared" | "elements">}
  */
 export function measureViewport(canvas) {
   const style = getComputedStyle(canvas);

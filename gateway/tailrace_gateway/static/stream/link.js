@@ -98,6 +98,15 @@ export class Link {
     return this.#viewports.get(wanted) ?? this.#viewport;
   }
 
+  /**
+   * The newest version whose viewport has this size, or else the newest of all.
+   * @param {{width: number, height: number}} size
+   */
+  versionOf({ width, height }) {
+    const all = [...this.#viewports].reverse();
+    return (all.find(([, it]) => it.width === width && it.height === height) ?? all[0])?.[0] ?? 0;
+  }
+
   /** @param {number} number Of an update of the stream that followed the last welcome. */
   acknowledge(number) {
     if (this.phase === "open") this.#socket?.send("watch", { acknowledged: number });

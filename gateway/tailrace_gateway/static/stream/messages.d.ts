@@ -185,7 +185,7 @@ export interface HudImage {
 }
 
 export interface HudModules {
-  rect?: ScreenRect;
+  rect: ScreenRect;
   rows: Array<string>;
   color: string;
 }
@@ -350,6 +350,8 @@ export interface Viewport {
   safeArea: Insets;
   touch: boolean;
   elements: Record<string, ScreenRect>;
+  controller: boolean;
+  shared: boolean;
 }
 
 export type WatchRequest =

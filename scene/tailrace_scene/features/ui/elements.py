@@ -32,6 +32,8 @@ Anchor = Literal[
 ]  # fmt: skip
 Along = Literal["start", "center", "end"]
 
+OWN_VALUE_KINDS = ("slider",)
+"""The controls of which each player has a value of their own."""
 QR_BYTES_MAX = 1024  # 121 modules a side, which a phone can still read from a large screen
 
 _SURROGATE = re.compile("[\ud800-\udfff]")

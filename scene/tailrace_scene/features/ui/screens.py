@@ -1,7 +1,7 @@
 """Screens: the elements over the world, in a variant for each shape of view."""
 
 from collections import Counter
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -90,6 +90,10 @@ class Screen(Part):
     """While it shows, earlier screens and the world take no pointers or presses."""
     touch_only: bool = False
     """Shows it only to those who play by touch."""
+    device: Literal["controller", "display", "any"] | None = None
+    """Whether it is for phones that are controllers, for screens that show the world, or for both.
+    By default it is for both, but in a scene that has a screen for controllers only a modal one is.
+    """
     when: When = When()
     """The views that this variant is for."""
     design: Design = Design()

@@ -10,7 +10,7 @@ from tailrace_scene.features.ui.elements import Element, Stack
 from tailrace_scene.features.ui.layout.changes import UNCHANGED, Change, Changes
 from tailrace_scene.features.ui.layout.coverage import edges, hides
 from tailrace_scene.features.ui.layout.placed import Placed
-from tailrace_scene.features.ui.layout.variants import choose_variant, screen_scale
+from tailrace_scene.features.ui.layout.variants import choose_variant, screen_scale, variants_for
 from tailrace_scene.features.ui.screens import Screen
 
 _ARRANGEMENTS_KEPT = 128  # a world's viewers, and some of what they saw a moment ago
@@ -92,20 +92,26 @@ class Arranger:
     """Lays out a scene's screens, and caches its last results."""
 
     def __init__(self, screens: Sequence[Screen]) -> None:
-        self._screens: dict[str, tuple[list[Screen], list[list[_Node]]]] = {}
-        for index, screen in enumerate(screens):
-            variants, roots = self._screens.setdefault(screen.name, ([], []))
-            variants.append(screen)
-            roots.append([_Node(item, f"#{index}.{n}") for n, item in enumerate(screen.elements)])
+        roots = [
+            [_Node(item, f"#{index}.{n}") for n, item in enumerate(screen.elements)]
+            for index, screen in enumerate(screens)
+        ]
+        self._screens = {
+            controller: [
+                (name, [screens[n] for n in indices], [roots[n] for n in indices])
+                for name, indices in variants_for(screens, controller=controller).items()
+            ]
+            for controller in (False, True)
+        }
         self.arrange = lru_cache(_ARRANGEMENTS_KEPT)(self.solve)
         """As `solve`. The event loop and the main thread may both call it."""
 
     def solve(self, changes: Changes, viewport: Viewport) -> Arrangement:
         showing = []
-        for name, (variants, roots) in self._screens.items():
+        for name, variants, roots in self._screens[viewport.controller]:
             screen = variants[index := choose_variant(variants, viewport)]
             if changes.screens.get(name, screen.visible) and (
-                viewport.touch or not screen.touch_only
+                viewport.touch or viewport.controller or not screen.touch_only
             ):
                 showing.append((screen, roots[index], screen_scale(screen, viewport)))
 

@@ -9,6 +9,20 @@ from tailrace_scene.features.ui.screens import Screen
 _Range = tuple[float | None, float | None]
 
 
+def variants_for(screens: Sequence[Screen], *, controller: bool) -> dict[str, list[int]]:
+    """By name, the indices of the variants that one kind of device may show."""
+    device = "controller" if controller else "display"
+    has_own = controller and any(screen.device == device for screen in screens)
+    made_for_it = {screen.name for screen in screens if screen.device == device}
+    found: dict[str, list[int]] = {screen.name: [] for screen in screens}
+    for index, screen in enumerate(screens):
+        # A modal screen stops the game, so whoever holds a controller must be able to answer it.
+        by_default = screen.name not in made_for_it and (screen.modal or not has_own)
+        if screen.device in (device, "any") or (screen.device is None and by_default):
+            found[screen.name].append(index)
+    return {name: indices for name, indices in found.items() if indices}
+
+
 def choose_variant(variants: Sequence[Screen], viewport: Viewport) -> int:
     """The index of the variant for a view.
 

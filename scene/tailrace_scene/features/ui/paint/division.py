@@ -22,7 +22,7 @@ def parts_in_frame(resolved_view: ResolvedView, paints: Sequence[Paint]) -> list
     """
     counts = [0] * len(paints)
     backdrops = full_backdrops(resolved_view.arrangement)
-    if not resolved_view.held and not backdrops:
+    if resolved_view.arrangement.viewport.controller or not (resolved_view.held or backdrops):
         return counts
     elements = resolved_view.arrangement.elements
     found = [
