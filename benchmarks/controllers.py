@@ -41,7 +41,7 @@ def _scene() -> dict[str, object]:
 
 
 def _thumb(rng: random.Random) -> Iterator[complex]:
-    """A tilt for each touch event. It turns about twice a second, trembles, and lets go at times."""
+    """A tilt for each touch event. It turns twice a second, trembles, and lets go at times."""
     tilt = 0j
     while True:
         heading, turn = rng.uniform(0, math.tau), rng.uniform(-2, 2)

@@ -22,10 +22,12 @@ _RECEIVED = "JoinResponse", "WatchResponse"
 _ALWAYS_SET = {
     "HudBox.rect",
     "HudElement.to_screen",
+    "HudField.rect",
     "HudImage.edges",
     "HudImage.rect",
     "HudImage.slices",
     "HudImage.source",
+    "HudList.rect",
     "HudModules.rect",
     "Session.create_time",
     "Session.scene",

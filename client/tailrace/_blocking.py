@@ -85,6 +85,7 @@ class Viewer(_Blocking[aio.Viewer]):
     key_up = _waiting(aio.Viewer.key_up)
     wheel = _waiting(aio.Viewer.wheel)
     press = _waiting(aio.Viewer.press)
+    type = _waiting(aio.Viewer.type)
     slide = _waiting(aio.Viewer.slide)
     tilt = _waiting(aio.Viewer.tilt)
     resize = _waiting(aio.Viewer.resize)

@@ -1,6 +1,7 @@
 """Slow work on text, done off the event loop in short time slices, so that views share the time."""
 
 import asyncio
+import itertools
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -20,7 +21,11 @@ _LONG_TEXTS = ThreadPoolExecutor(1, "long-texts")
 
 async def in_time_slices(arrangement: Arrangement, steps: Iterator[T]) -> list[T]:
     """All that `steps` yields. Each step is the work on one of the arrangement's elements."""
-    is_long = any(len(element.text) > SHORT_TEXT_LENGTH_MAX for element in arrangement.elements)
+    is_long = any(
+        len(text) > SHORT_TEXT_LENGTH_MAX
+        for element in arrangement.elements
+        for text in itertools.chain((element.text,), *element.rows)
+    )
     thread = _LONG_TEXTS if is_long else _SHORT_TEXTS
     results: list[T] = []
 

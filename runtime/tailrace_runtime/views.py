@@ -3,6 +3,7 @@
 from tailrace_runtime.sections.viewing import (
     CameraSection,
     ChangesSection,
+    FollowedSection,
     HeldSection,
     ScreensSection,
 )
@@ -23,4 +24,6 @@ def resolve_view(snapshot: Snapshot, view_spec: ViewSpec) -> ResolvedView:
         return ResolvedView(_NO_SCREENS.solve(_NO_CHANGES, view_spec.viewport), lens, {}, {}, ratio)
     changes = snapshot.for_player(ChangesSection, player).changes
     arrangement = snapshot.one(ScreensSection).arranger.arrange(changes, view_spec.viewport)
-    return ResolvedView(arrangement, lens, snapshot.one(HeldSection).roots, changes.sticks, ratio)
+    followed = snapshot.one(FollowedSection).followed if arrangement.templates else {}
+    roots = snapshot.one(HeldSection).roots
+    return ResolvedView(arrangement, lens, roots, changes.sticks, ratio, followed)

@@ -82,3 +82,10 @@ class Switchboard(Script):
         if event.kind == "press":
             for screen, visible in self.wires.get(event.element, {}).items():
                 world.hud.show_screen(screen, visible)
+
+
+class Director(Script):
+    """Calls the method of `world.hud` that an event names, with the event's data."""
+
+    def on_event(self, world: World, event: ClientEvent) -> None:
+        getattr(world.hud, event.name)(*event.data)

@@ -22,6 +22,7 @@ from tailrace.contract.wire import (
 )
 from tailrace.v1 import input_pb2, session_pb2, view_pb2
 from tailrace_scene.core.view import Layout, Point, Viewport
+from tailrace_scene.features.ui.texts import ROWS_MAX, one_line
 
 
 class Viewer:
@@ -102,12 +103,22 @@ class Viewer:
         wheel = input_pb2.Wheel(x=x, y=y, delta_x=delta_x, delta_y=delta_y)
         await self._send(input_pb2.Input(wheel=wheel))
 
-    async def press(self, element: str) -> None:
-        """Press a UI button by name. One that is hidden or disabled does nothing."""
-        await self._send(input_pb2.Input(press=input_pb2.Press(element=element)))
+    async def press(self, element: str, *, row: int | None = None) -> None:
+        """Press a UI button by name, or a list's row. A hidden or disabled one does nothing."""
+        if row is not None and not 0 <= row < ROWS_MAX:
+            raise InvalidArgument(f"a row's index is from 0 to {ROWS_MAX - 1}, not {row}")
+        await self._send(input_pb2.Input(press=input_pb2.Press(element=element, row=row)))
+
+    async def type(self, element: str, text: str, *, submit: bool = True) -> None:
+        """Replace the text of a UI input, and press Enter unless `submit` is False.
+
+        One that is hidden or disabled does nothing.
+        """
+        typed = input_pb2.Text(element=element, text=one_line(text), submit=submit)
+        await self._send(input_pb2.Input(text=typed))
 
     async def slide(self, element: str, value: float) -> None:
-        """Move a UI slider to a value. One that is hidden or disabled does nothing."""
+        """Move a UI slider to a value, or scroll a list to a row, if it shows and is enabled."""
         await self._send(input_pb2.Input(slide=input_pb2.Slide(element=element, value=value)))
 
     async def tilt(self, stick: str, x: float, y: float) -> None:

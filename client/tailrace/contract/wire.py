@@ -22,6 +22,7 @@ from tailrace_scene.core.view import (
     Viewport,
     check_viewport,
 )
+from tailrace_scene.features.ui.texts import TYPED_LENGTH_MAX
 
 _JSON_DEPTH_MAX = 64
 HUD_MODES: dict[HudMode, view_pb2.HudMode.ValueType] = {
@@ -110,6 +111,7 @@ def layout_to_wire(layout: Layout) -> view_pb2.Layout:
             text=element.text,
             value=element.value,
             enabled=element.enabled,
+            rows=[view_pb2.RowLayout(cells=row) for row in element.rows],
             world_to_screen=affine_to_wire(held) if (held := element._world_transform) else None,
         )
         for name, element in layout.elements.items()
@@ -132,6 +134,7 @@ def layout_from_wire(message: view_pb2.Layout) -> Layout:
             item.value,
             item.enabled,
             _affine_from_wire(item.world_to_screen) if item.HasField("world_to_screen") else None,
+            tuple(tuple(row.cells) for row in item.rows),
         )
         for name, item in sorted(message.elements.items())
     }
@@ -189,6 +192,10 @@ def check_input(message: input_pb2.Input, *, spectator: bool = False) -> None:
             raise InvalidArgument('a key needs a code such as "ArrowLeft" or "KeyW"')
     elif kind == "press":
         _check_name(message.press.element)
+    elif kind == "text":
+        _check_name(message.text.element)
+        if len(message.text.text) > TYPED_LENGTH_MAX:
+            raise InvalidArgument(f"a typed text has at most {TYPED_LENGTH_MAX} characters")
     elif kind == "slide":
         _check_name(message.slide.element)
         _check_numbers("a slider", message.slide.value)
@@ -206,8 +213,9 @@ def check_input(message: input_pb2.Input, *, spectator: bool = False) -> None:
 
 
 def check_control(message: input_pb2.Input, controls: Sequence[str]) -> None:
-    """Raise if the input is for a button, a slider or a stick that is not one of these."""
+    """Raise if the input is for a control that is not one of these."""
     name = message.press.element or message.slide.element or message.stick.name
+    name = name or message.text.element
     known = [*controls, *(GAMEPAD_STICKS if message.HasField("stick") else ())]
     if name and normal(name) not in map(normal, known):
         raise InvalidArgument(unknown("control", name, known))

@@ -1,6 +1,6 @@
 """The events that hooks are given, and the result of a raycast."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from pydantic import JsonValue
@@ -70,12 +70,14 @@ class WheelEvent:
 
 @dataclass(frozen=True)
 class PressEvent:
-    """A UI button was pressed, by a pointer, a keyboard or a test. `Script.on_input` gets it."""
+    """A UI button, or a row of a list, was pressed. `Script.on_input` gets it."""
 
     player: int
     """The seat of the player who did it."""
     element: str
-    """The button's name."""
+    """The name of the button or the list."""
+    row: int | None = field(default=None, kw_only=True)
+    """For a list, the index of the row."""
     kind: Literal["press"] = "press"
     """Tells this class of event from the others."""
 
@@ -108,7 +110,23 @@ class StickEvent:
     """Tells this class of event from the others."""
 
 
-InputEvent = PointerEvent | KeyEvent | WheelEvent | PressEvent | SlideEvent | StickEvent
+@dataclass(frozen=True)
+class TextEvent:
+    """A player changed or submitted the text of a UI input. `Script.on_input` gets it."""
+
+    player: int
+    """The seat of the player who did it."""
+    element: str
+    """The input's name."""
+    text: str
+    """All that it now holds: one line, with no control characters."""
+    submitted: bool = False
+    """True if the player pressed Enter, and False while they are still typing."""
+    kind: Literal["text"] = "text"
+    """Tells this class of event from the others."""
+
+
+InputEvent = PointerEvent | KeyEvent | WheelEvent | PressEvent | SlideEvent | StickEvent | TextEvent
 """Any event that `Script.on_input` gets. Later releases may add kinds, so test `event.kind` for
 those that you want.
 """

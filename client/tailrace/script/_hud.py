@@ -1,5 +1,6 @@
 """What scripts can change of the UI."""
 
+from collections.abc import Iterable
 from typing import Protocol
 
 from tailrace.contract.scripts import Color
@@ -15,11 +16,23 @@ class Hud(Handle, Protocol):
     for everyone and a change for one player conflict, the later one wins.
     """
 
+    def of(self, entity: Entity) -> "Hud":
+        """Return a `Hud` that changes only this entity's copies of the elements that follow.
+
+        Its `show`, on an element with the key `follows`, gives the entity a copy if it has none.
+        """
+
     def set_text(self, element: str, text: object) -> None:
-        """Set an element's text to `str(text)`."""
+        """Set an element's text to `str(text)`. That includes a QR code's, and an input's value."""
 
     def set_value(self, element: str, value: float) -> None:
-        """Set the value of a progress bar or a slider."""
+        """Set the value of a progress bar or a slider, or scroll a list to a row's index."""
+
+    def set_rows(self, element: str, rows: Iterable[object]) -> None:
+        """Replace a list's rows. Each is a value, or a sequence with a value for each column."""
+
+    def set_image(self, element: str, image: str | None) -> None:
+        """Show one of an element's `images`, by its name, or with None its `image` again."""
 
     def set_transform(
         self,

@@ -65,6 +65,7 @@ class Hud(_message.Message):
     ELEMENTS_FIELD_NUMBER: _builtins.int
     MODAL_FIELD_NUMBER: _builtins.int
     ORDER_FIELD_NUMBER: _builtins.int
+    PLACES_FIELD_NUMBER: _builtins.int
     tick: _builtins.int
     """Of the world that it describes."""
     viewport_version: _builtins.int
@@ -82,6 +83,12 @@ class Hud(_message.Message):
     def order(self) -> Global___HudOrder:
         """Unset if it is as before."""
 
+    @_builtins.property
+    def places(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """Where each element of the kind "follower" is: x and then y, in CSS pixels, in the elements'
+        order. Every message has them all. Such an element has no parts, and its children move with it.
+        """
+
     def __init__(
         self,
         *,
@@ -92,10 +99,11 @@ class Hud(_message.Message):
         elements: _abc.Iterable[Global___HudElement] | None = ...,
         modal: _builtins.bool = ...,
         order: Global___HudOrder | None = ...,
+        places: _abc.Iterable[_builtins.float] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["order", b"order"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["elements", b"elements", "height", b"height", "modal", b"modal", "order", b"order", "tick", b"tick", "viewport_version", b"viewport_version", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["elements", b"elements", "height", b"height", "modal", b"modal", "order", b"order", "places", b"places", "tick", b"tick", "viewport_version", b"viewport_version", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -148,6 +156,9 @@ class HudElement(_message.Message):
     CODE_FIELD_NUMBER: _builtins.int
     RANGE_FIELD_NUMBER: _builtins.int
     TRAVEL_FIELD_NUMBER: _builtins.int
+    PARENT_FIELD_NUMBER: _builtins.int
+    FIELD_FIELD_NUMBER: _builtins.int
+    LIST_FIELD_NUMBER: _builtins.int
     key: _builtins.str
     """The same from one message to the next, for as long as its variant shows."""
     name: _builtins.str
@@ -169,6 +180,10 @@ class HudElement(_message.Message):
     """A pointer in its box, round corners or not, reaches no element before it."""
     code: _builtins.str
     """For an on-screen key: what to send in Key."""
+    parent: _builtins.str
+    """The key of the list or the follower that it is in, if any. `to_screen` then leads to the list's
+    own space from the top-left of its first row, or to CSS pixels from the follower's place.
+    """
     @_builtins.property
     def to_screen(self) -> _view_pb2.Affine:
         """From its own space to the view's CSS pixels."""
@@ -179,12 +194,22 @@ class HudElement(_message.Message):
 
     @_builtins.property
     def range(self) -> Global___HudRange:
-        """For a progress bar or a slider."""
+        """For a progress bar or a slider. A list's says how many rows it has scrolled by."""
 
     @_builtins.property
     def travel(self) -> _view_pb2.ScreenRect:
         """For a slider or a stick: the rectangle that the centre of its knob stays in. A slider has its
         minimum at the left. A stick is at full tilt on the ellipse that fills the rectangle.
+        """
+
+    @_builtins.property
+    def field(self) -> Global___HudField:
+        """For an input. Its text is not among its parts."""
+
+    @_builtins.property
+    def list(self) -> Global___HudList:
+        """For a list. Its rows follow it, as elements of the kind "row". Its knob is its scroll bar, whose
+        top runs along `travel`.
         """
 
     def __init__(
@@ -206,14 +231,96 @@ class HudElement(_message.Message):
         code: _builtins.str = ...,
         range: Global___HudRange | None = ...,
         travel: _view_pb2.ScreenRect | None = ...,
+        parent: _builtins.str = ...,
+        field: Global___HudField | None = ...,
+        list: Global___HudList | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["range", b"range", "to_screen", b"to_screen", "travel", b"travel"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["field", b"field", "list", b"list", "range", b"range", "to_screen", b"to_screen", "travel", b"travel"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["blocks_pointer", b"blocks_pointer", "code", b"code", "corner_radius", b"corner_radius", "covered", b"covered", "enabled", b"enabled", "height", b"height", "key", b"key", "kind", b"kind", "label", b"label", "name", b"name", "parts", b"parts", "range", b"range", "text", b"text", "to_screen", b"to_screen", "travel", b"travel", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["blocks_pointer", b"blocks_pointer", "code", b"code", "corner_radius", b"corner_radius", "covered", b"covered", "enabled", b"enabled", "field", b"field", "height", b"height", "key", b"key", "kind", b"kind", "label", b"label", "list", b"list", "name", b"name", "parent", b"parent", "parts", b"parts", "range", b"range", "text", b"text", "to_screen", b"to_screen", "travel", b"travel", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___HudElement: _TypeAlias = HudElement  # noqa: Y015
+
+@_typing.final
+class HudField(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RECT_FIELD_NUMBER: _builtins.int
+    PLACEHOLDER_FIELD_NUMBER: _builtins.int
+    MAX_LENGTH_FIELD_NUMBER: _builtins.int
+    CLEAR_ON_SUBMIT_FIELD_NUMBER: _builtins.int
+    REVISION_FIELD_NUMBER: _builtins.int
+    FONT_IDS_FIELD_NUMBER: _builtins.int
+    FONT_SIZE_FIELD_NUMBER: _builtins.int
+    COLOR_FIELD_NUMBER: _builtins.int
+    ALIGN_FIELD_NUMBER: _builtins.int
+    placeholder: _builtins.str
+    max_length: _builtins.int
+    """In code points."""
+    clear_on_submit: _builtins.bool
+    revision: _builtins.int
+    """It changes when a script sets the text. Until then, what the player has typed is the newer."""
+    font_size: _builtins.float
+    color: _builtins.str
+    align: _builtins.str
+    """"left", "center" or "right"."""
+    @_builtins.property
+    def rect(self) -> _view_pb2.ScreenRect:
+        """Where the text goes."""
+
+    @_builtins.property
+    def font_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        rect: _view_pb2.ScreenRect | None = ...,
+        placeholder: _builtins.str = ...,
+        max_length: _builtins.int = ...,
+        clear_on_submit: _builtins.bool = ...,
+        revision: _builtins.int = ...,
+        font_ids: _abc.Iterable[_builtins.str] | None = ...,
+        font_size: _builtins.float = ...,
+        color: _builtins.str = ...,
+        align: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["rect", b"rect"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["align", b"align", "clear_on_submit", b"clear_on_submit", "color", b"color", "font_ids", b"font_ids", "font_size", b"font_size", "max_length", b"max_length", "placeholder", b"placeholder", "rect", b"rect", "revision", b"revision"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HudField: _TypeAlias = HudField  # noqa: Y015
+
+@_typing.final
+class HudList(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RECT_FIELD_NUMBER: _builtins.int
+    PITCH_FIELD_NUMBER: _builtins.int
+    PRESSABLE_FIELD_NUMBER: _builtins.int
+    pitch: _builtins.float
+    """From the top of one row to that of the next."""
+    pressable: _builtins.bool
+    @_builtins.property
+    def rect(self) -> _view_pb2.ScreenRect:
+        """Where the rows show."""
+
+    def __init__(
+        self,
+        *,
+        rect: _view_pb2.ScreenRect | None = ...,
+        pitch: _builtins.float = ...,
+        pressable: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["rect", b"rect"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["pitch", b"pitch", "pressable", b"pressable", "rect", b"rect"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HudList: _TypeAlias = HudList  # noqa: Y015
 
 @_typing.final
 class HudRange(_message.Message):

@@ -25,31 +25,33 @@ _sym_db = _symbol_database.Default()
 from tailrace.v1 import view_pb2 as tailrace_dot_v1_dot_view__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17tailrace/v1/input.proto\x12\x0btailrace.v1\x1a\x16tailrace/v1/view.proto\"\xc3\x02\n\x05Input\x12\'\n\x07pointer\x18\x01 \x01(\x0b\x32\x14.tailrace.v1.PointerH\x00\x12\x1f\n\x03key\x18\x02 \x01(\x0b\x32\x10.tailrace.v1.KeyH\x00\x12\'\n\x06resize\x18\x03 \x01(\x0b\x32\x15.tailrace.v1.ViewportH\x00\x12*\n\x06\x63ustom\x18\x04 \x01(\x0b\x32\x18.tailrace.v1.ClientEventH\x00\x12#\n\x05press\x18\x05 \x01(\x0b\x32\x12.tailrace.v1.PressH\x00\x12#\n\x05slide\x18\x06 \x01(\x0b\x32\x12.tailrace.v1.SlideH\x00\x12#\n\x05stick\x18\x07 \x01(\x0b\x32\x12.tailrace.v1.StickH\x00\x12#\n\x05wheel\x18\x08 \x01(\x0b\x32\x12.tailrace.v1.WheelH\x00\x42\x07\n\x05\x65vent\"\x92\x01\n\x07Pointer\x12*\n\x06\x61\x63tion\x18\x01 \x01(\x0e\x32\x1a.tailrace.v1.PointerAction\x12\t\n\x01x\x18\x02 \x01(\x01\x12\t\n\x01y\x18\x03 \x01(\x01\x12\x0f\n\x07pointer\x18\x04 \x01(\x05\x12\x0e\n\x06\x62utton\x18\x05 \x01(\x05\x12$\n\x04seen\x18\x06 \x01(\x0b\x32\x16.tailrace.v1.SeenFrame\"\x18\n\x05Press\x12\x0f\n\x07\x65lement\x18\x01 \x01(\t\"\'\n\x05Slide\x12\x0f\n\x07\x65lement\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01\"+\n\x05Stick\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\t\n\x01x\x18\x02 \x01(\x01\x12\t\n\x01y\x18\x03 \x01(\x01\"e\n\x05Wheel\x12\t\n\x01x\x18\x01 \x01(\x01\x12\t\n\x01y\x18\x02 \x01(\x01\x12\x0f\n\x07\x64\x65lta_x\x18\x03 \x01(\x01\x12\x0f\n\x07\x64\x65lta_y\x18\x04 \x01(\x01\x12$\n\x04seen\x18\x05 \x01(\x0b\x32\x16.tailrace.v1.SeenFrame\".\n\x0b\x43lientEvent\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tdata_json\x18\x02 \x01(\t\"3\n\tSeenFrame\x12\x0c\n\x04tick\x18\x01 \x01(\x04\x12\x18\n\x10viewport_version\x18\x02 \x01(\x04\"!\n\x03Key\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0c\n\x04\x64own\x18\x02 \x01(\x08*\x93\x01\n\rPointerAction\x12\x1e\n\x1aPOINTER_ACTION_UNSPECIFIED\x10\x00\x12\x17\n\x13POINTER_ACTION_DOWN\x10\x01\x12\x17\n\x13POINTER_ACTION_MOVE\x10\x02\x12\x15\n\x11POINTER_ACTION_UP\x10\x03\x12\x19\n\x15POINTER_ACTION_CANCEL\x10\x04\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17tailrace/v1/input.proto\x12\x0btailrace.v1\x1a\x16tailrace/v1/view.proto\"\xe6\x02\n\x05Input\x12\'\n\x07pointer\x18\x01 \x01(\x0b\x32\x14.tailrace.v1.PointerH\x00\x12\x1f\n\x03key\x18\x02 \x01(\x0b\x32\x10.tailrace.v1.KeyH\x00\x12\'\n\x06resize\x18\x03 \x01(\x0b\x32\x15.tailrace.v1.ViewportH\x00\x12*\n\x06\x63ustom\x18\x04 \x01(\x0b\x32\x18.tailrace.v1.ClientEventH\x00\x12#\n\x05press\x18\x05 \x01(\x0b\x32\x12.tailrace.v1.PressH\x00\x12#\n\x05slide\x18\x06 \x01(\x0b\x32\x12.tailrace.v1.SlideH\x00\x12#\n\x05stick\x18\x07 \x01(\x0b\x32\x12.tailrace.v1.StickH\x00\x12#\n\x05wheel\x18\x08 \x01(\x0b\x32\x12.tailrace.v1.WheelH\x00\x12!\n\x04text\x18\t \x01(\x0b\x32\x11.tailrace.v1.TextH\x00\x42\x07\n\x05\x65vent\"\x92\x01\n\x07Pointer\x12*\n\x06\x61\x63tion\x18\x01 \x01(\x0e\x32\x1a.tailrace.v1.PointerAction\x12\t\n\x01x\x18\x02 \x01(\x01\x12\t\n\x01y\x18\x03 \x01(\x01\x12\x0f\n\x07pointer\x18\x04 \x01(\x05\x12\x0e\n\x06\x62utton\x18\x05 \x01(\x05\x12$\n\x04seen\x18\x06 \x01(\x0b\x32\x16.tailrace.v1.SeenFrame\"2\n\x05Press\x12\x0f\n\x07\x65lement\x18\x01 \x01(\t\x12\x10\n\x03row\x18\x02 \x01(\rH\x00\x88\x01\x01\x42\x06\n\x04_row\"5\n\x04Text\x12\x0f\n\x07\x65lement\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0e\n\x06submit\x18\x03 \x01(\x08\"\'\n\x05Slide\x12\x0f\n\x07\x65lement\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01\"+\n\x05Stick\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\t\n\x01x\x18\x02 \x01(\x01\x12\t\n\x01y\x18\x03 \x01(\x01\"e\n\x05Wheel\x12\t\n\x01x\x18\x01 \x01(\x01\x12\t\n\x01y\x18\x02 \x01(\x01\x12\x0f\n\x07\x64\x65lta_x\x18\x03 \x01(\x01\x12\x0f\n\x07\x64\x65lta_y\x18\x04 \x01(\x01\x12$\n\x04seen\x18\x05 \x01(\x0b\x32\x16.tailrace.v1.SeenFrame\".\n\x0b\x43lientEvent\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tdata_json\x18\x02 \x01(\t\"3\n\tSeenFrame\x12\x0c\n\x04tick\x18\x01 \x01(\x04\x12\x18\n\x10viewport_version\x18\x02 \x01(\x04\"!\n\x03Key\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0c\n\x04\x64own\x18\x02 \x01(\x08*\x93\x01\n\rPointerAction\x12\x1e\n\x1aPOINTER_ACTION_UNSPECIFIED\x10\x00\x12\x17\n\x13POINTER_ACTION_DOWN\x10\x01\x12\x17\n\x13POINTER_ACTION_MOVE\x10\x02\x12\x15\n\x11POINTER_ACTION_UP\x10\x03\x12\x19\n\x15POINTER_ACTION_CANCEL\x10\x04\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'tailrace.v1.input_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_POINTERACTION']._serialized_start=891
-  _globals['_POINTERACTION']._serialized_end=1038
+  _globals['_POINTERACTION']._serialized_start=1007
+  _globals['_POINTERACTION']._serialized_end=1154
   _globals['_INPUT']._serialized_start=65
-  _globals['_INPUT']._serialized_end=388
-  _globals['_POINTER']._serialized_start=391
-  _globals['_POINTER']._serialized_end=537
-  _globals['_PRESS']._serialized_start=539
-  _globals['_PRESS']._serialized_end=563
-  _globals['_SLIDE']._serialized_start=565
-  _globals['_SLIDE']._serialized_end=604
-  _globals['_STICK']._serialized_start=606
-  _globals['_STICK']._serialized_end=649
-  _globals['_WHEEL']._serialized_start=651
-  _globals['_WHEEL']._serialized_end=752
-  _globals['_CLIENTEVENT']._serialized_start=754
-  _globals['_CLIENTEVENT']._serialized_end=800
-  _globals['_SEENFRAME']._serialized_start=802
-  _globals['_SEENFRAME']._serialized_end=853
-  _globals['_KEY']._serialized_start=855
-  _globals['_KEY']._serialized_end=888
+  _globals['_INPUT']._serialized_end=423
+  _globals['_POINTER']._serialized_start=426
+  _globals['_POINTER']._serialized_end=572
+  _globals['_PRESS']._serialized_start=574
+  _globals['_PRESS']._serialized_end=624
+  _globals['_TEXT']._serialized_start=626
+  _globals['_TEXT']._serialized_end=679
+  _globals['_SLIDE']._serialized_start=681
+  _globals['_SLIDE']._serialized_end=720
+  _globals['_STICK']._serialized_start=722
+  _globals['_STICK']._serialized_end=765
+  _globals['_WHEEL']._serialized_start=767
+  _globals['_WHEEL']._serialized_end=868
+  _globals['_CLIENTEVENT']._serialized_start=870
+  _globals['_CLIENTEVENT']._serialized_end=916
+  _globals['_SEENFRAME']._serialized_start=918
+  _globals['_SEENFRAME']._serialized_end=969
+  _globals['_KEY']._serialized_start=971
+  _globals['_KEY']._serialized_end=1004
 # @@protoc_insertion_point(module_scope)

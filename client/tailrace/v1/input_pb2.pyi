@@ -57,6 +57,7 @@ class Input(_message.Message):
     SLIDE_FIELD_NUMBER: _builtins.int
     STICK_FIELD_NUMBER: _builtins.int
     WHEEL_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def pointer(self) -> Global___Pointer: ...
     @_builtins.property
@@ -75,6 +76,8 @@ class Input(_message.Message):
     def stick(self) -> Global___Stick: ...
     @_builtins.property
     def wheel(self) -> Global___Wheel: ...
+    @_builtins.property
+    def text(self) -> Global___Text: ...
     def __init__(
         self,
         *,
@@ -86,12 +89,13 @@ class Input(_message.Message):
         slide: Global___Slide | None = ...,
         stick: Global___Stick | None = ...,
         wheel: Global___Wheel | None = ...,
+        text: Global___Text | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["custom", b"custom", "event", b"event", "key", b"key", "pointer", b"pointer", "press", b"press", "resize", b"resize", "slide", b"slide", "stick", b"stick", "wheel", b"wheel"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["custom", b"custom", "event", b"event", "key", b"key", "pointer", b"pointer", "press", b"press", "resize", b"resize", "slide", b"slide", "stick", b"stick", "text", b"text", "wheel", b"wheel"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["custom", b"custom", "event", b"event", "key", b"key", "pointer", b"pointer", "press", b"press", "resize", b"resize", "slide", b"slide", "stick", b"stick", "wheel", b"wheel"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["custom", b"custom", "event", b"event", "key", b"key", "pointer", b"pointer", "press", b"press", "resize", b"resize", "slide", b"slide", "stick", b"stick", "text", b"text", "wheel", b"wheel"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["pointer", "key", "resize", "custom", "press", "slide", "stick", "wheel"]  # noqa: Y015
+    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["pointer", "key", "resize", "custom", "press", "slide", "stick", "wheel", "text"]  # noqa: Y015
     _WhichOneofArgType_event: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_event) -> _WhichOneofReturnType_event | None: ...
 
@@ -148,23 +152,58 @@ class Press(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     ELEMENT_FIELD_NUMBER: _builtins.int
+    ROW_FIELD_NUMBER: _builtins.int
     element: _builtins.str
+    row: _builtins.int
+    """For a list whose rows can be pressed: the row's index."""
     def __init__(
         self,
         *,
         element: _builtins.str = ...,
+        row: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_row", b"_row", "row", b"row"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["element", b"element"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_row", b"_row", "element", b"element", "row", b"row"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__row: _TypeAlias = _typing.Literal["row"]  # noqa: Y015
+    _WhichOneofArgType__row: _TypeAlias = _typing.Literal["_row", b"_row"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__row) -> _WhichOneofReturnType__row | None: ...
 
 Global___Press: _TypeAlias = Press  # noqa: Y015
 
 @_typing.final
+class Text(_message.Message):
+    """Replaces what an element of the kind input holds, on the same terms as a press."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ELEMENT_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    SUBMIT_FIELD_NUMBER: _builtins.int
+    element: _builtins.str
+    text: _builtins.str
+    """At most 1024 characters. It is made one line, and cut to the element's max_length."""
+    submit: _builtins.bool
+    """The player has pressed Enter."""
+    def __init__(
+        self,
+        *,
+        element: _builtins.str = ...,
+        text: _builtins.str = ...,
+        submit: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["element", b"element", "submit", b"submit", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Text: _TypeAlias = Text  # noqa: Y015
+
+@_typing.final
 class Slide(_message.Message):
-    """Moves a slider, on the same terms as a press."""
+    """Moves a slider, or scrolls a list to a row's index, on the same terms as a press."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

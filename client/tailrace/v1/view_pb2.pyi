@@ -330,7 +330,7 @@ class Layout(_message.Message):
 
     @_builtins.property
     def elements(self) -> _containers.MessageMap[_builtins.str, Global___ElementLayout]:
-        """Each named element that shows."""
+        """Each named element that shows. A copy that follows an entity is "NAME/ID"."""
 
     def __init__(
         self,
@@ -359,11 +359,12 @@ class ElementLayout(_message.Message):
     VALUE_FIELD_NUMBER: _builtins.int
     ENABLED_FIELD_NUMBER: _builtins.int
     WORLD_TO_SCREEN_FIELD_NUMBER: _builtins.int
+    ROWS_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     """As in the scene, such as "button". It is "panel" for one that only the client has."""
     text: _builtins.str
     value: _builtins.float
-    """Of a progress bar or a slider."""
+    """Of a progress bar or a slider, or how many rows a list has scrolled by."""
     enabled: _builtins.bool
     """It would take a press."""
     @_builtins.property
@@ -374,6 +375,10 @@ class ElementLayout(_message.Message):
     def world_to_screen(self) -> Global___Affine:
         """For an element that holds entities: from their world units to CSS pixels."""
 
+    @_builtins.property
+    def rows(self) -> _containers.RepeatedCompositeFieldContainer[Global___RowLayout]:
+        """Of a list."""
+
     def __init__(
         self,
         *,
@@ -383,14 +388,35 @@ class ElementLayout(_message.Message):
         value: _builtins.float = ...,
         enabled: _builtins.bool = ...,
         world_to_screen: Global___Affine | None = ...,
+        rows: _abc.Iterable[Global___RowLayout] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["rect", b"rect", "world_to_screen", b"world_to_screen"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["enabled", b"enabled", "kind", b"kind", "rect", b"rect", "text", b"text", "value", b"value", "world_to_screen", b"world_to_screen"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["enabled", b"enabled", "kind", b"kind", "rect", b"rect", "rows", b"rows", "text", b"text", "value", b"value", "world_to_screen", b"world_to_screen"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ElementLayout: _TypeAlias = ElementLayout  # noqa: Y015
+
+@_typing.final
+class RowLayout(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CELLS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def cells(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        cells: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cells", b"cells"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RowLayout: _TypeAlias = RowLayout  # noqa: Y015
 
 @_typing.final
 class Frame(_message.Message):

@@ -10,10 +10,11 @@ from pydantic import TypeAdapter
 
 from tailrace_runtime.arrays import Array, bytes_array
 from tailrace_runtime.snapshot import Section
-from tailrace_scene.core.view import Affine
+from tailrace_scene.core.view import Affine, Point
 from tailrace_scene.features.camera.lens import Fit, Lens, Turn
 from tailrace_scene.features.ui.layout.arrangement import Arranger
 from tailrace_scene.features.ui.layout.changes import Changes
+from tailrace_scene.features.ui.layout.followers import Followed
 from tailrace_scene.features.ui.screens import Screens
 
 _SCREENS: TypeAdapter[Screens] = TypeAdapter(Screens)
@@ -102,3 +103,22 @@ class HeldSection(Section):
     def ids_in(self, key: str) -> Array:
         ids: Array = self.ids[self.trees == list(self.roots).index(key)]
         return ids
+
+
+@dataclass(frozen=True, eq=False)
+class FollowedSection(Section):
+    """The entities that elements follow. Only a scene with such elements has it."""
+
+    targets: Array  # JSON: the names that `Followed` has
+    ids: Array  # of the entities, once for each target that they are of
+    target_indices: Array
+    positions: Array  # (entities, 2), in the world
+
+    @cached_property
+    def followed(self) -> Followed:
+        targets = json.loads(self.targets.tobytes())
+        found: dict[str, dict[int, Point]] = {target: {} for target in targets}
+        rows = self.ids.tolist(), self.target_indices.tolist(), self.positions.tolist()
+        for entity_id, index, (x, y) in zip(*rows, strict=True):
+            found[targets[index]][entity_id] = x, y
+        return found

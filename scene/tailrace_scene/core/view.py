@@ -189,11 +189,13 @@ class ElementLayout:
     text: str
     """The text that it shows."""
     value: float
-    """The value of a progress bar or a slider."""
+    """The value of a progress bar or a slider, or how many rows a list has scrolled by."""
     enabled: bool
     """Whether it would take a press."""
     _world_transform: Affine | None = field(repr=False)
     """If it holds entities: from their world units to the screen."""
+    rows: tuple[tuple[str, ...], ...] = ()
+    """The cells of each row of a list."""
 
 
 @dataclass(frozen=True)
@@ -208,7 +210,7 @@ class Layout:
     variants: Mapping[str, str]
     """The variant in use for each screen that shows, by the screen's name."""
     elements: Mapping[str, ElementLayout]
-    """Each named element that shows, by name."""
+    """Each named element that shows, by name. One that follows an entity is "NAME/ID"."""
 
     def rect(self, element: str) -> ScreenRect | None:
         """The (x, y, width, height) where an element is drawn, or None if it is not."""

@@ -18,10 +18,9 @@ from tailrace_scene.features.ui.elements import (
     Gauge,
     Qr,
     Worded,
-    check_qr_text,
-    check_text,
 )
 from tailrace_scene.features.ui.layout.changes import Change, Changes
+from tailrace_scene.features.ui.texts import check_qr_text, check_text
 from tailrace_scene.model.scene import Scene
 from tailrace_scene.preview_spec import PreviewSpec, read_keys
 

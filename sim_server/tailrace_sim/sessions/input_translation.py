@@ -17,6 +17,7 @@ from tailrace.script import (
     StickEvent,
     WheelEvent,
 )
+from tailrace.script._events import TextEvent
 from tailrace.v1 import input_pb2
 from tailrace_engine.core.inputs import Aimed, PlayerInput
 from tailrace_scene.core import limits
@@ -50,7 +51,11 @@ def world_input(
             )
             return ClientEvent(player, message.custom.name, data)
         case "press":
-            return PressEvent(player, normal(message.press.element))
+            row = message.press.row if message.press.HasField("row") else None
+            return PressEvent(player, normal(message.press.element), row=row)
+        case "text":
+            typed = message.text
+            return TextEvent(player, normal(typed.element), typed.text, typed.submit)
         case "slide":
             return SlideEvent(player, normal(message.slide.element), message.slide.value)
         case "stick":

@@ -11,6 +11,7 @@ from tailrace_engine.features.scripting.registry import check_scripts
 from tailrace_engine.world import World, create_world
 from tailrace_runtime.store.sessions import Entry
 from tailrace_scene.core.view import Viewport
+from tailrace_scene.features.ui.screens import control_names
 from tailrace_scene.model.scene import Scene
 from tailrace_sim.history.envelope import CorruptData, decode_checkpoint
 from tailrace_sim.history.fingerprint import fingerprint
@@ -75,7 +76,7 @@ class Restorer:
             scene = await server_context.scenes.get(self._meta.scene.revision)
             check_scripts(scene, server_context.registry)
             self._fingerprint = fingerprint(scene, server_context.registry)
-            self._controls = scene.control_names()
+            self._controls = control_names(scene.screens)
             await prepare_kernels(scene)
             world = await self._newest_world(scene)
             runner = Runner(self._id, server_context.scheduler, world, world.tick)

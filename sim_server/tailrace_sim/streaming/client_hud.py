@@ -1,10 +1,10 @@
 """A view's screens, for a client that shows them itself."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from tailrace.v1 import hud_pb2, view_pb2
+from tailrace.v1 import hud_pb2
 from tailrace_runtime.paints import assets_of, paints_of
 from tailrace_runtime.sections.viewing import ScreensSection
 from tailrace_runtime.snapshot import Snapshot
@@ -12,24 +12,28 @@ from tailrace_runtime.time_slicing import in_time_slices
 from tailrace_runtime.views import resolve_view
 from tailrace_scene.core import limits
 from tailrace_scene.core.cache import cached_in, sized_cache
-from tailrace_scene.core.color import Rgba
-from tailrace_scene.core.view import ScreenRect, ViewSpec
-from tailrace_scene.features.text.typesetting.system_fonts import SYSTEM_PREFIX
-from tailrace_scene.features.ui.elements import OWN_VALUE_KINDS, Gauge, Key, Slider, Stick
+from tailrace_scene.core.view import Point, ViewSpec
+from tailrace_scene.features.text.typesetting.assets import Assets
+from tailrace_scene.features.ui.elements import (
+    OWN_VALUE_KINDS,
+    List,
+)
 from tailrace_scene.features.ui.layout.backdrops import full_backdrops
 from tailrace_scene.features.ui.layout.coverage import is_inside
+from tailrace_scene.features.ui.layout.followers import Follower
 from tailrace_scene.features.ui.layout.placed import Placed
 from tailrace_scene.features.ui.layout.resolved_view import ResolvedView
 from tailrace_scene.features.ui.paint.division import parts_in_frame
-from tailrace_scene.features.ui.paint.parts import Box, Held, Modules, Paint, Picture, Sides, Words
+from tailrace_scene.features.ui.paint.lists import row_paint
+from tailrace_scene.features.ui.paint.lowering import paint_of
+from tailrace_scene.features.ui.paint.parts import (
+    Clipped,
+    Paint,
+)
+from tailrace_sim.streaming.hud_messages import element_message, follower_message, row_message
 
 _MESSAGE_BYTES_MAX = 2 * limits.MIB  # so that it fits in one response with a chunk of a frame
 _MEMORY_PER_BYTE = 4  # a message in memory, beside its size on the wire
-_MOTIONS = {
-    "still": hud_pb2.HUD_MOTION_UNSPECIFIED,
-    "knob": hud_pb2.HUD_MOTION_KNOB,
-    "level": hud_pb2.HUD_MOTION_LEVEL,
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +44,17 @@ class ClientHud:
     modal: bool
     elements: Mapping[str, hud_pb2.HudElement]
     """By key, from back to front."""
+    places: tuple[float, ...] = ()
+    """Of the followers among them."""
 
     def changes_since(self, sent: "ClientHud | None") -> hud_pb2.Hud:
         """The message that updates a client from `sent`, less its tick and viewport version."""
         known = sent.elements if sent else {}
-        hud = hud_pb2.Hud(width=self.size[0], height=self.size[1], modal=self.modal)
+        hud = hud_pb2.Hud(
+            width=self.size[0], height=self.size[1], modal=self.modal, places=self.places
+        )
+        if known is self.elements and sent is not None:
+            return hud
         for key, element in self.elements.items():
             if (old := known.get(key)) is not element and old != element:
                 hud.elements.append(element)
@@ -56,7 +66,7 @@ class ClientHud:
         return other is self or (other is not None and other._content() == self._content())
 
     def _content(self) -> object:
-        return self.size, self.modal, list(self.elements.values())
+        return self.places, self.size, self.modal, list(self.elements.values())
 
 
 class _Described(NamedTuple):
@@ -73,26 +83,24 @@ def known_hud(snapshot: Snapshot, view_spec: ViewSpec) -> ClientHud | None:
     """What `describe_hud` would give, if that takes no work."""
     if (ScreensSection, "") not in snapshot.sections:
         return _NO_HUD
-    resolved_view = resolve_view(snapshot, view_spec)
-    if not resolved_view.arrangement.elements:
-        return _NO_HUD
-    entry = _huds.get((resolved_view.arrangement, tuple(resolved_view.held)))
-    return entry[0] if entry else None
+    return _known(resolve_view(snapshot, view_spec))
 
 
 async def describe_hud(snapshot: Snapshot, view_spec: ViewSpec) -> ClientHud:
-    if (known := known_hud(snapshot, view_spec)) is not None:
+    if (ScreensSection, "") not in snapshot.sections:
+        return _NO_HUD
+    resolved_view, assets = resolve_view(snapshot, view_spec), assets_of(snapshot)
+    if (known := _known(resolved_view)) is not None:
         return known
-    resolved_view = resolve_view(snapshot, view_spec)
     arrangement, viewport = resolved_view.arrangement, view_spec.viewport
-    paints = await in_time_slices(arrangement, paints_of(arrangement, assets_of(snapshot), {}))
-    described = await in_time_slices(arrangement, _describe_from_front(resolved_view, paints))
-    elements = {element.key: element for element, _ in reversed(described)}
+    described = await in_time_slices(arrangement, _describe_all(resolved_view, assets))
+    kept = [item for item in described if item is not None]
+    elements = {element.key: element for element, _ in reversed(kept)}
     hud = ClientHud((viewport.width, viewport.height), arrangement.first_live is not None, elements)
-    size_bytes = 500 * len(arrangement.elements)
-    size_bytes += _MEMORY_PER_BYTE * sum(element.wire_bytes for element in described)
-    _huds[arrangement, tuple(resolved_view.held)] = hud, size_bytes
-    return hud
+    size_bytes = 500 * (len(arrangement.elements) + len(resolved_view.followers))
+    size_bytes += _MEMORY_PER_BYTE * sum(element.wire_bytes for element in kept)
+    _huds[_key(resolved_view)] = hud, size_bytes
+    return _with_places(hud, resolved_view)
 
 
 async def describe_without_video(snapshot: Snapshot, view_spec: ViewSpec) -> ClientHud:
@@ -105,9 +113,51 @@ async def describe_without_video(snapshot: Snapshot, view_spec: ViewSpec) -> Cli
     return ClientHud(hud.size, hud.modal, own)
 
 
-def _describe_from_front(resolved_view: ResolvedView, paints: list[Paint]) -> Iterator[_Described]:
+def _key(resolved_view: ResolvedView) -> Hashable:
+    copies = tuple(follower[:2] for follower in resolved_view.followers)
+    return resolved_view.arrangement, tuple(resolved_view.held), copies
+
+
+def _known(resolved_view: ResolvedView) -> ClientHud | None:
+    if not (resolved_view.arrangement.elements or resolved_view.followers):
+        return _NO_HUD
+    entry = _huds.get(_key(resolved_view))
+    return _with_places(entry[0], resolved_view) if entry else None
+
+
+def _with_places(hud: ClientHud, resolved_view: ResolvedView) -> ClientHud:
+    if not resolved_view.followers:
+        return hud
+    shown = (item for item in resolved_view.followers if _follower_key(item) in hud.elements)
+    return replace(hud, places=tuple(round(number, 2) for item in shown for number in item.place))
+
+
+def _follower_key(follower: Follower) -> str:
+    return f"{follower.template}@{follower.entity}"
+
+
+def _describe_all(resolved_view: ResolvedView, assets: Assets) -> Iterator[_Described | None]:
+    """From the front, for as long as they fit in a message. A None is only a step of the work."""
+    paints, room = [], _MESSAGE_BYTES_MAX
+    for paint in paints_of(resolved_view.arrangement, assets, {}):
+        paints.append(paint)
+        yield None
+    for family in _families(resolved_view, paints, assets):
+        members = []
+        for described in family:
+            if (room := room - described.wire_bytes) < 0:
+                return
+            members.append(described)
+            yield None
+        yield from reversed(members)
+
+
+def _families(
+    resolved_view: ResolvedView, paints: list[Paint], assets: Assets
+) -> Iterator[Iterator[_Described]]:
+    """From the front: each element with its rows, and each follower with its elements."""
     arrangement, in_frame = resolved_view.arrangement, parts_in_frame(resolved_view, paints)
-    room, backdrops = _MESSAGE_BYTES_MAX, full_backdrops(arrangement)
+    backdrops = full_backdrops(arrangement)
     for index in reversed(range(len(paints))):
         element, paint = arrangement.elements[index], paints[index]
         matters = paint.parts or element.spec.BLOCKS or element.spec.label or element.blocks_pointer
@@ -117,107 +167,56 @@ def _describe_from_front(resolved_view: ResolvedView, paints: list[Paint]) -> It
         in_front = (arrangement.elements[n].rect for n in backdrops if n > index)
         if covered and any(is_inside(element.rect, rect) for rect in in_front):
             continue  # its text is as hidden as its picture
-        described = _describe(element, paint, covered, in_frame[index])
-        if (room := room - described.wire_bytes) < 0:
-            return
-        yield described
+        yield _with_rows(element, paint, covered, in_frame[index], assets)
+    if not backdrops:
+        yield from (_with_copy(follower, assets) for follower in reversed(resolved_view.followers))
 
 
-@cached_in(_elements, lambda element, *rest: (element.key, element.to_screen, *rest))
+def _with_rows(
+    element: Placed, paint: Paint, covered: bool, in_frame: int, assets: Assets
+) -> Iterator[_Described]:
+    yield _describe(element, paint, covered, in_frame, "", assets)
+    spec = element.spec
+    if isinstance(spec, List) and any(isinstance(it, Clipped) for it in paint.parts[in_frame:]):
+        size = element.inner[2], spec.row_height
+        for index, cells in enumerate(element.rows):
+            row, text = row_paint(element, cells, assets), " ".join(cells)
+            yield _describe_row(element.key, index, size, spec.pitch, text, row, paint.opacity)
+
+
+def _with_copy(follower: Follower, assets: Assets) -> Iterator[_Described]:
+    yield _describe_follower(key := _follower_key(follower))
+    for element in follower.elements:
+        if (paint := paint_of(element, assets)).parts:
+            yield _describe(element, paint, False, 0, key, assets)
+
+
+def _entry(message: hud_pb2.HudElement, more_bytes: int) -> tuple[_Described, int]:
+    described = _Described(message, message.ByteSize() + len(message.key) + 8)
+    return described, more_bytes + _MEMORY_PER_BYTE * described.wire_bytes
+
+
+@cached_in(_elements, lambda it, *rest: (it.key, it.to_screen, it.change.revision, *rest[:-1]))
 def _describe(
-    element: Placed, paint: Paint, covered: bool, in_frame: int
+    element: Placed, paint: Paint, covered: bool, in_frame: int, follower: str, assets: Assets
 ) -> tuple[_Described, int]:
-    message = _element(element, paint, covered, in_frame)
-    described = _Described(message, message.ByteSize() + len(element.key) + 8)
-    return described, paint.size_bytes + _MEMORY_PER_BYTE * described.wire_bytes
-
-
-def _element(element: Placed, paint: Paint, covered: bool, in_frame: int) -> hud_pb2.HudElement:
-    spec, (a, b, c, d, e, f) = element.spec, element.to_screen
-    width, height = element.width, element.height
-    shown = (part for part in paint.parts[in_frame:] if not isinstance(part, Held))
-    message = hud_pb2.HudElement(
-        key=element.key,
-        name=spec.name or "",
-        kind=spec.kind,
-        to_screen=view_pb2.Affine(a=a, b=b, c=c, d=d, e=e, f=f),
-        width=width,
-        height=height,
-        corner_radius=paint.radius,
-        parts=[_part(part, paint.opacity) for part in shown],
-        text=element.text,
-        label=spec.label,
-        enabled=element.enabled and not covered,
-        covered=covered,
-        blocks_pointer=element.blocks_pointer,
-        code=spec.code if isinstance(spec, Key) else "",
-    )
-    if isinstance(spec, Gauge):
-        message.range.CopyFrom(hud_pb2.HudRange(value=element.value, min=spec.min, max=spec.max))
-    if isinstance(spec, Slider):
-        knob = Slider.knob_radius(width, height)
-        message.range.step = spec.step or 0
-        message.travel.CopyFrom(_rect((knob, height / 2, width - 2 * knob, 0)))
-    if isinstance(spec, Stick):
-        edge, span = Stick.KNOB_SHARE / 2, 1 - Stick.KNOB_SHARE
-        message.travel.CopyFrom(_rect((width * edge, height * edge, width * span, height * span)))
-    return message
-
-
-def _part(part: Box | Picture | Modules | Words, opacity: float) -> hud_pb2.HudPart:
-    if isinstance(part, Box):
-        box = hud_pb2.HudBox(
-            rect=_rect(part.rect),
-            corner_radius=part.radius,
-            fill=_color(part.fill, opacity),
-            border_width=part.border_width,
-            border_color=_color(part.border_color, opacity),
-            motion=_MOTIONS[part.role],
+    message = element_message(element, paint, covered, in_frame, assets)
+    if follower:
+        message.key, message.parent, message.blocks_pointer = (
+            follower + element.key,
+            follower,
+            False,
         )
-        return hud_pb2.HudPart(box=box)
-    if isinstance(part, Picture):
-        image = hud_pb2.HudImage(
-            file_id=part.file_id,
-            rect=_rect(part.rect),
-            corner_radius=part.radius,
-            source=_rect(part.source),
-            slices=_insets(part.slices),
-            edges=_insets(part.edges),
-            nearest=part.nearest,
-            opacity=opacity,
-        )
-        return hud_pb2.HudPart(image=image)
-    if isinstance(part, Modules):
-        color = _color(part.color, opacity)
-        modules = hud_pb2.HudModules(rect=_rect(part.rect), rows=part.rows, color=color)
-        return hud_pb2.HudPart(modules=modules)
-    typeset = part.typeset
-    text = hud_pb2.HudText(
-        color=_color(part.color, opacity), font_size=typeset.font_size, rtl=typeset.rtl
-    )
-    for run in typeset.runs:
-        text.runs.add(
-            text=run.text,
-            font_id="" if run.is_missing or run.font_id.startswith(SYSTEM_PREFIX) else run.font_id,
-            rtl=run.rtl,
-            x=run.x,
-            baseline=run.baseline,
-            width=run.width,
-            space_after=run.space_after,
-        )
-    return hud_pb2.HudPart(text=text)
+    return _entry(message, paint.size_bytes)
 
 
-def _rect(rect: ScreenRect) -> view_pb2.ScreenRect:
-    x, y, width, height = rect
-    return view_pb2.ScreenRect(x=x, y=y, width=width, height=height)
+@cached_in(_elements, lambda *key: key)
+def _describe_row(
+    key: str, index: int, size: Point, pitch: float, text: str, row: Paint, opacity: float
+) -> tuple[_Described, int]:
+    return _entry(row_message(key, index, size, pitch, text, row, opacity), row.size_bytes)
 
 
-def _insets(sides: Sides) -> view_pb2.Insets:
-    top, right, bottom, left = sides
-    return view_pb2.Insets(top=top, right=right, bottom=bottom, left=left)
-
-
-def _color(color: Rgba, opacity: float) -> str:
-    red, green, blue, alpha = color
-    return "#" + bytes(round(part * 255) for part in (red, green, blue, alpha * opacity)).hex()
+@cached_in(_elements, lambda key: key)
+def _describe_follower(key: str) -> tuple[_Described, int]:
+    return _entry(follower_message(key), 400)

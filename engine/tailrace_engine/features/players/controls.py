@@ -10,17 +10,21 @@ from tailrace.script import (
     PressEvent,
     SlideEvent,
     StickEvent,
+    WheelEvent,
 )
+from tailrace.script._events import TextEvent
 from tailrace_engine.core.inputs import Aimed
+from tailrace_engine.features.players.lists import Scroller
 from tailrace_engine.features.players.pointers import position_now, with_pixel
 from tailrace_engine.features.players.seat import PointerCapture, Seat
 from tailrace_engine.features.ui.hud import Hud
 from tailrace_scene.core import limits
 from tailrace_scene.core.view import GAMEPAD_STICKS, Point
-from tailrace_scene.features.ui.elements import Button, Key, Slider, Stick
+from tailrace_scene.features.ui.elements import Button, Input, Key, List, Slider, Stick
 from tailrace_scene.features.ui.layout.changes import Change
 from tailrace_scene.features.ui.layout.placed import Placed, within_unit_circle
 from tailrace_scene.features.ui.layout.resolved_view import ResolvedView
+from tailrace_scene.features.ui.texts import one_line
 
 _KEY_TILT = 0.38  # sin(22.5 degrees), so that at full tilt the eight directions are equally wide
 _STICK_KEYS = {
@@ -45,6 +49,12 @@ class Controls:
         match event:
             case KeyEvent():
                 yield from self._key(event.code, down=event.down)
+            case PressEvent() if event.row is not None:
+                yield from self._press_row(event.element, event.row)
+            case TextEvent():
+                yield from self._type(event)
+            case WheelEvent() if aimed and (scroller := self._scroller(aimed.element)):
+                scroller.wheel(event.delta[1])
             case PressEvent():
                 yield from self._press(event.element)
             case SlideEvent():
@@ -100,12 +110,16 @@ class Controls:
             yield from self._point(replace(event, position=reading, element=_name(capture.element)))
         elif capture.role == "slider" and reading is not None:
             yield from self._slide(capture.element, reading[0])
+        elif capture.role == "list" and reading and (scroller := self._scroller(capture.element)):
+            capture = self._seat.grips[event.pointer] = scroller.drag(capture, reading)
         elif capture.role == "stick" and event.action != "up":
             yield from self._tilt(capture.element, reading or (0, 0))
         if event.action == "up":
             yield from self._let_go(event.pointer)
             if capture.role == "button" and is_on_it:
                 yield from self._press(capture.element)
+            elif capture.start and is_on_it and not capture.has_scrolled:
+                yield from self._press_row(capture.element, int(capture.start[0]))
 
     def _let_go(self, pointer: int) -> Events:
         seat = self._seat
@@ -144,7 +158,22 @@ class Controls:
                 self._hud.pressed.emit(self._seat.number, element.spec.sound)
             yield PressEvent(self._seat.number, name)
 
+    def _press_row(self, name: str, row: int) -> Events:
+        if (scroller := self._scroller(name)) and scroller.can_press(row):
+            yield PressEvent(self._seat.number, name, row=row)
+
+    def _type(self, event: TextEvent) -> Events:
+        element = self._live(event.element)
+        if element is not None and isinstance(spec := element.spec, Input):
+            text = one_line(event.text)[: spec.max_length]
+            if event.submitted or text != element.text:
+                kept = "" if event.submitted and spec.clear_on_submit else text
+                self._hud.change(self._seat.number, spec.name, Change(text=kept))
+                yield replace(event, text=text)
+
     def _slide(self, name: str, value: float) -> Events:
+        if scroller := self._scroller(name):
+            scroller.scroll_to(value)
         element = self._live(name)
         if element is not None and isinstance(element.spec, Slider):
             value = element.spec.allowed(value)
@@ -162,7 +191,7 @@ class Controls:
         if not any(tilt):
             del seat.sticks[name]
         if name in self._hud.elements:
-            # No stream draws such a seat's knob, and moving it would have its screens laid out anew.
+            # No stream draws such a seat's knob, and a move would lay its screens out anew.
             is_unseen = seat.viewport.controller or seat.viewport.shared
             self._hud.tilt(seat.number, name, (0, 0) if is_unseen else tilt)
         yield StickEvent(seat.number, name, tilt)
@@ -183,12 +212,18 @@ class Controls:
         is_live = index is not None and arrangement.takes_input(index)
         return arrangement.elements[index] if index is not None and is_live else None
 
+    def _scroller(self, name: str) -> Scroller | None:
+        element = self._live(name)
+        if element is None or not isinstance(element.spec, List):
+            return None
+        return Scroller(self._hud, self._seat.number, element, element.spec)
+
     def _role(self, name: str) -> PointerCapture:
         element = self._live(name)
         match spec := element and element.spec:
             case Key():
                 return PointerCapture(name, "key", spec.code)
-            case Button() | Slider() | Stick():
+            case Button() | Slider() | Stick() | List():
                 return PointerCapture(name, spec.kind)
         return PointerCapture(name, "holder" if element and element.spec.holds else "nothing")
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from tailrace.script import KeyEvent, PointerEvent, PressEvent, SlideEvent, StickEvent, WheelEvent
+from tailrace.script._events import TextEvent
 from tailrace_engine.core.inputs import Aimed, Edit, Input, Pause, PlayerInput
 
 
@@ -42,6 +43,8 @@ def _without_presses(inputs: Sequence[PlayerInput]) -> Iterator[PlayerInput]:
                     yield replace(item, event=cancel) if isinstance(item, Aimed) else cancel
             case StickEvent() if any(event.tilt):
                 pass
+            case TextEvent():  # the field has it already, and the two must agree
+                yield replace(event, submitted=False)
             case PressEvent() | SlideEvent() | WheelEvent():
                 pass
             case _:

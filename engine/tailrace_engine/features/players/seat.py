@@ -14,9 +14,12 @@ class PointerCapture:
 
     element: str
     """The element's name, or failing that its key."""
-    role: Literal["nothing", "button", "key", "slider", "stick", "holder"]
+    role: Literal["nothing", "button", "key", "slider", "stick", "list", "holder"]
     code: str = ""
     """The key code, if the element is an on-screen key."""
+    start: tuple[float, float, float] | None = None
+    """On a list: the row that it went down on, its depth then, and the list's value then."""
+    has_scrolled: bool = False
 
 
 @dataclass

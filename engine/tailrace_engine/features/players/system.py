@@ -1,7 +1,7 @@
 """The system that seats players, and turns their inputs into scripts' events."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
@@ -16,10 +16,11 @@ from tailrace_engine.features.players.controls import Controls
 from tailrace_engine.features.players.pauses import played_inputs
 from tailrace_engine.features.players.pointers import position_now
 from tailrace_engine.features.players.seat import Seat
+from tailrace_engine.features.ui.followed import FollowedEntities
 from tailrace_engine.features.ui.held import HeldTrees
 from tailrace_engine.features.ui.hud import EVERYONE, Hud
 from tailrace_runtime.arrays import Arrays, bytes_array
-from tailrace_scene.core.view import Point
+from tailrace_scene.core.view import Layout, Point
 from tailrace_scene.features.ui.layout.resolved_view import ResolvedView
 
 
@@ -44,9 +45,12 @@ class Players(System):
     reads = ("entities", "cameras", "hud")
     writes = ("input",)
 
-    def __init__(self, hud: Hud, cameras: Cameras, held: HeldTrees) -> None:
+    def __init__(
+        self, hud: Hud, cameras: Cameras, held: HeldTrees, followed: FollowedEntities
+    ) -> None:
         self.seated: dict[int, Seat] = {}
         self.hud, self.cameras, self._held = hud, cameras, held
+        self._followed = followed
         self.left = Signal[int]()
         """Emitted with a seat's number, after its `on_leave` hooks."""
         self._waiting: list[PlayerInput] = []
@@ -65,6 +69,12 @@ class Players(System):
         if last is None or (last.arrangement, last.lens, last.roots, last.sticks) != parts:
             self._resolved_views[seat.number] = ResolvedView(*parts)
         return self._resolved_views[seat.number]
+
+    def layout(self, seat: Seat) -> Layout:
+        view = self.resolved_view(seat)
+        if view.arrangement.templates:
+            view = replace(view, followed=self._followed.current())
+        return view.layout
 
     def pointers(self, seat: Seat) -> dict[int, Point]:
         """The world point under each pointer that is down, as of this moment in the tick."""

@@ -1,5 +1,6 @@
 /** @import { HudElement, Input } from "../stream/messages.d.ts" */
 /** @import { ElementView } from "./element.js" */
+/** @import { Files } from "./files.js" */
 
 /**
  * @typedef {object} Actor A seat that works controls.
@@ -9,6 +10,7 @@
  * @typedef {object} ControlHost
  * @property {Actor} actor The one that pointers and keys belong to.
  * @property {() => void} focusGame
+ * @property {Files} files
  */
 
 /** What all controls share: each follows one pointer, so that every finger can have its own. */
@@ -20,7 +22,7 @@ export class Control {
    * @param {ElementView} view
    * @param {ControlHost} controlHost
    */
-  constructor(view, { actor, focusGame }) {
+  constructor(view, { actor, focusGame }, { isDraggable = true } = {}) {
     this.view = view;
     /** The last to use it. */
     this.actor = actor;
@@ -29,6 +31,13 @@ export class Control {
     for (const type of ["pointerdown", "keydown", "click", "wheel", "input"]) {
       node.addEventListener(type, () => (this.actor = actor), { capture: true, passive: true });
     }
+    node.addEventListener("keydown", (event) => {
+      if (event.ctrlKey || event.altKey || event.metaKey) return;
+      if (view.usable && this.keyed(event, true)) event.stopPropagation();
+    });
+    node.addEventListener("keyup", (event) => this.keyed(event, false));
+    if (!isDraggable) return; // the browser's own field or scrolling has the pointers
+
     node.addEventListener("pointerdown", (event) => {
       if (!view.usable || event.button !== 0) return;
       focusGame(); // so that Space goes to the game, and does not press this again
@@ -57,12 +66,6 @@ export class Control {
     node.addEventListener("lostpointercapture", lost);
     node.addEventListener("mousedown", (event) => event.preventDefault()); // it would take focus
     node.addEventListener("contextmenu", (event) => event.preventDefault());
-
-    node.addEventListener("keydown", (event) => {
-      if (event.ctrlKey || event.altKey || event.metaKey) return;
-      if (view.usable && this.keyed(event, true)) event.stopPropagation();
-    });
-    node.addEventListener("keyup", (event) => this.keyed(event, false));
     node.addEventListener("blur", () => this.#pointer === null && this.release());
   }
 
@@ -73,6 +76,11 @@ export class Control {
   /** @param {Input} input */
   send(input) {
     return this.actor.send(input);
+  }
+
+  /** Gives it the keys. */
+  focus() {
+    this.view.node.focus({ preventScroll: true });
   }
 
   /** It has been pressed. */

@@ -2,6 +2,8 @@
 /** @import { ElementView } from "./element.js" */
 /** @import { HudRange, ScreenRect } from "../stream/messages.d.ts" */
 import { Control } from "./control.js";
+import { Field } from "./field.js";
+import { List } from "./list.js";
 
 const PRESSING_KEYS = ["Enter", " "];
 const SLIDER_STEPS = 20; // for the arrows, on a slider with no step of its own
@@ -228,5 +230,5 @@ class Stick extends Control {
 
 /** @type {Map<string, typeof Control>} By the kind of element. */
 export const CONTROLS = new Map(
-  Object.entries({ button: Button, key: Key, slider: Slider, stick: Stick }),
+  Object.entries({ button: Button, key: Key, slider: Slider, stick: Stick, input: Field, list: List }),
 );

@@ -4,6 +4,7 @@
 import { CONTROLS } from "./controls.js";
 import { showPart } from "./parts.js";
 
+const KEYS = /** @type {const} */ (["a", "b", "c", "d", "e", "f"]);
 const ROLES = new Map([
   ["progress", "progressbar"],
   ["qr", "img"],
@@ -54,16 +55,17 @@ export class ElementView {
   /**
    * @param {HudElement} described
    * @param {boolean} live
+   * @param {number} zoom CSS pixels to a unit of the space that it is placed in.
    */
-  update(described, live) {
-    const shown = `${live} ${devicePixelRatio}`;
+  update(described, live, zoom) {
+    const shown = `${live} ${zoom} ${devicePixelRatio}`;
     if (described === this.described && shown === this.#shown) return;
     this.#shown = shown;
     const { name, code } = this.described;
     this.usable = Boolean(this.control) && live && described.enabled;
     if (!this.usable || name !== described.name || code !== described.code) this.control?.release();
     this.described = described;
-    this.#place();
+    this.#place(zoom);
     this.#paint();
     this.#explain();
     this.control?.refresh();
@@ -90,9 +92,10 @@ export class ElementView {
     this.node.classList.toggle("occluded", holes.length > 0);
   }
 
-  #place() {
+  /** @param {number} zoom */
+  #place(zoom) {
     const { toScreen, width, height, cornerRadius } = this.described;
-    const { a, b, c, d, e, f } = toScreen;
+    const [a, b, c, d, e, f] = KEYS.map((key) => toScreen[key] * zoom);
     const scale = (this.scale = Math.max(Math.hypot(a, b), Math.hypot(c, d)));
     const isPlain = b === 0 && c === 0 && a === d && a > 0;
     const { style } = this.node;
@@ -116,25 +119,27 @@ export class ElementView {
 
     // Words that are drawn in the frame are still there to be read out.
     this.#unseen.textContent = text;
-    if (text && !parts.some((part) => part.text)) this.node.append(this.#unseen);
+    if (text && !this.described.field && !parts.some((part) => part.text)) this.node.append(this.#unseen);
     else this.#unseen.remove();
   }
 
   #explain() {
     const { node, usable } = this;
-    const { kind, name, text, label, code, range, covered, blocksPointer } = this.described;
+    const { kind, name, text, label, code, covered, blocksPointer, field, list } = this.described;
+    const range = list ? undefined : this.described.range;
     const isButton = node instanceof HTMLButtonElement;
-    const role = ROLES.get(kind) ?? (label && !isButton ? "img" : "");
+    const listRole = list && (list.pressable ? "listbox" : "list");
+    const role = listRole ?? ROLES.get(kind) ?? (label && !isButton && !field ? "img" : "");
     const attributes = {
       "data-name": name,
       role,
-      "aria-label": label || (isButton || role ? text || name || code : ""),
+      "aria-label": field ? "" : label || (isButton || role ? text || name || code : ""),
       "aria-roledescription": kind === "stick" ? "stick" : "",
       "aria-valuemin": range?.min,
       "aria-valuemax": range?.max,
       "aria-valuenow": range?.value,
       "aria-disabled": this.control && !isButton && !usable ? "true" : "",
-      tabindex: usable ? 0 : "",
+      tabindex: usable && !field ? 0 : "",
     };
     for (const [attribute, value = ""] of Object.entries(attributes)) {
       if (value === "") node.removeAttribute(attribute);
@@ -142,6 +147,8 @@ export class ElementView {
     }
     if (isButton) node.disabled = !usable;
     node.inert = covered;
-    node.classList.toggle("takes-pointers", usable && blocksPointer);
+    // A spectator can still scroll a list, for themselves.
+    const isWorked = usable || Boolean(list && this.described.enabled);
+    node.classList.toggle("takes-pointers", isWorked && blocksPointer);
   }
 }

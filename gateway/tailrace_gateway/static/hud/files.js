@@ -27,15 +27,14 @@ export class Files {
 
   /**
    * A CSS font-family. The text shows in the browser's own font until this one has come.
-   * @param {string} id
+   * @param {...string} ids In order of preference.
    */
-  family(id) {
-    const name = `tailrace-${id}`;
-    if (!this.#fonts.has(id)) {
+  family(...ids) {
+    for (const id of ids.filter((it) => !this.#fonts.has(it))) {
       this.#fonts.add(id);
-      this.#addFont(id, name).catch((error) => this.#report(id, error));
+      this.#addFont(id, `tailrace-${id}`).catch((error) => this.#report(id, error));
     }
-    return `"${name}", sans-serif`;
+    return [...ids.map((id) => `"tailrace-${id}"`), "sans-serif"].join(", ");
   }
 
   /**

@@ -3,6 +3,7 @@
 /** @import { Actor } from "./control.js" */
 import { ElementView } from "./element.js";
 import { Files } from "./files.js";
+import { List } from "./list.js";
 import { Menu } from "./menu.js";
 import { SHEET } from "./stylesheet.js";
 import { clipOccludedControls } from "./occlusion.js";
@@ -18,9 +19,11 @@ export class Hud {
   /** @type {Map<string, ElementView>} By key, from back to front. */
   #elements = new Map();
   /** @type {Omit<HudMessage, "tick" | "viewportVersion">} */
-  #screens = { width: 0, height: 0, modal: false, elements: [] };
+  #screens = { width: 0, height: 0, modal: false, elements: [], places: [] };
   #hostSize = { width: 0, height: 0 };
   #live = true;
+  /** @type {HTMLElement[]} */
+  #followers = [];
   /** The name of the control that had the focus when a modal screen covered it. */
   #opener = "";
 
@@ -35,7 +38,7 @@ export class Hud {
   constructor(host, { actor, gateway, sessionId, signal }) {
     this.#host = host;
     this.#files = new Files(gateway, sessionId, signal);
-    this.#controlHost = { actor, focusGame: () => this.#focusGame() };
+    this.#controlHost = { actor, files: this.#files, focusGame: () => this.#focusGame() };
     this.#shadow = host.shadowRoot ?? host.attachShadow({ mode: "open" });
     this.#shadow.adoptedStyleSheets = [SHEET];
     const frame = document.createElement("div");
@@ -59,9 +62,16 @@ export class Hud {
 
   /** @param {HudMessage} message With every element in order. */
   show(message) {
+    const before = this.#screens;
     this.#screens = message;
     this.#stretch();
-    this.#update();
+    if (message.elements !== before.elements || message.modal !== before.modal) this.#update();
+    // This comes in the same task as its frame, so the two are painted together.
+    const snapped = (/** @type {number} */ px) => Math.round(px * devicePixelRatio) / devicePixelRatio;
+    for (const [index, { style }] of this.#followers.entries()) {
+      const [x, y] = message.places.slice(2 * index, 2 * index + 2).map(snapped);
+      style.translate = `${x}px ${y}px`;
+    }
   }
 
   /** @param {boolean} live False for a spectator, whose controls do nothing. */
@@ -83,14 +93,15 @@ export class Hud {
 
   #update() {
     const old = this.#elements;
-    const focused = [...old.values()].find((view) => view.node === this.#shadow.activeElement);
+    const focused = [...old.values()].find((view) => view.node.contains(this.#shadow.activeElement));
     this.#elements = new Map();
     for (const described of this.#screens.elements) {
       let view = old.get(described.key);
       if (view?.described.kind === described.kind) old.delete(described.key);
       else view = new ElementView(described, this.#files, this.#controlHost);
       this.#elements.set(described.key, view);
-      view.update(withOwnValue(described, view.control?.actor), this.#live);
+      const zoom = this.#elements.get(described.parent)?.scale ?? 1;
+      view.update(withOwnValue(described, view.control?.actor), this.#live, zoom);
     }
     for (const view of old.values()) {
       view.control?.release();
@@ -100,11 +111,22 @@ export class Hud {
 
     // A node that is moved loses its focus and its pointer, so those in place are left alone.
     const views = [...this.#elements.values()];
-    let next = this.#view.firstChild;
-    for (const { node } of views) {
-      if (node === next) next = node.nextSibling;
-      else this.#view.insertBefore(node, next);
+    /** @type {Map<Node, ChildNode | null>} */
+    const nexts = new Map();
+    for (const { node, described } of views) {
+      const parent = this.#elements.get(described.parent);
+      const box = parent?.control instanceof List ? parent.control.content : parent?.node;
+      const into = box ?? this.#view;
+      const next = nexts.has(into) ? (nexts.get(into) ?? null) : into.firstChild;
+      if (node !== next) into.insertBefore(node, next);
+      nexts.set(into, node.nextSibling);
     }
+    for (const { control } of views) {
+      if (!(control instanceof List)) continue;
+      control.follow();
+      control.markRows();
+    }
+    this.#followers = views.flatMap((it) => (it.described.kind === "follower" ? [it.node] : []));
     clipOccludedControls(views);
     this.menu.update(this.#screens.modal ? views : []);
     if (focused && !focused.usable) this.#refocus(focused, views);
@@ -125,7 +147,7 @@ export class Hud {
       named(name) ?? named(this.#opener) ?? (this.#screens.modal ? usable[0] : undefined);
     if (!this.#screens.modal) this.#opener = "";
     else if (covered) this.#opener ||= name;
-    if (heir) heir.node.focus({ preventScroll: true });
+    if (heir) heir.control?.focus();
     else this.#focusGame();
   }
 
@@ -164,5 +186,6 @@ export class Hud {
 function withOwnValue(described, actor) {
   const own = actor?.values?.get(described.key);
   if (own?.width !== described.width || own.height !== described.height) return described;
-  return { ...described, parts: own.parts, text: own.text, range: own.range };
+  if (own.range?.max !== described.range?.max) return described; // a list with other rows
+  return { ...described, parts: own.parts, text: own.text, range: own.range, field: own.field };
 }

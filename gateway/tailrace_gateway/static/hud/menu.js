@@ -36,8 +36,10 @@ export class Menu {
   move(right, down, actor) {
     const from = this.#focused;
     if (!from?.control) return;
+    const before = from.control.actor;
     from.control.actor = actor;
     if (from.control.steered(right, down)) return;
+    from.control.actor = before;
     const start = from.node.getBoundingClientRect();
     const costs = this.#views.map(({ node }) =>
       costOf(start, node.getBoundingClientRect(), right, down),

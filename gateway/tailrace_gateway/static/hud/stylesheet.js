@@ -44,7 +44,7 @@ SHEET.replaceSync(`
     touch-action: none;
   }
 
-  .part, .hit {
+  .part, .hit, .unseen {
     pointer-events: none;
   }
 
@@ -95,12 +95,70 @@ SHEET.replaceSync(`
     cursor: grabbing;
   }
 
+  .element > input, .scroller {
+    position: absolute;
+    z-index: 1;
+    box-sizing: border-box;
+    outline: none;
+  }
+
+  .element > input {
+    margin: 0;
+    padding: 0;
+    border: 0;
+    background: none;
+    transform-origin: 0 0;
+    pointer-events: inherit;
+    -webkit-user-select: text;
+    user-select: text;
+  }
+
+  .element > input::placeholder {
+    color: inherit;
+    opacity: 0.5;
+  }
+
+  .takes-pointers.element[data-kind="input"] {
+    cursor: text;
+  }
+
+  .scroller {
+    overflow: hidden auto;
+    overflow-anchor: none;
+    overscroll-behavior: contain;
+    scrollbar-width: none;
+    cursor: default;
+  }
+
+  .rows {
+    position: relative;
+    overflow: hidden;
+    overflow: clip;
+  }
+
+  .element[data-kind="list"], .element[data-kind="row"] {
+    touch-action: pan-y;
+  }
+
+  [data-kind="list"] > .knob {
+    z-index: 2;
+  }
+
+  .pressable [data-kind="row"] {
+    cursor: pointer;
+  }
+
+  .pressable:is(:focus-visible, .pad-focus) [aria-selected="true"]::after {
+    background-color: #ffffff38;
+    box-shadow: inset 0 0 0 2px #fff;
+  }
+
   .knob {
     translate: var(--knob-x, 0) var(--knob-y, 0);
   }
 
   /* A tint of its own, since a button's fill may be in the frame. */
-  button::after, .knob::after {
+  button::after, .knob::after, [data-kind="row"]::after {
     content: "";
     position: absolute;
     inset: 0;
@@ -110,6 +168,7 @@ SHEET.replaceSync(`
   }
 
   @media (hover: hover) {
+    .pressable [data-kind="row"]:hover::after,
     button.takes-pointers:hover::after, .takes-pointers:hover .knob::after {
       background-color: #ffffff24;
     }
@@ -131,7 +190,7 @@ SHEET.replaceSync(`
   }
 
   /* Light between dark, so that it shows on any picture. */
-  .element:focus-visible {
+  .element:focus-visible, .element:has(> input:focus) {
     outline: 2px solid #fff;
     outline-offset: 1px;
     box-shadow: 0 0 0 4px #000c;

@@ -17,6 +17,7 @@ import { Meter } from "./meter.js";
 import { Picture } from "./picture.js";
 import { Plane } from "./plane.js";
 import { Pointers } from "./pointers.js";
+import { followSoftKeyboard } from "./soft-keyboard.js";
 import { stateOf } from "./state.js";
 import { TiltPacer } from "./tilt-pacer.js";
 import { Touch, followViewport, measureViewport } from "./viewport.js";
@@ -124,6 +125,7 @@ export class Player extends EventTarget {
       changed: () => this.#changed(),
     });
     followViewport(canvas, measure, signal);
+    followSoftKeyboard(stage, () => this.#touch.isUsed, signal);
     stage.classList.toggle("controller", role === "controller");
     if (role !== "player") keepAwake(signal);
     window.addEventListener("blur", () => this.#releaseAll(), { signal });

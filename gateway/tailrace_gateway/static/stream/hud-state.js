@@ -7,6 +7,8 @@
 export class HudState {
   /** @type {Map<string, HudElement>} By key, from back to front. */
   #elements = new Map();
+  /** @type {HudElement[]} The same array for as long as only the followers' places change. */
+  #listed = [];
 
   /**
    * @param {HudMessage} changes
@@ -22,6 +24,7 @@ export class HudState {
         if (element) this.#elements.set(key, element);
       }
     }
-    return { ...rest, elements: [...this.#elements.values()] };
+    if (order || elements.length > 0) this.#listed = [...this.#elements.values()];
+    return { ...rest, elements: this.#listed };
   }
 }

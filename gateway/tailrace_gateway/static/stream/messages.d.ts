@@ -143,6 +143,7 @@ export interface Hud {
   elements: Array<HudElement>;
   modal: boolean;
   order?: HudOrder;
+  places: Array<number>;
 }
 
 export interface HudBox {
@@ -171,6 +172,21 @@ export interface HudElement {
   code: string;
   range?: HudRange;
   travel?: ScreenRect;
+  parent: string;
+  field?: HudField;
+  list?: HudList;
+}
+
+export interface HudField {
+  rect: ScreenRect;
+  placeholder: string;
+  maxLength: number;
+  clearOnSubmit: boolean;
+  revision: number;
+  fontIds: Array<string>;
+  fontSize: number;
+  color: string;
+  align: string;
 }
 
 export interface HudImage {
@@ -182,6 +198,12 @@ export interface HudImage {
   edges: Insets;
   nearest: boolean;
   opacity: number;
+}
+
+export interface HudList {
+  rect: ScreenRect;
+  pitch: number;
+  pressable: boolean;
 }
 
 export interface HudModules {
@@ -233,7 +255,8 @@ export type Input =
   | { press: Press }
   | { slide: Slide }
   | { stick: Stick }
-  | { wheel: Wheel };
+  | { wheel: Wheel }
+  | { text: Text };
 
 export interface Insets {
   top: number;
@@ -275,6 +298,7 @@ export interface Pointer {
 
 export interface Press {
   element: string;
+  row?: number;
 }
 
 export interface Renewal {
@@ -329,6 +353,12 @@ export interface Stick {
   name: string;
   x: number;
   y: number;
+}
+
+export interface Text {
+  element: string;
+  text: string;
+  submit: boolean;
 }
 
 export interface View {

@@ -40,6 +40,7 @@ export class Outbox {
  */
 function roomFor(input) {
   if ("custom" in input || "press" in input || "slide" in input) return PRESSES_DROPPED_PAST;
+  if ("text" in input) return input.text.submit ? PRESSES_DROPPED_PAST : MOVES_DROPPED_PAST;
   if ("key" in input && input.key.down) return PRESSES_DROPPED_PAST;
   if ("pointer" in input && input.pointer.action === "POINTER_ACTION_DOWN") {
     return PRESSES_DROPPED_PAST;

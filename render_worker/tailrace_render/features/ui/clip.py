@@ -10,9 +10,9 @@ from tailrace_render.features.ui.quads import Shape, quad_shader
 
 
 def draw_clipped(
-    gl: Gl, target: Surface, shape: Shape, opacity: float, draw: Callable[[], None]
+    gl: Gl, target: Surface, shape: Shape, opacity: float, draw: Callable[[Surface], None]
 ) -> None:
-    """`draw` may be called several times, each for a part of the shape."""
+    """`draw` may be called several times, each for a part of the shape, with the surface in use."""
     if opacity == 1 and shape.is_upright and not shape.radius:
         _draw_within(target, shape.area, draw)
         return
@@ -37,7 +37,7 @@ def draw_clipped(
     quad_shader(gl, "LAYER").draw(instances, frame_size=size, bitmaps=0)
 
 
-def _draw_within(surface: Surface, area: Area, draw: Callable[[], None]) -> None:
+def _draw_within(surface: Surface, area: Area, draw: Callable[[Surface], None]) -> None:
     with surface.within(area):
         if min(surface.framebuffer.scissor[2:]) > 0:
-            draw()
+            draw(surface)

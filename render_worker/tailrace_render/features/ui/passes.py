@@ -1,6 +1,7 @@
 """The screens, over the picture of the world."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,8 @@ from tailrace_render.core.picture.frame import FRAME
 from tailrace_render.core.projection import Projection
 from tailrace_render.features.ui.atlas import Painter
 from tailrace_render.features.ui.clip import draw_clipped
-from tailrace_render.features.ui.plan import Batch, HeldStep, Step, plan_of
+from tailrace_render.features.ui.followers import follower_steps
+from tailrace_render.features.ui.plan import Batch, ClippedStep, HeldStep, Step, plan_of
 from tailrace_render.features.ui.quads import Shape
 from tailrace_runtime.paints import assets_of, paints_of
 from tailrace_runtime.sections.viewing import HeldSection
@@ -40,6 +42,9 @@ class _Held(NamedTuple):
     shape: Shape
     opacity: float
 
+    def draw(self, _: Surface) -> None:
+        self.compositor.draw()
+
 
 class _Record(NamedTuple):
     """What a kept target shows."""
@@ -53,10 +58,11 @@ def hud_plan(canvas: Canvas) -> list[Step]:
     """What the frame has of the screens. For a client that shows them itself, it is often empty."""
     view = canvas.resolved_view
     assert view is not None and canvas.view_spec is not None
-    if not view.arrangement.elements:
+    if not (view.arrangement.elements or view.arrangement.templates):
         return []
-    paints = paints_of(view.arrangement, assets_of(canvas.snapshot), view.sticks)
-    return plan_of(view, canvas.view_spec.hud, paints)
+    assets, mode = assets_of(canvas.snapshot), canvas.view_spec.hud
+    plan = plan_of(view, mode, paints_of(view.arrangement, assets, view.sticks))
+    return [*follower_steps(view, assets), *plan] if mode == "drawn" and view.followers else plan
 
 
 def _draw(canvas: Canvas) -> Surface:
@@ -68,13 +74,19 @@ def _draw(canvas: Canvas) -> Surface:
     steps = (step for step in plan if isinstance(step, HeldStep))
     held = {step.index: tree for step in steps if (tree := _held_tree(canvas, step))}
 
+    def draw_rows(step: ClippedStep, target: Surface) -> None:
+        for batch in step.batches:
+            Painter(canvas.gl, target, assets).draw(batch)
+
     def draw_on(target: Surface) -> None:
         painter = Painter(canvas.gl, target, assets)
         for step in plan:
             if isinstance(step, Batch):
                 painter.draw(step)
+            elif isinstance(step, ClippedStep):
+                draw_clipped(canvas.gl, target, step.shape, 1, partial(draw_rows, step))
             elif (tree := held.get(step.index)) is not None:
-                draw_clipped(canvas.gl, target, tree.shape, tree.opacity, tree.compositor.draw)
+                draw_clipped(canvas.gl, target, tree.shape, tree.opacity, tree.draw)
 
     source = canvas.kept_holding(frame)
     if source is None or (kept := canvas.kept(HUD, canvas.view)) is None:

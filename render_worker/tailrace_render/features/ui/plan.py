@@ -1,20 +1,19 @@
 """The steps that draw one viewer's screens. A plan is kept for as long as it holds."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from tailrace_render.core.projection import Projection
-from tailrace_render.features.ui.quads import Quad, QuadBitmap, Shading, quads_of
+from tailrace_render.features.ui.quads import Quad, QuadBitmap, Shading, Shape, quads_of
 from tailrace_runtime.arrays import Array
 from tailrace_scene.core import limits
 from tailrace_scene.core.cache import cached_in, sized_cache
-from tailrace_scene.core.view import HudMode, Viewport
-from tailrace_scene.features.ui.layout.placed import Placed
+from tailrace_scene.core.view import Affine, HudMode, Viewport
 from tailrace_scene.features.ui.layout.resolved_view import ResolvedView
 from tailrace_scene.features.ui.paint.division import parts_in_frame
-from tailrace_scene.features.ui.paint.parts import Held, Paint
+from tailrace_scene.features.ui.paint.parts import Clipped, Held, Paint, Part
 
 _QUAD_BYTES = 3000
 
@@ -38,7 +37,15 @@ class HeldStep:
     paint: Paint
 
 
-Step = Batch | HeldStep
+@dataclass(frozen=True)
+class ClippedStep:
+    """The rows of a list."""
+
+    shape: Shape
+    batches: list[Batch]
+
+
+Step = Batch | HeldStep | ClippedStep
 
 _plans = sized_cache(16 * limits.MIB)
 _placings = sized_cache(32 * limits.MIB)
@@ -67,13 +74,18 @@ def plan_of(
         size_bytes += paint.size_bytes
         if not counts[index]:
             continue
-        placing = _placing(element, paint, arrangement.viewport)
+        placing = placed_quads(element.to_screen, paint, arrangement.viewport)
         for part, quads in zip(paint.parts[: counts[index]], placing, strict=False):
-            waiting += quads
+            waiting += () if isinstance(part, Clipped) else quads
             if isinstance(part, Held) and index in resolved_view.held:
-                steps += [*_batches(waiting), HeldStep(index, paint)]
+                steps += [*batches_of(waiting), HeldStep(index, paint)]
                 waiting = []
-    return steps + _batches(waiting), 1000 + size_bytes
+            elif isinstance(part, Clipped):
+                own = Projection.of_screen(arrangement.viewport, element.to_screen)
+                if (shape := Shape.of(own, part.rect, 0)) is not None:
+                    steps += [*batches_of(waiting), ClippedStep(shape, batches_of(quads))]
+                    waiting = []
+    return steps + batches_of(waiting), 1000 + size_bytes
 
 
 def _key(resolved_view: ResolvedView, mode: HudMode) -> Hashable:
@@ -85,22 +97,30 @@ def _key(resolved_view: ResolvedView, mode: HudMode) -> Hashable:
     )
 
 
-def _placing_key(element: Placed, paint: Paint, viewport: Viewport) -> Hashable:
-    return paint, element.to_screen, viewport.width, viewport.height, viewport.pixel_ratio
+def _placing_key(to_screen: Affine, paint: Paint, viewport: Viewport) -> Hashable:
+    return paint, to_screen, viewport.width, viewport.height, viewport.pixel_ratio
 
 
 @cached_in(_placings, _placing_key)
-def _placing(element: Placed, paint: Paint, viewport: Viewport) -> tuple[list[list[Quad]], int]:
+def placed_quads(
+    to_screen: Affine, paint: Paint, viewport: Viewport
+) -> tuple[list[list[Quad]], int]:
     """The quads of each part."""
-    view = Projection.of_screen(viewport, element.to_screen)
-    placing = [
-        [] if isinstance(part, Held) else list(quads_of(part, paint.opacity, view))
-        for part in paint.parts
-    ]
+    placing = [list(_quads(part, paint.opacity, viewport, to_screen)) for part in paint.parts]
     return placing, paint.size_bytes + _QUAD_BYTES * sum(map(len, placing))
 
 
-def _batches(quads: list[Quad]) -> list[Batch]:
+def _quads(part: Part, opacity: float, viewport: Viewport, to_screen: Affine) -> Iterator[Quad]:
+    if isinstance(part, Clipped):
+        for depth, row in part.rows:
+            from_row = to_screen @ Affine(1, 0, 0, 1, part.rect[0], part.rect[1] + depth)
+            for inner in row.parts:
+                yield from _quads(inner, opacity, viewport, from_row)
+    elif not isinstance(part, Held):
+        yield from quads_of(part, opacity, Projection.of_screen(viewport, to_screen))
+
+
+def batches_of(quads: list[Quad]) -> list[Batch]:
     """Quads go in rounds of a batch for each shading. One that must lie over a later one waits."""
     rounds: list[list[list[Quad]]] = [[[] for _ in Shading]]
     taken = [0] * len(Shading)

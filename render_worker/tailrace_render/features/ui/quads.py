@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tailrace_render.core.gl.objects import Gl, Shader
-from tailrace_render.core.projection import Area, Projection
+from tailrace_render.core.projection import Area, Projection, is_area, shared_area
 from tailrace_render.features.text.bitmaps import Bitmap, PictureBitmap, WordsBitmap
 from tailrace_render.features.ui.modules import ModulesBitmap
 from tailrace_scene.core import limits
@@ -139,6 +139,17 @@ def quads_of(
     return _picture(part, opacity, view)
 
 
+def moved_quad(quad: Quad, shift_px: tuple[int, int], size: tuple[int, int]) -> Quad | None:
+    """None if it leaves a frame of that size. All else in a row is relative to its area."""
+    row, (right, down) = array("f", quad.row), shift_px
+    x0, y0, x1, y1 = (
+        int(edge) + shift for edge, shift in zip(row, (right, down) * 2, strict=False)
+    )
+    seen = shared_area((x0, y0, x1, y1), (0, 0, *size))
+    row[:4] = array("f", (x0, y0, x1, y1))
+    return quad._replace(cells=_cells(seen, size), row=row.tobytes()) if is_area(seen) else None
+
+
 def _box(box: Box, opacity: float, view: Projection) -> Iterator[Quad]:
     if (shape := Shape.of(view, box.rect, box.radius)) is None:
         return
@@ -148,10 +159,10 @@ def _box(box: Box, opacity: float, view: Projection) -> Iterator[Quad]:
         width = max(math.floor(width / pixel[0] + 0.5), 1) * pixel[0]  # whole pixels, to be crisp
     core = shape.core(width)
     if core is not None and fill[3]:
-        yield Quad(Shading.FLAT, _cells(core, view), shape.row(core, fill))
+        yield Quad(Shading.FLAT, _cells(core, view.size), shape.row(core, fill))
     shading = Shading.BORDERED if width else Shading.BOX
     for area in [shape.area] if core is None else shape.rim(core):
-        yield Quad(shading, _cells(area, view), shape.row(area, fill, width, border))
+        yield Quad(shading, _cells(area, view.size), shape.row(area, fill, width, border))
 
 
 def _words(words: Words, opacity: float, view: Projection) -> Iterator[Quad]:
@@ -170,11 +181,11 @@ def _words(words: Words, opacity: float, view: Projection) -> Iterator[Quad]:
     shape = Shape(area, Affine(1, 0, 0, 1, -x0, -y0), (size[0] + 1, size[1] + 1), 0, True)
     fill = _premultiplied(words.color, opacity)
     row = shape.row(area, fill, to_texel=(1, 1, 0, 0), texels=size)
-    yield Quad(Shading.COPY, _cells(area, view), row, bitmap)
+    yield Quad(Shading.COPY, _cells(area, view.size), row, bitmap)
     if words.typeset.has_color:
         untinted = _premultiplied((1, 1, 1, words.color[3]), opacity)
         row = shape.row(area, untinted, to_texel=(1, 1, 0, 0), texels=size)
-        yield Quad(Shading.COPY, _cells(area, view), row, bitmap._replace(in_color=True))
+        yield Quad(Shading.COPY, _cells(area, view.size), row, bitmap._replace(in_color=True))
 
 
 def _picture(picture: Picture | Modules, opacity: float, view: Projection) -> Iterator[Quad]:
@@ -197,11 +208,11 @@ def _picture(picture: Picture | Modules, opacity: float, view: Projection) -> It
     pieces = [(Shading.PICTURE, area) for area in (shape.rim(core) if core else [shape.area])]
     for shading, area in [*pieces, (Shading.COPY, core)] if core else pieces:
         row = shape.row(area, tint, to_texel=to_texel, texels=texels)
-        yield Quad(shading, _cells(area, view), row, bitmap)
+        yield Quad(shading, _cells(area, view.size), row, bitmap)
 
 
-def _cells(area: Area, view: Projection) -> int:
-    (x0, y0, x1, y1), (width, height) = area, view.size
+def _cells(area: Area, size: tuple[int, int]) -> int:
+    (x0, y0, x1, y1), (width, height) = area, size
     left, right = x0 * _GRID_SIDE // width, (x1 - 1) * _GRID_SIDE // width
     top, bottom = y0 * _GRID_SIDE // height, (y1 - 1) * _GRID_SIDE // height
     row = ((2 << right) - (1 << left)).to_bytes(_GRID_SIDE // 8)

@@ -1,6 +1,5 @@
 """The elements of a screen. Lengths are in pixels of the screen's design size."""
 
-import re
 from collections.abc import Iterator
 from typing import Annotated, ClassVar, Literal, Self
 
@@ -16,71 +15,23 @@ from tailrace_scene.core.values import (
     Number,
     Part,
     Positive,
-    Rect,
     Share,
     ShownText,
     Size,
     Vector,
 )
-from tailrace_scene.features.camera.lens import Turn
+from tailrace_scene.features.ui.element_keys import Column, Follows, Holds, Stack
 from tailrace_scene.features.ui.lengths import Length, Sides
+from tailrace_scene.features.ui.texts import COLUMNS_MAX, TYPED_LENGTH_MAX, Rows, check_qr_text
 
 Anchor = Literal[
     "top-left", "top", "top-right",
     "left", "center", "right",
     "bottom-left", "bottom", "bottom-right",
 ]  # fmt: skip
-Along = Literal["start", "center", "end"]
 
-OWN_VALUE_KINDS = ("slider",)
+OWN_VALUE_KINDS = ("slider", "input", "list")
 """The controls of which each player has a value of their own."""
-QR_BYTES_MAX = 1024  # 121 modules a side, which a phone can still read from a large screen
-
-_SURROGATE = re.compile("[\ud800-\udfff]")
-
-
-def check_text(text: str) -> str:
-    if len(text) > limits.TEXT_LENGTH_MAX:
-        raise ValueError(f"a text has at most {limits.TEXT_LENGTH_MAX} characters, not {len(text)}")
-    if _SURROGATE.search(text):
-        raise ValueError("a text cannot hold half of a surrogate pair")
-    return text
-
-
-def check_qr_text(text: str) -> str:
-    if (size := len(check_text(text).encode())) > QR_BYTES_MAX:
-        raise ValueError(f"a QR code holds at most {QR_BYTES_MAX} bytes of UTF-8, not {size}")
-    return text
-
-
-class Stack(Part):
-    """Lays the children out in a line. Hidden ones take no room, and those of size fill share the
-    rest.
-    """
-
-    direction: Literal["row", "column"]
-    """Whether the children go across or down."""
-    gap: NonNegative = 0
-    """The space between children."""
-    justify: Literal["start", "center", "end", "spread"] = "start"
-    """Where the children go along the stack."""
-    align: Along = "center"
-    """Where the children go across the stack."""
-
-
-class Holds(Part):
-    """An entity tree that is drawn in this element, clipped to it, and not where the camera is."""
-
-    entity: str
-    """The tree's root, by name or path."""
-    rect: Rect
-    """The part of the tree that is fitted to the element, as [x0, y0, x1, y1] in the entity's own
-    space.
-    """
-    fit: Literal["contain", "cover"] = "contain"
-    """contain shows all of the rect, and cover crops it to fill the element."""
-    turn: Turn = "none"
-    """portrait turns it a quarter clockwise in an element that is taller than wide."""
 
 
 class Box(Part):
@@ -134,13 +85,27 @@ class Box(Part):
     """Lays its children out in a row or a column."""
     holds: Holds | None = None
     """Draws an entity tree inside it."""
+    follows: Follows | None = None
+    """Shows a top-level element on entities, as for a name or a health bar."""
     children: "tuple[Element, ...]" = ()
     """The elements inside it."""
 
     @model_validator(mode="after")
-    def _only_top_level_is_within(self) -> Self:
+    def _top_level_keys_stay_there(self) -> Self:
         if any(child.within != "safe" for child in self.children):
             raise ValueError("within is for top-level elements, and a child here has it")
+        if any(child.follows for child in self.children):
+            raise ValueError("follows is for top-level elements, and a child here has it")
+        return self
+
+    @model_validator(mode="after")
+    def _followers_only_show(self) -> Self:
+        if self.follows is None:
+            return self
+        if any(isinstance(length, str) for length in self.size):
+            raise ValueError("an element that follows has no parent, so its size is two numbers")
+        if any(item.BLOCKS or item.holds for item in (self, *walk_elements(self.children))):
+            raise ValueError("an element that follows can have no controls and hold no entities")
         return self
 
 
@@ -225,6 +190,8 @@ class Image(Box):
     kind: Literal["image"]
     image: ImageFile
     """An image file."""
+    images: dict[Name, ImageFile] = Field(default_factory=dict)
+    """Other image files, by name, that a script can show in its place."""
     size: tuple[Length, Length] = (64.0, 64.0)
     """Its width and height. Each is a number, a share of the parent such as 50%, or fill."""
     fit: Literal["stretch", "contain", "cover"] = "stretch"
@@ -333,8 +300,68 @@ class Stick(Box):
     """The knob's size, as a share of the stick's. At full tilt the knob touches the edge."""
 
 
+class Input(Worded):
+    """A field for a line of text. Each player has their own, and scripts get each change."""
+
+    BLOCKS = True
+
+    kind: Literal["input"]
+    name: Name
+    """The name that scripts and clients find it by, in every variant."""
+    size: tuple[Length, Length] = (240.0, 44.0)
+    """Its width and height. Each is a number, a share of the parent such as 50%, or fill."""
+    background: Color = "#00000080"
+    """The colour that fills its box."""
+    corner_radius: NonNegative = 8
+    """The radius of its box's corners."""
+    border_width: NonNegative = 1
+    """The width of its border, which is drawn inside the box."""
+    padding: Sides = (4, 12, 4, 12)
+    """The space round its text. One number, or two or four as in CSS."""
+    align: Literal["left", "center", "right"] = "left"
+    """How its text is aligned horizontally."""
+    placeholder: ShownText = ""
+    """Shown faintly while it is empty."""
+    max_length: Annotated[int, Field(ge=1, le=TYPED_LENGTH_MAX)] = 200
+    """The most characters that a player can type in it."""
+    clear_on_submit: bool = False
+    """Empties it when it is submitted, as for a chat."""
+
+
+class List(Worded):
+    """Rows of text that scroll. Each player scrolls their own. With no rows, its text shows."""
+
+    BLOCKS = True
+
+    kind: Literal["list"]
+    name: Name
+    """The name that scripts and clients find it by, in every variant."""
+    size: tuple[Length, Length] = (240.0, 200.0)
+    """Its width and height. Each is a number, a share of the parent such as 50%, or fill."""
+    align: Literal["left", "center", "right"] = "left"
+    """How its text is aligned horizontally."""
+    rows: Rows = ()
+    """Its rows at the start. Each is a text, or a list with a text for each column."""
+    columns: Annotated[tuple[Column, ...], Field(max_length=COLUMNS_MAX)] = ()
+    """Its columns. Cells beyond these have the width fill."""
+    row_height: Annotated[Positive, Field(ge=1)] = 44
+    """The height of a row."""
+    row_gap: NonNegative = 0
+    """The space between rows."""
+    row_background: Color = "transparent"
+    """The colour that fills each row."""
+    pressable: bool = False
+    """Its rows can be pressed. Scripts get a press with the row's index."""
+    starts_at: Literal["top", "bottom"] = "top"
+    """At the bottom, it stays there as rows are added, until the player scrolls up."""
+
+    @property
+    def pitch(self) -> float:
+        return self.row_height + self.row_gap
+
+
 Element = Annotated[
-    Panel | Text | Button | Key | Image | Qr | Progress | Slider | Stick,
+    Panel | Text | Button | Key | Image | Qr | Progress | Slider | Stick | Input | List,
     Field(discriminator="kind"),
 ]
 

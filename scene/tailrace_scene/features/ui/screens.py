@@ -1,13 +1,22 @@
 """Screens: the elements over the world, in a variant for each shape of view."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from tailrace_scene.core import limits
 from tailrace_scene.core.values import Name, NonNegative, Part, Positive
-from tailrace_scene.features.ui.elements import Element, walk_elements
+from tailrace_scene.features.ui.elements import (
+    Button,
+    Element,
+    Input,
+    List,
+    Slider,
+    Stick,
+    walk_elements,
+)
 
 
 class When(Part):
@@ -104,6 +113,13 @@ class Screen(Part):
         tuple[Element, ...], BeforeValidator(_within_limits), AfterValidator(_named_apart)
     ] = ()
     """Its elements. Later ones lie over earlier ones."""
+
+
+def control_names(screens: Sequence[Screen]) -> list[str]:
+    """The names of the elements that an input can name."""
+    elements = (item for screen in screens for item in walk_elements(screen.elements))
+    kinds = Button | Slider | Stick | Input | List
+    return sorted({item.name for item in elements if isinstance(item, kinds)})
 
 
 def _variants_apart(screens: tuple[Screen, ...]) -> tuple[Screen, ...]:

@@ -45,7 +45,7 @@ class PlayerHandle:
 
     @property
     def layout(self) -> Layout:
-        return self._players.resolved_view(self._seat).layout
+        return self._players.layout(self._seat)
 
     @property
     def hud(self) -> HudHandle:

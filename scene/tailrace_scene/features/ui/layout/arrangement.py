@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from tailrace_scene.core.view import Affine, ScreenRect, Viewport
-from tailrace_scene.features.ui.elements import Element, Stack
-from tailrace_scene.features.ui.layout.changes import UNCHANGED, Change, Changes
+from tailrace_scene.features.ui.element_keys import Stack
+from tailrace_scene.features.ui.elements import Element, walk_elements
+from tailrace_scene.features.ui.layout.changes import UNCHANGED, Change, Changes, on_entity
 from tailrace_scene.features.ui.layout.coverage import edges, hides
 from tailrace_scene.features.ui.layout.placed import Placed
 from tailrace_scene.features.ui.layout.variants import choose_variant, screen_scale, variants_for
 from tailrace_scene.features.ui.screens import Screen
 
 _ARRANGEMENTS_KEPT = 128  # a world's viewers, and some of what they saw a moment ago
+_COPIES_KEPT = 1024
 _GAME_AREA_MIN_PX = 1.0  # so that a camera can always be inverted
 _GROWTH_RANGE = 1e-24, 1e24  # of an area; outside it a matrix has no useful inverse
 _ALONG = {"start": 0.0, "center": 0.5, "end": 1.0, "spread": 0.0}
@@ -32,6 +34,8 @@ class Arrangement:
     """Under a modal screen, the index of the first element that is not under it."""
     first_modal: int | None
     """The index of the first element of the rearmost modal screen."""
+    templates: "Sequence[Template]" = ()
+    """The elements that follow entities, of the screens that show."""
 
     @cached_property
     def named(self) -> Mapping[str, int]:
@@ -88,6 +92,41 @@ def _pixels_and_share(length: float | str) -> tuple[float, float]:
     return 0.0, 1.0 if length == "fill" else float(length[:-1]) / 100
 
 
+class Template:
+    """An element that follows entities, on one screen. It lays out a copy for each."""
+
+    def __init__(self, node: _Node, scale: float, changes: Mapping[str, Change]) -> None:
+        self.spec, self.key = node.spec, node.key
+        self._node, self._scale, self._changes = node, scale, changes
+        self._names = [item.name for item in walk_elements((node.spec,)) if item.name]
+        self._copies: dict[int, tuple[Placed, ...]] = {}
+
+    def is_shown_on(self, entity_id: int) -> bool:
+        """Whether a script has asked for a copy on this entity."""
+        name = on_entity(self.spec.name or "", entity_id)
+        return bool(self._changes.get(name, UNCHANGED).visible)
+
+    def copy_for(self, entity_id: int) -> tuple[Placed, ...]:
+        """Its elements, with the entity's point at (0, 0) of the screen."""
+        if entity_id not in self._copies:
+            changes = []
+            for name in self._names:
+                common = self._changes.get(name, UNCHANGED)
+                own = self._changes.get(on_entity(name, entity_id))
+                changes.append((name, common if own is None else own.over(common)))
+            self._copies[entity_id] = _placed_copy(self._node, self._scale, tuple(changes))
+        return self._copies[entity_id]
+
+
+@lru_cache(_COPIES_KEPT)
+def _placed_copy(
+    node: _Node, scale: float, changes: tuple[tuple[str, Change], ...]
+) -> tuple[Placed, ...]:
+    placer = _Placer(dict(changes), {})
+    placer.add([node], None, (0, 0, 0, 0), Affine(scale, 0, 0, scale, 0, 0), -1)
+    return tuple(placer.placed)
+
+
 class Arranger:
     """Lays out a scene's screens, and caches its last results."""
 
@@ -134,7 +173,15 @@ class Arranger:
                     placer.placed[start:] = edges(viewport, backdrops[0])
                     placer.add_roots(nodes, areas)
         names = {screen.name: screen.variant for screen, _, _ in showing}
-        return Arrangement(viewport, game_area, names, placer.placed, first_live, first_modal)
+        templates = [
+            Template(node, scale, changes.elements)
+            for _, nodes, scale in showing
+            for node in nodes
+            if node.spec.follows and not viewport.controller
+        ]
+        return Arrangement(
+            viewport, game_area, names, placer.placed, first_live, first_modal, templates
+        )
 
 
 def _game_area(viewport: Viewport, showing: Sequence[tuple[Screen, float]]) -> ScreenRect:
@@ -160,7 +207,7 @@ class _Placer:
         self._changes, self._clients = changes, clients
 
     def add_roots(self, nodes: list[_Node], areas: Mapping[str, ScreenRect]) -> None:
-        for node in nodes:
+        for node in (node for node in nodes if node.spec.follows is None):
             x, y, width, height = areas[node.spec.within]
             to_screen = Affine(self.scale, 0, 0, self.scale, x, y)
             self.add([node], None, (0, 0, width / self.scale, height / self.scale), to_screen, -1)

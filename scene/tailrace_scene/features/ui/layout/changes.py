@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tailrace_scene.core.view import Point
+from tailrace_scene.features.ui.texts import Cells
 
 
 class Change(NamedTuple):
@@ -22,6 +23,11 @@ class Change(NamedTuple):
     rotation_deg: float | None = None
     scale: Point | None = None
     """These three apply on top of the variant's own, since variants differ in them."""
+    image: str | None = None
+    """A key of the element's `images`, or empty for its `image`."""
+    rows: tuple[Cells, ...] | None = None
+    revision: int | None = None
+    """Rises when a script sets a field's text, which then replaces what a browser has in it."""
 
     def over(self, under: "Change") -> "Change":
         return Change(*(old if new is None else new for new, old in zip(self, under, strict=True)))  # type: ignore[arg-type]
@@ -31,6 +37,16 @@ class Change(NamedTuple):
 
 
 UNCHANGED = Change()
+
+
+def on_entity(element: str, entity_id: int) -> str:
+    """The name of one entity's copy of an element that follows. No other name has a slash."""
+    return f"{element}/{entity_id}"
+
+
+def entity_of(name: str) -> int:
+    """The ID in such a name, or 0 for any other."""
+    return int(name.partition("/")[2] or 0)
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from tailrace_scene.core.color import rgba
 from tailrace_scene.core.view import Affine, Point, ScreenRect
-from tailrace_scene.features.ui.elements import Element, Gauge, Qr, Slider, Stick, Worded
+from tailrace_scene.features.ui.elements import Element, Gauge, List, Qr, Slider, Stick, Worded
 from tailrace_scene.features.ui.layout.changes import Change
+from tailrace_scene.features.ui.texts import Cells
 
 
 class Placed(NamedTuple):
@@ -49,11 +50,28 @@ class Placed(NamedTuple):
 
     @property
     def value(self) -> float:
+        """A list's is how many rows have scrolled past its top."""
+        if isinstance(self.spec, List):
+            first = math.inf if self.spec.starts_at == "bottom" else 0
+            wanted = first if self.change.value is None else self.change.value
+            return min(max(wanted, 0), self.scroll_max)
         if not isinstance(self.spec, Gauge):
             return 0
         return self.spec.allowed(
             self.spec.value if self.change.value is None else self.change.value
         )
+
+    @property
+    def rows(self) -> tuple[Cells, ...]:
+        if not isinstance(self.spec, List):
+            return ()
+        return self.spec.rows if self.change.rows is None else self.change.rows
+
+    @property
+    def scroll_max(self) -> float:
+        """A list's value when its last row is at its bottom."""
+        assert isinstance(self.spec, List)
+        return max(len(self.rows) - (self.inner[3] + self.spec.row_gap) / self.spec.pitch, 0)
 
     @property
     def color(self) -> str:
@@ -88,6 +106,15 @@ class Placed(NamedTuple):
         radius = Slider.knob_radius(self.width, self.height)
         share = (own_x - radius) / (self.width - 2 * radius) if self.width else 0
         return self.spec.allowed(self.spec.min + share * (self.spec.max - self.spec.min))
+
+    def list_place(self, x: float, y: float) -> Point:
+        """For a point of the screen: the row that it is on or -1, and its depth in rows."""
+        assert isinstance(self.spec, List)
+        (_, own_y), (_, top, _, height) = self.to_screen.inverse()(x, y), self.inner
+        depth = (own_y - top) / self.spec.pitch
+        row, share = divmod(self.value + depth, 1)
+        is_on_row = row < len(self.rows) and share * self.spec.pitch < self.spec.row_height
+        return row if is_on_row and 0 <= own_y - top < height else -1, depth
 
     def stick_tilt(self, x: float, y: float) -> Point:
         """The tilt that a point of the screen gives a stick."""

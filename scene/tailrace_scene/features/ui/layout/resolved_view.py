@@ -1,7 +1,7 @@
 """All that one viewer sees at one tick, as geometry."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -10,8 +10,10 @@ from tailrace_scene.core import limits
 from tailrace_scene.core.matrices import has_area
 from tailrace_scene.core.view import Affine, ElementLayout, Layout, Point
 from tailrace_scene.features.camera.lens import Lens, camera_area, fit_camera, fit_lens
-from tailrace_scene.features.ui.elements import Slider, Stick
+from tailrace_scene.features.ui.elements import List, Slider, Stick
 from tailrace_scene.features.ui.layout.arrangement import Arrangement
+from tailrace_scene.features.ui.layout.changes import on_entity
+from tailrace_scene.features.ui.layout.followers import Followed, Follower, followers_in_view
 from tailrace_scene.features.ui.layout.placed import Placed
 
 
@@ -25,6 +27,7 @@ class ResolvedView:
     """From the own space of each entity that an element holds, to the world."""
     sticks: Mapping[str, Point]
     screen_pixel_ratio: float | None = None
+    followed: Followed = field(default_factory=dict)
 
     @cached_property
     def world_transform(self) -> Affine:
@@ -46,6 +49,14 @@ class ResolvedView:
         return {index: to_screen for index, to_screen in found if to_screen is not None}
 
     @cached_property
+    def followers(self) -> Sequence[Follower]:
+        """They lie under every other element."""
+        if not self.arrangement.templates:
+            return ()
+        grid = self.lens.pixels_per_unit
+        return followers_in_view(self.arrangement, self.followed, self.world_transform, grid)
+
+    @cached_property
     def layout(self) -> Layout:
         arrangement = self.arrangement
         elements = {}
@@ -58,7 +69,15 @@ class ResolvedView:
                 item.value,
                 arrangement.takes_input(index),
                 self.held.get(index),
+                item.rows,
             )
+        for _, entity_id, (x, y), copy in self.followers:
+            for item in (item for item in copy if item.spec.name):
+                left, top, width, height = item.rect
+                rect = x + left, y + top, width, height
+                elements[on_entity(item.spec.name or "", entity_id)] = ElementLayout(
+                    item.spec.kind, rect, item.text, item.value, False, None
+                )
         for name, rect in arrangement.viewport.elements.items():
             elements.setdefault(name, ElementLayout("panel", rect, "", 0, True, None))
         return Layout(
@@ -73,7 +92,7 @@ class ResolvedView:
         return _in_range(self.world_transform.inverse()(x, y))
 
     def reading(self, index: int, x: float, y: float) -> Point | None:
-        """What a point of the screen means to an element: a value, a tilt or a world point.
+        """What a point of the screen means to an element: a value, a tilt, a row or a world point.
 
         It is None for one that should hold entities, and has none.
         """
@@ -82,6 +101,8 @@ class ResolvedView:
             return element.slider_value(x, y), 0
         if isinstance(element.spec, Stick):
             return element.stick_tilt(x, y)
+        if isinstance(element.spec, List):
+            return element.list_place(x, y)
         if element.spec.BLOCKS or element.spec.holds is None:
             return 0, 0
         return _in_range(self.held[index].inverse()(x, y)) if index in self.held else None

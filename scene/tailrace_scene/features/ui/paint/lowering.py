@@ -6,14 +6,14 @@ from tailrace_scene.core import limits
 from tailrace_scene.core.cache import cached_in, sized_cache
 from tailrace_scene.core.color import rgba
 from tailrace_scene.core.files.images import image_size
-from tailrace_scene.core.files.keys import file_id, font_ids
+from tailrace_scene.core.files.keys import file_id
 from tailrace_scene.core.view import Point
-from tailrace_scene.features.text.typesetting.assets import BOLD, REGULAR, Assets
-from tailrace_scene.features.text.typesetting.typeset import Setting, typeset
+from tailrace_scene.features.text.typesetting.assets import Assets
 from tailrace_scene.features.ui.elements import (
     Element,
     Gauge,
     Image,
+    List,
     Progress,
     Qr,
     Slider,
@@ -21,9 +21,11 @@ from tailrace_scene.features.ui.elements import (
     Worded,
 )
 from tailrace_scene.features.ui.layout.placed import Placed
+from tailrace_scene.features.ui.paint.lists import list_parts
 from tailrace_scene.features.ui.paint.parts import (
     CLEAR,
     Box,
+    Clipped,
     Held,
     Modules,
     Paint,
@@ -32,6 +34,7 @@ from tailrace_scene.features.ui.paint.parts import (
     Words,
 )
 from tailrace_scene.features.ui.paint.qr import qr_parts
+from tailrace_scene.features.ui.paint.words import word_parts
 
 DISABLED_OPACITY = 0.4
 _TRACK_SHARE = 0.55  # a slider's track is this thick, beside the radius of its knob
@@ -49,7 +52,7 @@ def paint_of(element: Placed, assets: Assets, tilt: Point = (0, 0)) -> Paint:
 
 def _paint_key(element: Placed, assets: Assets, tilt: Point) -> Hashable:
     spec, change, _, _, _, width, height, opacity, enabled, is_clients = element
-    changed = change.text, change.value, change.color, change.background
+    changed = change.text, change.value, change.color, change.background, change.image, change.rows
     return id(spec), changed, width, height, opacity, enabled, is_clients, tilt, assets.font_ids
 
 
@@ -61,11 +64,19 @@ def _paint_and_element(
     radius = min(spec.corner_radius, width / 2, height / 2)
     is_seen = opacity > 0 and min(width, height) >= limits.SIZE_MIN
     parts = tuple(filter(_shows, _parts(element, radius, assets, tilt))) if is_seen else ()
-    size_bytes = 800 + sum(it.typeset.size_bytes if isinstance(it, Words) else 400 for it in parts)
-    size_bytes += sum(len(it.rows) ** 2 for it in parts if isinstance(it, Modules))
+    size_bytes = 800 + sum(map(_size_bytes, parts))
     dimming = DISABLED_OPACITY if spec.BLOCKS and not enabled else 1
     paint = Paint(parts, opacity * dimming, radius, size_bytes)
-    return (paint, spec), size_bytes + 4 * len(element.text)
+    rows_bytes = sum(50 + 4 * len(cell) for row in element.rows for cell in row)
+    return (paint, spec), size_bytes + 4 * len(element.text) + rows_bytes
+
+
+def _size_bytes(part: Part) -> int:
+    if isinstance(part, Words):
+        return part.typeset.size_bytes
+    if isinstance(part, Clipped):
+        return sum(row.size_bytes for _, row in part.rows)
+    return 400 + (len(part.rows) ** 2 if isinstance(part, Modules) else 0)
 
 
 @cached_in(_image_sizes, lambda image, _: image)
@@ -104,8 +115,10 @@ def _parts(element: Placed, radius: float, assets: Assets, tilt: Point) -> Itera
         yield _stick_knob(element, tilt)
     elif isinstance(spec, Qr):
         yield from qr_parts(element)
-    elif isinstance(spec, Worded) and element.text:
-        yield _words(element, spec, assets)
+    elif isinstance(spec, List) and element.rows:
+        yield from list_parts(element, spec, assets)
+    elif isinstance(spec, Worded):
+        yield from word_parts(element, spec, assets)
 
 
 def _share(element: Placed, spec: Gauge) -> float:
@@ -137,21 +150,9 @@ def _stick_knob(element: Placed, tilt: Point) -> Box:
     return Box((x, y, width, height), min(width, height) / 2, rgba(element.color), role="knob")
 
 
-def _words(element: Placed, spec: Worded, assets: Assets) -> Words:
-    own = *font_ids(spec.font), *assets.font_ids, BOLD if spec.bold else REGULAR
-    setting = Setting(
-        tuple(dict.fromkeys(own)),
-        spec.font_size,
-        spec.line_height,
-        spec.align,
-        spec.vertical_align,
-        spec.overflow == "wrap",
-    )
-    return Words(typeset(element.text, element.inner, setting, assets), rgba(element.color))
-
-
 def _picture(element: Placed, spec: Image, radius: float, assets: Assets) -> Picture:
-    image, width, height = file_id(spec.image), element.width, element.height
+    image = file_id(spec.images.get(element.change.image or "", spec.image))
+    width, height = element.width, element.height
     size = _image_size(image, assets)
     rect, source = (0.0, 0.0, width, height), (0.0, 0.0, float(size[0]), float(size[1]))
     slices = edges = _NO_SIDES

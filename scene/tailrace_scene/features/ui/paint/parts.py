@@ -62,13 +62,21 @@ class Modules(NamedTuple):
     color: Rgba
 
 
+class Clipped(NamedTuple):
+    """The rows of a list that are in view, of which only what lies in the rectangle shows."""
+
+    rect: ScreenRect
+    rows: tuple[tuple[float, "Paint"], ...]
+    """Each has its origin this far below the rectangle's top-left."""
+
+
 class Held(NamedTuple):
     """Stands where the element's entities are drawn, among its other parts."""
 
     rect: ScreenRect
 
 
-Part = Box | Picture | Words | Modules | Held
+Part = Box | Picture | Words | Modules | Clipped | Held
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,9 +5,9 @@ from functools import lru_cache
 import segno
 
 from tailrace_scene.core.color import rgba
-from tailrace_scene.features.ui.elements import QR_BYTES_MAX
 from tailrace_scene.features.ui.layout.placed import Placed
 from tailrace_scene.features.ui.paint.parts import Modules
+from tailrace_scene.features.ui.texts import QR_BYTES_MAX
 
 _QUIET_MODULES = 4  # on each side, as ISO 18004 asks
 _CODES_KEPT = 64
