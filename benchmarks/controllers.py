@@ -19,7 +19,7 @@ from benchmarks.builds import ROOT
 from benchmarks.figures import Figure
 from benchmarks.gateway_player import Watched, seated
 
-_SCREEN = 1920, 1080
+_SCREENS = (1920, 1080), (1280, 720)
 _PHONES, _ROUNDS, _WARM_UP_S, _ROUND_S = 4, 5, 1.0, 3.0
 _TOUCH_HZ = 60
 _PAGE = {"sparseAcknowledgements": True, "audio": True, "minPixelRatio": 1}
@@ -99,13 +99,13 @@ async def _phone(url: str, session: str, seed: int, sent_at_s: list[float]) -> N
 
 
 async def _round(
-    url: str, session: str, pids: dict[str, int], phones: int
+    url: str, session: str, pids: dict[str, int], phones: int, size: tuple[int, int]
 ) -> tuple[Watched, float]:
     """Also gives the inputs that the phones sent in a second."""
     sent_at_s: list[float] = []
     async with asyncio.TaskGroup() as tasks:
         playing = [tasks.create_task(_phone(url, session, n, sent_at_s)) for n in range(phones)]
-        async with seated(url, session, _SCREEN) as screen:
+        async with seated(url, session, size) as screen:
             watched = await screen.watch(_WARM_UP_S, _ROUND_S, pids, **_PAGE)
         for task in playing:
             task.cancel()
@@ -117,13 +117,16 @@ def measure() -> Iterator[Figure]:
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as own:
         cluster = json.loads(own.stdout.readline())
 
-        def play(phones: int) -> tuple[Watched, float]:
+        def play(phones: int, size: tuple[int, int]) -> tuple[Watched, float]:
             print(json.dumps(_scene()), file=own.stdin, flush=True)
             session = json.loads(own.stdout.readline())
-            return asyncio.run(_round(cluster["url"], session, cluster["pids"], phones))
+            return asyncio.run(_round(cluster["url"], session, cluster["pids"], phones, size))
 
-        rounds = [(*play(_PHONES), play(0)[0]) for _ in range(_ROUNDS)]
+        for size in _SCREENS:
+            yield _added([(*play(_PHONES, size), play(0, size)[0]) for _ in range(_ROUNDS)], size)
 
+
+def _added(rounds: list[tuple[Watched, float, Watched]], size: tuple[int, int]) -> Figure:
     # No worker has a part in a controller, so its CPU for a frame shows how fast the machine was.
     def cost(watched: Watched) -> float:
         others = sum(watched.cores.values()) - watched.cores["worker"]
@@ -133,11 +136,12 @@ def measure() -> Iterator[Figure]:
     roles = ", ".join(
         f"{role} {1e3 * median(a.cores[role] for a, _, _ in rounds):.0f}"
         f" and {1e3 * median(b.cores[role] for _, _, b in rounds):.0f}"
-        for role in cluster["pids"]
+        for role in rounds[0][0].cores
     )
     detail = (
         f"{median(rate for _, rate, _ in rounds):.0f} inputs and"
         f" {median(a.frame_hz for a, _, _ in rounds):.0f} frames a second;"
         f" ms a second with and without them: {roles}"
     )
-    yield Figure("Four controllers add to all servers' CPU", 100 * added, "%", 10, detail=detail)
+    name = f"Four controllers add to all servers' CPU for a screen of {size[0]}x{size[1]}"
+    return Figure(name, 100 * added, "%", 10, detail=detail)

@@ -28,6 +28,14 @@ export function sessionOf(element) {
   return playerOf(element)?.session ?? playing.get(element)?.session ?? null;
 }
 
+/** @type {WeakMap<PlayerElement, Shell>} */
+const shells = new WeakMap();
+
+/** @param {PlayerElement} element */
+export function shellOf(element) {
+  return /** @type {Shell} */ (shells.get(element));
+}
+
 export class PlayerElement extends HTMLElement {
   static observedAttributes = [...SETTINGS, "debug", "token", "muted"];
 
@@ -38,6 +46,11 @@ export class PlayerElement extends HTMLElement {
   #announced = "";
   /** @type {{attributes: string, stop: AbortController} | null} */
   #run = null;
+
+  constructor() {
+    super();
+    shells.set(this, this.#shell);
+  }
 
   get state() {
     return this.#state.name;
@@ -151,7 +164,11 @@ export class PlayerElement extends HTMLElement {
     this.#show({ name: "connecting", cause: "" });
     try {
       const [settings, request] = [readSettings(this), randomId()];
-      const { session, seat, others = [] } = await untilAnswered(
+      const {
+        session,
+        seat,
+        others = [],
+      } = await untilAnswered(
         () => findSeat(settings, request),
         (error) => this.#show({ name: "lost", cause: error.message }),
         signal,
@@ -185,6 +202,8 @@ export class PlayerElement extends HTMLElement {
       this.dispatchEvent(new CustomEvent("emit", { detail }));
     };
     player.addEventListener("emit", emit, { signal });
+    const avoid = () => this.#shell.chrome.avoid(() => (signal.aborted ? [] : player.extents));
+    player.addEventListener("hud", avoid, { signal });
     this.#shell.sound.follow(player.mixer, signal);
     player.addEventListener("change", () => this.#show(player.state), { signal });
     /** @type {(name: string, byPointer: boolean) => void} */
@@ -197,7 +216,12 @@ export class PlayerElement extends HTMLElement {
 
   #unload() {
     const { player, session, settings } = playing.get(this) ?? {};
-    if (player && session && settings && (player.seat || settings.live || settings.role === "shared")) {
+    if (
+      player &&
+      session &&
+      settings &&
+      (player.seat || settings.live || settings.role === "shared")
+    ) {
       const [{ live }, { viewerId, otherSeats: others }] = [settings, player];
       const scene = settings.session && !live ? "" : settings.scene;
       keepSeat({ scene, live, sessionId: session.id, player: player.seat ?? 0, viewerId, others });

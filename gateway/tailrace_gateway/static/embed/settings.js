@@ -9,7 +9,9 @@ const PIXEL_RATIO_MAX = 16;
 
 /** A change to any of these starts the player afresh. */
 export const SETTINGS =
-  "scene live session gateway player spectate controller shared codec pixels min-pixel-ratio".split(" ");
+  "scene live session gateway player spectate controller shared codec pixels min-pixel-ratio".split(
+    " ",
+  );
 
 /** @typedef {ReturnType<typeof readSettings>} Settings */
 

@@ -1,6 +1,7 @@
 // The inside of the player element: its stage, its notice, and its buttons for full screen and sound.
 
 /** @import { State, StateName } from "../player/state.js" */
+import { Chrome } from "./chrome.js";
 import { SoundControl } from "./sound-control.js";
 import { STYLE } from "./style.js";
 
@@ -42,15 +43,24 @@ export class Shell {
     });
     add(root, "slot", {});
 
+    this.chrome = new Chrome(this.canvas);
+    this.buttons = add(root, "div", { id: "buttons" });
+    this.chrome.add(this.buttons, { edge: "top" });
+
     const name = "Full screen";
-    const button = add(root, "button", { part: "fullscreen", "aria-label": name, title: name });
+    const button = add(this.buttons, "button", {
+      part: "fullscreen",
+      "aria-label": name,
+      title: name,
+    });
     button.hidden = !document.fullscreenEnabled;
     button.addEventListener("click", async () => {
       await (host.matches(":fullscreen") ? document.exitFullscreen() : host.requestFullscreen());
       this.canvas.focus({ preventScroll: true });
     });
 
-    this.sound = new SoundControl(host, add(root, "div", { part: "sound" }));
+    this.sound = new SoundControl(host, add(this.buttons, "div", { part: "sound" }));
+    this.chrome.add(this.sound.hint, { edge: "bottom", margin: 14 });
 
     this.#notice = add(root, "section", { id: "notice", part: "notice" });
     const status = add(this.#notice, "div", { role: "status" });

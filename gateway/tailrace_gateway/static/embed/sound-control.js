@@ -16,7 +16,7 @@ export class SoundControl {
   #box;
   #button = document.createElement("button");
   #slider = document.createElement("input");
-  #hint = document.createElement("span");
+  hint = document.createElement("span");
   #settings = { muted: false, volume: 1, ...remembered() };
   /** @type {Mixer | null} */
   #mixer = null;
@@ -37,8 +37,8 @@ export class SoundControl {
     }
     Object.assign(this.#slider, { type: "range", min: 0, max: 1, step: 0.05, ariaLabel: "Volume" });
     this.#button.ariaLabel = this.#button.title = "Mute";
-    this.#hint.role = "status";
-    box.append(this.#button, this.#slider, this.#hint);
+    this.hint.role = "status";
+    box.append(this.#button, this.#slider, this.hint);
 
     let unlocks = false; // the press that starts the sound must not also mute it
     this.#button.addEventListener("pointerdown", () => (unlocks = box.dataset.locked === "true"));
@@ -109,7 +109,7 @@ export class SoundControl {
     this.#box.dataset.locked = String(isLocked);
     this.#button.ariaPressed = String(this.muted);
     this.#slider.valueAsNumber = this.muted ? 0 : this.volume;
-    if (this.#hint.textContent !== hint) this.#hint.textContent = hint;
+    if (this.hint.textContent !== hint) this.hint.textContent = hint;
   }
 }
 

@@ -66,29 +66,38 @@ canvas {
   position: relative;
 }
 
-/* A tab in the middle of the top edge, since games put their buttons in the corners. */
-[part="fullscreen"] {
+/* Each is a small disc in a target that a finger can hit. chrome.js finds them a place. */
+#buttons {
   position: absolute;
-  top: 0;
-  left: calc(50% - 20px);
-  width: 40px;
-  height: 18px;
-  padding: 0;
-  border: 0;
-  border-radius: 0 0 8px 8px;
-  background: rgb(10 18 27 / 0.8);
-  opacity: 0.5;
-  cursor: pointer;
+  top: var(--y, 0);
+  left: var(--x, calc(50% - 22px));
+  display: flex;
+  pointer-events: none;
 }
 
-[part="fullscreen"]:is(:hover, :focus-visible) {
+#buttons button {
+  position: relative;
+  display: block;
+  box-sizing: border-box;
+  width: 44px;
+  height: 44px;
+  padding: 0;
+  border: 0;
+  background: radial-gradient(circle, rgb(10 18 27 / 0.8) 13.5px, #0000 14.5px);
+  color: inherit;
+  opacity: 0.55;
+  cursor: pointer;
+  pointer-events: auto;
+}
+
+#buttons button:is(:hover, :focus-visible), #buttons [data-locked="true"] button {
   opacity: 1;
 }
 
 [part="fullscreen"]::before {
   content: "";
   position: absolute;
-  inset: 4px 13px;
+  inset: 16px 15px;
   border: 2px solid #e8f0f6;
   mask:
     linear-gradient(90deg, #000 35%, #0000 0 65%, #000 0),
@@ -96,34 +105,16 @@ canvas {
   mask-composite: intersect;
 }
 
-/* Beside that tab. Its hint is at the bottom, clear of a page's toolbar. */
 [part="sound"] {
-  position: absolute;
-  top: env(safe-area-inset-top);
-  left: calc(50% + 40px);
+  position: relative;
   color: #e8f0f6;
   font: 13px/1.3 system-ui, -apple-system, "Segoe UI", Roboto, sans-serif;
 }
 
-[part="sound"] button {
-  display: block;
-  width: 36px;
-  height: 24px;
-  padding: 4px 0;
-  border: 0;
-  border-radius: 0 0 8px 8px;
-  background: rgb(10 18 27 / 0.8);
-  color: inherit;
-  opacity: 0.55;
-  cursor: pointer;
-}
-
-[part="sound"]:is(:hover, :focus-within, [data-locked="true"]) button {
-  opacity: 1;
-}
-
 [part="sound"] svg {
+  display: block;
   height: 16px;
+  margin: auto;
   fill: none;
   stroke: currentColor;
   stroke-width: 1.4;
@@ -138,14 +129,17 @@ canvas {
 [part="sound"] input {
   position: absolute;
   top: 0;
-  left: 36px;
+  left: 44px;
   width: 84px;
-  height: 24px;
+  height: 44px;
   margin: 0;
-  padding-left: 6px;
   accent-color: #5fd4f4;
   opacity: 0;
   pointer-events: none;
+}
+
+.at-right [part="sound"] input {
+  left: -128px;
 }
 
 [part="sound"]:is(:hover, :focus-within, .used) input {
@@ -155,20 +149,17 @@ canvas {
 
 [part="sound"] span {
   position: fixed;
-  bottom: calc(14px + env(safe-area-inset-bottom));
-  left: 50%;
+  top: var(--y);
+  left: var(--x);
   padding: 5px 12px;
   border-radius: 14px;
   background: rgb(10 18 27 / 0.88);
   white-space: nowrap;
-  translate: -50%;
   pointer-events: none;
 }
 
-@media (pointer: coarse) {
-  [part="sound"] :is(button, input) {
-    height: 32px;
-  }
+.crowded:not(#buttons) {
+  opacity: 0;
 }
 
 #notice {

@@ -230,5 +230,12 @@ class Stick extends Control {
 
 /** @type {Map<string, typeof Control>} By the kind of element. */
 export const CONTROLS = new Map(
-  Object.entries({ button: Button, key: Key, slider: Slider, stick: Stick, input: Field, list: List }),
+  Object.entries({
+    button: Button,
+    key: Key,
+    slider: Slider,
+    stick: Stick,
+    input: Field,
+    list: List,
+  }),
 );

@@ -119,7 +119,8 @@ export class ElementView {
 
     // Words that are drawn in the frame are still there to be read out.
     this.#unseen.textContent = text;
-    if (text && !this.described.field && !parts.some((part) => part.text)) this.node.append(this.#unseen);
+    if (text && !this.described.field && !parts.some((part) => part.text))
+      this.node.append(this.#unseen);
     else this.#unseen.remove();
   }
 

@@ -2,6 +2,7 @@
 /** @import { Hud as HudMessage, HudElement } from "../stream/messages.d.ts" */
 /** @import { Actor } from "./control.js" */
 import { ElementView } from "./element.js";
+import { extentsOf } from "./extents.js";
 import { Files } from "./files.js";
 import { List } from "./list.js";
 import { Menu } from "./menu.js";
@@ -67,7 +68,8 @@ export class Hud {
     this.#stretch();
     if (message.elements !== before.elements || message.modal !== before.modal) this.#update();
     // This comes in the same task as its frame, so the two are painted together.
-    const snapped = (/** @type {number} */ px) => Math.round(px * devicePixelRatio) / devicePixelRatio;
+    const snapped = (/** @type {number} */ px) =>
+      Math.round(px * devicePixelRatio) / devicePixelRatio;
     for (const [index, { style }] of this.#followers.entries()) {
       const [x, y] = message.places.slice(2 * index, 2 * index + 2).map(snapped);
       style.translate = `${x}px ${y}px`;
@@ -79,6 +81,11 @@ export class Hud {
     if (live === this.#live) return;
     this.#live = live;
     this.#update();
+  }
+
+  /** Where it has something to see or to reach. */
+  get extents() {
+    return extentsOf(this.#screens);
   }
 
   /** Call when an actor's values have changed. */
@@ -93,7 +100,9 @@ export class Hud {
 
   #update() {
     const old = this.#elements;
-    const focused = [...old.values()].find((view) => view.node.contains(this.#shadow.activeElement));
+    const focused = [...old.values()].find((view) =>
+      view.node.contains(this.#shadow.activeElement),
+    );
     this.#elements = new Map();
     for (const described of this.#screens.elements) {
       let view = old.get(described.key);

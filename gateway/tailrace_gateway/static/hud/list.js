@@ -82,7 +82,8 @@ export class List extends Control {
     const was = this.#current;
     this.#current = Math.max(Math.min(was + down, this.#count - 1), 0);
     const top = this.#current * this.#rowPx;
-    if (down) window.scrollTop = Math.min(Math.max(before, top + this.#rowPx - window.clientHeight), top);
+    if (down)
+      window.scrollTop = Math.min(Math.max(before, top + this.#rowPx - window.clientHeight), top);
     this.markRows();
     return this.#current !== was;
   }

@@ -40,7 +40,9 @@ export function showPart({ box, image, text, modules }, node, scale, files) {
 function showModules({ rect, rows, color }, node, scale) {
   place(rect, 0, node, scale);
   const runs = rows.flatMap((row, y) =>
-    [...row.matchAll(/1+/g)].map(({ index, 0: { length } }) => `M${index} ${y}h${length}v1H${index}z`),
+    [...row.matchAll(/1+/g)].map(
+      ({ index, 0: { length } }) => `M${index} ${y}h${length}v1H${index}z`,
+    ),
   );
   const svg = document.createElementNS(SVG, "svg");
   svg.setAttribute("viewBox", `0 0 ${rows.length} ${rows.length}`);

@@ -2,7 +2,15 @@
 
 /** @import { Scene } from "../stream/messages.d.ts" */
 
-const OPTIONS = ["player", "spectate", "controller", "shared", "codec", "pixels", "min-pixel-ratio"];
+const OPTIONS = [
+  "player",
+  "spectate",
+  "controller",
+  "shared",
+  "codec",
+  "pixels",
+  "min-pixel-ratio",
+];
 
 /**
  * Reads /play/SCENE, /live/SCENE or /session/ID. Its options are the player element's attributes.

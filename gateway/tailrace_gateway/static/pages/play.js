@@ -31,7 +31,8 @@ function reflect() {
   restart.hidden = Boolean(TICKET);
   if (way === "play") {
     history.replaceState(null, "", sessionPath(session.id) + location.search);
-    invite(session);
+    // A shared screen and a controller are invited to by the scene's own code.
+    if (!element.matches("[shared], [controller]")) invite(session);
   }
 }
 
@@ -53,7 +54,8 @@ function followSaves(build) {
   const showError = addErrorPanel();
   let moved = false;
   const show = () => {
-    const failed = element.state === "failed" || (element.state === "refused" && !element.sessionId);
+    const failed =
+      element.state === "failed" || (element.state === "refused" && !element.sessionId);
     showError(build.error || (failed ? element.cause : ""));
     element.classList.toggle("quiet", failed || (moved && element.state === "connecting"));
   };

@@ -1,8 +1,8 @@
-// The player's toolbar, which is put away during play, and the invitation under it.
+// The player's toolbar, which is put away during play, and the invitation.
 
 /** @import { PlayerElement } from "../embed/element.js" */
 /** @import { Session } from "../stream/messages.d.ts" */
-import { sessionOf } from "../embed/element.js";
+import { sessionOf, shellOf } from "../embed/element.js";
 import { GATEWAY, TICKET } from "./access.js";
 import { sessionPath } from "./address.js";
 import { changeSession, createTicket, readRecording } from "./api.js";
@@ -49,13 +49,23 @@ export function attachToolbar(element) {
     setText("#scene-name", session.scene.name);
     const isShared = element.hasAttribute("shared");
     setText("#seat", isShared ? "Shared screen" : seatInWords(element.seat, session));
-    const mayPause = (element.seat || (isShared && !TICKET)) && !(TICKET && session.scene.players > 1);
+    const mayPause =
+      (element.seat || (isShared && !TICKET)) && !(TICKET && session.scene.players > 1);
     pause.hidden = session.mode === "MODE_STEPPED" || !mayPause;
     pause.ariaLabel = pause.title = isPaused(session) ? "Resume" : "Pause";
     pause.classList.toggle("resumes", isPaused(session));
   });
 
-  find("#grip", HTMLElement).addEventListener("click", () => {
+  // The grip stands on the element's own button for full screen, which this page hides.
+  const [grip, { buttons, chrome }] = [find("#grip", HTMLElement), shellOf(element)];
+  buttons.firstElementChild?.removeAttribute("hidden");
+  buttons.addEventListener("placed", () => {
+    for (const name of ["--x", "--y"]) {
+      grip.style.setProperty(name, buttons.style.getPropertyValue(name));
+    }
+  });
+  chrome.add(find("#invitation", HTMLElement), { edge: "bottom", margin: 12 });
+  grip.addEventListener("click", () => {
     if (top.classList.contains("open")) closeToolbar();
     else top.classList.add("open");
   });
@@ -79,13 +89,16 @@ export async function invite(session) {
   setText("#invitation-title", `Invite others to ${verb}`);
   setText("#invitation-link", link);
   find("#invitation", HTMLElement).hidden = false;
-  find("#top", HTMLElement).classList.add("open");
-  invitationTimer = setTimeout(closeToolbar, INVITATION_MS);
+  invitationTimer = setTimeout(closeInvitation, INVITATION_MS);
+}
+
+function closeInvitation() {
+  clearTimeout(invitationTimer);
+  find("#invitation", HTMLElement).hidden = true;
 }
 
 function closeToolbar() {
-  clearTimeout(invitationTimer);
-  find("#invitation", HTMLElement).hidden = true;
+  closeInvitation();
   find("#top", HTMLElement).classList.remove("open");
 }
 

@@ -138,6 +138,7 @@ function tiltOf(right = 0, down = 0) {
   const length = Math.hypot(right, down);
   if (length <= DEAD_ZONE) return { x: 0, y: 0 };
   const scale = (Math.min(length, 1) - DEAD_ZONE) / (1 - DEAD_ZONE) / length;
-  const stepped = (/** @type {number} */ part) => Math.round(part * scale * TILT_STEPS) / TILT_STEPS;
+  const stepped = (/** @type {number} */ part) =>
+    Math.round(part * scale * TILT_STEPS) / TILT_STEPS;
   return { x: stepped(right), y: stepped(-down) };
 }

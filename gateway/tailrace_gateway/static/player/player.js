@@ -41,7 +41,8 @@ const RECT_STEPS_PER_PX = 16; // so that rounding in a transform does not pass f
 
 /**
  * Plays a session on a canvas, and knows nothing of the page around it. It fires "change" when its
- * state, seat or session may have changed, and "emit" with each event that a script emits.
+ * state, seat or session may have changed, "hud" when that has, and "emit" with each event that a
+ * script emits.
  */
 export class Player extends EventTarget {
   #surface;
@@ -90,7 +91,12 @@ export class Player extends EventTarget {
         return desk()?.values;
       },
     };
-    this.#hud = new Hud(host, { actor, gateway: stream.gateway, sessionId: seat.sessionId, signal });
+    this.#hud = new Hud(host, {
+      actor,
+      gateway: stream.gateway,
+      sessionId: seat.sessionId,
+      signal,
+    });
     const query = new URLSearchParams({ session: seat.sessionId });
     this.mixer = new Mixer(async (id) => {
       const path = `api/clips/${encodeURIComponent(id)}?${query}`;
@@ -149,8 +155,9 @@ export class Player extends EventTarget {
     return this.#link.viewerId;
   }
 
-  get role() {
-    return this.#role;
+  /** What of the view the HUD needs clear, with the page's own elements. */
+  get extents() {
+    return [...this.#hud.extents, ...Object.values(this.#viewport().elements)];
   }
 
   /** Those that this machine's gamepads and keyboard have taken. */
@@ -300,6 +307,7 @@ export class Player extends EventTarget {
     const { stage, canvas } = this.#surface;
     const hadFocus = stage.matches(":focus-within");
     this.#hud.show(message);
+    this.dispatchEvent(new Event("hud"));
     // The keys stay with the game when the control that had the focus goes.
     if (hadFocus && !stage.matches(":focus-within")) canvas.focus({ preventScroll: true });
     const seen = { tick: Number(message.tick), viewportVersion: Number(message.viewportVersion) };

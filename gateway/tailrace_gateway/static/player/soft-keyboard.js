@@ -25,7 +25,9 @@ export function followSoftKeyboard(stage, isTouched, signal) {
     if (kept === null) return;
     const hasTurned = host.clientWidth !== kept.width;
     if (hasTurned || (field === null && host.clientHeight >= kept.height)) return letGo();
-    const bottom = field ? field.getBoundingClientRect().bottom - stage.getBoundingClientRect().top : 0;
+    const bottom = field
+      ? field.getBoundingClientRect().bottom - stage.getBoundingClientRect().top
+      : 0;
     const hidden = Math.min(bottom + MARGIN_PX, kept.height) - host.clientHeight;
     stage.style.top = `${-Math.max(hidden, 0)}px`;
   };
@@ -48,7 +50,9 @@ export function followSoftKeyboard(stage, isTouched, signal) {
   const hud = stage.querySelector(".hud-host")?.shadowRoot;
   hud?.addEventListener("focusin", focused, { signal });
   hud?.addEventListener("focusout", left, { signal });
-  stage.addEventListener("focusin", ({ target }) => target instanceof HTMLCanvasElement && left(), { signal });
+  stage.addEventListener("focusin", ({ target }) => target instanceof HTMLCanvasElement && left(), {
+    signal,
+  });
   const sizes = new ResizeObserver(fit);
   sizes.observe(host);
   signal.addEventListener("abort", () => {
