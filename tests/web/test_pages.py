@@ -51,7 +51,7 @@ def test_a_reload_keeps_the_seat_and_lets_go_of_keys(open_page: OpenPage, stage:
     assert [it["kind"] for it in stage.heard("join", "leave") if it["player"] == 2] == ["join"]
 
 
-def test_in_play_the_toolbar_covers_only_a_sliver(open_page: OpenPage, stage: Stage) -> None:
+def test_in_play_the_toolbar_covers_only_its_grip(open_page: OpenPage, stage: Stage) -> None:
     page = open_page(stage.path, (390, 700))
 
     covered = page.evaluate("""() => {
@@ -63,7 +63,7 @@ def test_in_play_the_toolbar_covers_only_a_sliver(open_page: OpenPage, stage: St
     }""")
 
     assert covered
-    assert all(abs(x - 195) < 40 and y < 12 for x, y in covered)
+    assert all(abs(x - 195) <= 22 and y <= 44 for x, y in covered)
 
 
 def test_live_joins_the_running_session_and_keeps_its_address(

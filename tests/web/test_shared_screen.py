@@ -83,6 +83,8 @@ def test_a_phone_plays_with_its_own_screens_and_no_frames(party, open_page):
     page.goto(stage.path)  # the same seat, which now wants video
     expect_state(page, "playing")
     expect(page.locator("[data-name=pause]")).to_be_visible()
+    page.keyboard.down("KeyA")  # which is numbered after tilts that were not yet acknowledged
+    eventually(stage.keys, [("KeyA", True)])
     assert (len(stage.heard("join")), stage.heard("leave")) == (1, [])
 
 

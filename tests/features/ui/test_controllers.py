@@ -10,6 +10,7 @@ from tailrace.script import PressEvent
 from tailrace_engine.features.ui.hud import Hud
 from tailrace_scene.checks.layout import layout_faults
 from tailrace_scene.core.view import ViewSpec
+from tailrace_sim.streaming.requested_view import RequestedView, TicketRules, single_frame
 from tailrace_sim.streaming.seat_watch import SeatWatch
 from tests.features.ui.screens import VIEW, Table, element, screen, solved
 from tests.worlds import make_world
@@ -93,6 +94,15 @@ def test_a_seat_at_a_shared_screen_points_by_the_shared_view_and_keeps_its_own_l
     assert table.send(press={"element": "go"}) == [PressEvent(1, "go")]
     player.hud.enable("go", False)
     assert table.send(press={"element": "go"}) == []
+
+
+def test_a_ticket_cannot_look_past_its_seats_screens_as_another_kind_of_viewer():
+    def view(viewport):
+        return RequestedView(None, viewport, False, "drawn", TicketRules(2, frozenset()))
+
+    assert view(Viewport(800, 400, shared=True)).current()[1] == ViewSpec(VIEW, 2)
+    with pytest.raises(tailrace.PermissionDenied, match="gives a controller no frames"):
+        asyncio.run(single_frame(None, None, view(PHONE), 0))
 
 
 def test_the_sdk_joins_as_a_controller_types_and_presses_a_row(tailrace_client, tmp_path):

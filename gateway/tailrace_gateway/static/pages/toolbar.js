@@ -46,6 +46,7 @@ export function attachToolbar(element) {
     const session = sessionOf(element);
     if (session === null) return;
     top.hidden = false;
+    if (element.state === "playing") invitationTimer ||= setTimeout(closeInvitation, INVITATION_MS);
     setText("#scene-name", session.scene.name);
     const isShared = element.hasAttribute("shared");
     setText("#seat", isShared ? "Shared screen" : seatInWords(element.seat, session));
@@ -89,7 +90,6 @@ export async function invite(session) {
   setText("#invitation-title", `Invite others to ${verb}`);
   setText("#invitation-link", link);
   find("#invitation", HTMLElement).hidden = false;
-  invitationTimer = setTimeout(closeInvitation, INVITATION_MS);
 }
 
 function closeInvitation() {
