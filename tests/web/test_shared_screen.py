@@ -30,6 +30,14 @@ AWAKE = """
     window.locks = 0;
     navigator.wakeLock.request = async () => ({ released: false, release() {}, n: ++locks });
 """
+COUNT_VOICES = """
+    window.voices = 0;
+    const { start } = AudioBufferSourceNode.prototype;
+    AudioBufferSourceNode.prototype.start = function (...given) {
+        voices += this.buffer.duration > 0.05;
+        start.apply(this, given);
+    };
+"""
 MENU = {
     "name": "menu",
     "modal": True,
@@ -145,3 +153,26 @@ def test_gamepads_work_a_modal_menu_and_leave_a_plain_hud_alone(party, open_page
     expect(page.get_by_role("slider")).to_have_attribute("aria-valuenow", "2")
     assert heard(stage, "stick", "tilt") == [(1, [1, 0]), (1, [0, 0])]
     assert len(stage.keys()) == 2
+
+
+def test_each_seat_has_its_own_sounds_and_text_at_a_phone_or_the_screen(
+    web_client, open_page, tmp_path
+):
+    go = at(0, 100, 99, 44, "button", name="go", text="Go", sound="beep")
+    screens = [{"name": "hud", "elements": [go, at(0, 200, 99, 44, "input", name="chat")]}]
+    document = {"format": 1, "sounds": {"beep": {"synth": {}}}, "screens": screens}
+    stage = HudStage(web_client, tmp_path, document, {"use": "Director"})
+    pages = [
+        open_page(f"{stage.path}?{it}", script=COUNT_VOICES) for it in ("controller", "shared")
+    ]
+
+    for page, text, voices in zip(pages, ("phone", "desk"), ([1, 0], [1, 1]), strict=True):
+        page.get_by_role("textbox").click()
+        page.keyboard.type(text)
+        eventually(lambda: heard(stage, "text", "text")[-1:], [(sum(voices), text)])
+        page.get_by_role("button", name="Go").click()
+        eventually(lambda: [it.evaluate("voices") for it in pages], voices)
+    assert [page.get_by_role("textbox").input_value() for page in pages] == ["phone", "desk"]
+    direct(pages[0], "set_text", "chat", "")
+    for page in pages:
+        expect(page.get_by_role("textbox")).to_have_value("")

@@ -8,7 +8,8 @@ from tailrace_scene.core.cache import cached_in, sized_cache
 from tailrace_scene.core.color import rgba
 from tailrace_scene.features.text.typesetting.assets import Assets
 from tailrace_scene.features.text.typesetting.typeset import typeset
-from tailrace_scene.features.ui.elements import Column, List
+from tailrace_scene.features.ui.element_keys import Column
+from tailrace_scene.features.ui.elements import List
 from tailrace_scene.features.ui.layout.placed import Placed
 from tailrace_scene.features.ui.paint.parts import Box, Clipped, Paint, Part, Words
 from tailrace_scene.features.ui.paint.words import setting_of
