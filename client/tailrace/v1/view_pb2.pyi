@@ -119,12 +119,23 @@ class Viewport(_message.Message):
     SAFE_AREA_FIELD_NUMBER: _builtins.int
     TOUCH_FIELD_NUMBER: _builtins.int
     ELEMENTS_FIELD_NUMBER: _builtins.int
+    CONTROLLER_FIELD_NUMBER: _builtins.int
+    SHARED_FIELD_NUMBER: _builtins.int
     width: _builtins.float
     height: _builtins.float
     pixel_ratio: _builtins.float
     """1 if left out."""
     touch: _builtins.bool
     """The screen is played by touch, so it shows the screens that are only for touch."""
+    controller: _builtins.bool
+    """The screen is only a controller. It has the screens that are for controllers, and its Watch
+    stream, which must have HUD_MODE_CLIENT, has no frames and only the sounds for its own seat.
+    """
+    shared: _builtins.bool
+    """The player sits at a screen that shows a spectator's view, so pointers are read against that.
+    With HUD_MODE_CLIENT, its Watch stream is as a controller's, and of the elements has only the
+    controls whose values are the player's own.
+    """
     @_builtins.property
     def safe_area(self) -> Global___Insets: ...
     @_builtins.property
@@ -142,10 +153,12 @@ class Viewport(_message.Message):
         safe_area: Global___Insets | None = ...,
         touch: _builtins.bool = ...,
         elements: _abc.Mapping[_builtins.str, Global___ScreenRect] | None = ...,
+        controller: _builtins.bool = ...,
+        shared: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_pixel_ratio", b"_pixel_ratio", "pixel_ratio", b"pixel_ratio", "safe_area", b"safe_area"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_pixel_ratio", b"_pixel_ratio", "elements", b"elements", "height", b"height", "pixel_ratio", b"pixel_ratio", "safe_area", b"safe_area", "touch", b"touch", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_pixel_ratio", b"_pixel_ratio", "controller", b"controller", "elements", b"elements", "height", b"height", "pixel_ratio", b"pixel_ratio", "safe_area", b"safe_area", "shared", b"shared", "touch", b"touch", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__pixel_ratio: _TypeAlias = _typing.Literal["pixel_ratio"]  # noqa: Y015
     _WhichOneofArgType__pixel_ratio: _TypeAlias = _typing.Literal["_pixel_ratio", b"_pixel_ratio"]  # noqa: Y015
@@ -317,7 +330,7 @@ class Layout(_message.Message):
 
     @_builtins.property
     def elements(self) -> _containers.MessageMap[_builtins.str, Global___ElementLayout]:
-        """Each named element that shows."""
+        """Each named element that shows. A copy that follows an entity is "NAME/ID"."""
 
     def __init__(
         self,
@@ -346,11 +359,12 @@ class ElementLayout(_message.Message):
     VALUE_FIELD_NUMBER: _builtins.int
     ENABLED_FIELD_NUMBER: _builtins.int
     WORLD_TO_SCREEN_FIELD_NUMBER: _builtins.int
+    ROWS_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     """As in the scene, such as "button". It is "panel" for one that only the client has."""
     text: _builtins.str
     value: _builtins.float
-    """Of a progress bar or a slider."""
+    """Of a progress bar or a slider, or how many rows a list has scrolled by."""
     enabled: _builtins.bool
     """It would take a press."""
     @_builtins.property
@@ -361,6 +375,10 @@ class ElementLayout(_message.Message):
     def world_to_screen(self) -> Global___Affine:
         """For an element that holds entities: from their world units to CSS pixels."""
 
+    @_builtins.property
+    def rows(self) -> _containers.RepeatedCompositeFieldContainer[Global___RowLayout]:
+        """Of a list."""
+
     def __init__(
         self,
         *,
@@ -370,14 +388,35 @@ class ElementLayout(_message.Message):
         value: _builtins.float = ...,
         enabled: _builtins.bool = ...,
         world_to_screen: Global___Affine | None = ...,
+        rows: _abc.Iterable[Global___RowLayout] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["rect", b"rect", "world_to_screen", b"world_to_screen"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["enabled", b"enabled", "kind", b"kind", "rect", b"rect", "text", b"text", "value", b"value", "world_to_screen", b"world_to_screen"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["enabled", b"enabled", "kind", b"kind", "rect", b"rect", "rows", b"rows", "text", b"text", "value", b"value", "world_to_screen", b"world_to_screen"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ElementLayout: _TypeAlias = ElementLayout  # noqa: Y015
+
+@_typing.final
+class RowLayout(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CELLS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def cells(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        cells: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cells", b"cells"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RowLayout: _TypeAlias = RowLayout  # noqa: Y015
 
 @_typing.final
 class Frame(_message.Message):

@@ -25,6 +25,7 @@ class SceneSummary:
     tick_hz: int
     players: int
     description: str = ""
+    has_controllers: bool = False
 
 
 _SUMMARY = TypeAdapter(SceneSummary)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from tailrace.script import KeyEvent, PointerEvent, PressEvent, SlideEvent, StickEvent, WheelEvent
 from tailrace_engine.core.inputs import Aimed, Edit, Input, Pause, PlayerInput, Standings
+from tailrace.script import TextEvent
 
 
 def played_inputs(inputs: Sequence[Input]) -> list[PlayerInput]:
@@ -42,6 +43,8 @@ def _without_presses(inputs: Sequence[PlayerInput]) -> Iterator[PlayerInput]:
                     yield replace(item, event=cancel) if isinstance(item, Aimed) else cancel
             case StickEvent() if any(event.tilt):
                 pass
+            case TextEvent():  # the field has it already, and the two must agree
+                yield replace(event, submitted=False)
             case PressEvent() | SlideEvent() | WheelEvent():
                 pass
             case _:

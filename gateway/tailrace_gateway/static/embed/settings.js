@@ -1,5 +1,6 @@
 // What the player element's attributes say.
 
+/** @import { Role } from "../player/player.js" */
 import { HOME } from "../stream/calls.js";
 import { bestCodec } from "../stream/decoders.js";
 import { keptName, userKey } from "./identity.js";
@@ -8,9 +9,10 @@ const PIXELS_MIN = 1000;
 const PIXEL_RATIO_MAX = 16;
 
 /** A change to any of these starts the player afresh. */
-export const SETTINGS =
-  "scene live session gateway player spectate codec pixels min-pixel-ratio".split(" ");
-SETTINGS.push("match", "params", "name", "user");
+export const SETTINGS = [
+  ...["scene", "live", "match", "params", "session", "gateway", "name", "user"],
+  ...["player", "spectate", "controller", "shared", "codec", "pixels", "min-pixel-ratio"],
+];
 
 /** @typedef {ReturnType<typeof readSettings>} Settings */
 
@@ -26,7 +28,19 @@ export function readSettings(element) {
   const [scene, session] = ["scene", "session"].map((name) => element.getAttribute(name) ?? "");
   if (!scene && !session) throw new Error("The player needs a scene or a session attribute.");
   const url = gatewayOf(element.getAttribute("gateway"));
+  const roles = /** @type {const} */ (["controller", "shared"]);
+  const ways = [...roles, "spectate"].filter((name) => element.hasAttribute(name));
+  if (ways.length > 1) throw new Error(`${ways[0]} and ${ways[1]} cannot be used together.`);
+  if (element.hasAttribute("match") && (ways[0] === "shared" || ways[0] === "spectate")) {
+    throw new Error(`match finds a seat, so it cannot be used with ${ways[0]}.`);
+  }
+  if (ways[0] === "shared" && element.hasAttribute("player")) {
+    throw new Error("shared and player cannot be used together.");
+  }
+  /** @type {Role} */
+  const role = roles.find((name) => element.hasAttribute(name)) ?? "player";
   return {
+    role,
     scene,
     session,
     live: element.hasAttribute("live"),
@@ -45,7 +59,7 @@ export function readSettings(element) {
       },
     },
     player: wholeNumber(element, "player", 1) ?? 0,
-    spectate: element.hasAttribute("spectate"),
+    spectate: element.hasAttribute("spectate") || role === "shared",
     codec: codec === "jpeg" ? codec : bestCodec(),
     pixels: wholeNumber(element, "pixels", PIXELS_MIN),
     minPixelRatio: pixelRatio(element, "min-pixel-ratio"),

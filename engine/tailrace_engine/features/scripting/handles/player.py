@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Set
 
+from tailrace.script import Vec
 from tailrace_engine.features.players.seat import Seat
 from tailrace_engine.features.players.system import Players
 from tailrace_engine.features.saves.saved_data import SavedData
@@ -60,12 +61,12 @@ class PlayerHandle:
         return dict(self._seat.keys).keys()  # a copy, so that a script can keep it to compare
 
     @property
-    def pointers(self) -> Mapping[int, Point]:
-        return self._players.pointers(self._seat)
+    def pointers(self) -> Mapping[int, Vec]:
+        return {key: Vec(*at) for key, at in self._players.pointers(self._seat).items()}
 
     @property
     def layout(self) -> Layout:
-        return self._players.resolved_view(self._seat).layout
+        return self._players.layout(self._seat)
 
     @property
     def hud(self) -> HudHandle:
@@ -75,13 +76,13 @@ class PlayerHandle:
     def camera(self) -> CameraHandle:
         return CameraHandle(self._context, self._players.cameras, self.number)
 
-    def stick(self, name: str) -> Point:
+    def stick(self, name: str) -> Vec:
         elements = self._players.hud.elements
         name = check_name("a stick's name", name)
         if name not in GAMEPAD_STICKS and not _is_stick(elements.get(name, ())):
             sticks = (key for key, variants in elements.items() if _is_stick(variants))
             raise LookupError(unknown("stick", name, [*sticks, *GAMEPAD_STICKS]))
-        return self._seat.sticks.get(name, (0.0, 0.0))
+        return Vec(*self._seat.sticks.get(name, (0.0, 0.0)))
 
     def use_shared_camera(self) -> None:
         self._players.cameras.rigs.pop(self.number, None)
