@@ -32,6 +32,7 @@ QUICK = (
     "reload",
     "editor",
     "sound",
+    "controllers",
     "art.levels",
     "light",
     "air",

@@ -67,7 +67,7 @@ All are read-only.
 Any event that `Script.on_input` gets: {input_events}.
 Later releases may add kinds, so test `event.kind` for those that you want.""",
     ("PointerEvent", "KeyEvent", "WheelEvent", "PressEvent", "SlideEvent", "StickEvent",
-     "ClientEvent", "Contact", "AnimationEnd", "Hit"),
+     "TextEvent", "ClientEvent", "Contact", "AnimationEnd", "Hit"),
 )  # fmt: skip
 SDK = Page(
     "sdk.md",

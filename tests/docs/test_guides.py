@@ -246,6 +246,23 @@ def check_scripts(reader):
     assert session.step(1).entities["gate"].position == (0, 1)
 
 
+def check_shared_screen(reader):
+    session = reader.start("party.yaml")
+    screen = session.watch(Viewport(1280, 720))
+    phone = session.join(Viewport(844, 390, controller=True))
+    couch = session.join(Viewport(1280, 720, shared=True))
+    phone.tilt("move", 1, 0)
+    couch.tilt("gamepad.left", 0, 1)
+    entities = session.step(10).entities
+    assert entities["disc1"].position == pytest.approx((2, 0))
+    assert entities["disc2"].position == pytest.approx((2, 1))
+    assert list(phone.layout().elements) == ["move"]
+    assert [it.text for it in screen.layout().elements.values()] == ["Player 1", "Player 2"]
+    phone.close()
+    session.step(1)
+    assert [it.text for it in screen.layout().elements.values()] == ["Player 2"]
+
+
 def check_sound(reader):
     state = reader.start("bounce.yaml").step(110)
     assert [sound.name for sound in state.sounds] == ["stream", "thud", "thud"]

@@ -14,6 +14,7 @@ from tailrace.script._events import (
     PressEvent,
     SlideEvent,
     StickEvent,
+    TextEvent,
     WheelEvent,
 )
 from tailrace.script._hud import Hud
@@ -51,6 +52,7 @@ __all__ = [
     "Script",
     "SlideEvent",
     "StickEvent",
+    "TextEvent",
     "TileLayer",
     "Vec",
     "WheelEvent",

@@ -7,7 +7,7 @@ from tailrace.script._camera import Camera
 from tailrace.script._handle import Handle
 from tailrace.script._hud import Hud
 from tailrace.script._vec import Vec
-from tailrace_scene.core.view import Layout, Point, Viewport
+from tailrace_scene.core.view import Layout, Viewport
 
 
 class Player(Handle, Protocol):

@@ -1,8 +1,9 @@
 """A point or a direction, with arithmetic."""
 
 import math
+from collections.abc import Iterable
 from numbers import Real
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from pydantic import GetCoreSchemaHandler
 from pydantic_core import CoreSchema, core_schema
@@ -11,7 +12,7 @@ from tailrace_scene.core.view import Point
 
 
 class Vec(tuple[float, float]):
-    """`Vec(x, y)` is a tuple that does arithmetic. Positions, velocities and paths use it.
+    """`Vec(x, y)` or `Vec(pair)` is a tuple that does arithmetic. Positions and paths use it.
 
     `+` and `-` take another pair, `*` and `/` a number, and `-vec` reverses it. It unpacks, hashes,
     compares and prints as the plain tuple does, and any pair will do where one is wanted.
@@ -19,8 +20,11 @@ class Vec(tuple[float, float]):
 
     __slots__ = ()
 
-    def __new__(cls, x: float = 0, y: float = 0) -> Self:
-        return tuple.__new__(cls, (float(x), float(y)))
+    def __new__(cls, x: float | Iterable[float] = 0, y: float | None = None) -> Self:
+        # As `tuple` does, it takes an iterable, which `dataclasses.asdict` counts on.
+        if y is None:
+            x, y = x if isinstance(x, Iterable) else (x, 0)
+        return tuple.__new__(cls, (float(cast(float, x)), float(y)))
 
     def __getnewargs__(self) -> tuple[Any, ...]:
         return tuple(self)

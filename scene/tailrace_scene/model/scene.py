@@ -31,7 +31,7 @@ from tailrace_scene.features.saves.limits import LEADERBOARDS_MAX
 from tailrace_scene.features.saves.model import LeaderboardOrNothing
 from tailrace_scene.features.scripting.model import ScriptUse
 from tailrace_scene.features.sprites.atlases import Atlas
-from tailrace_scene.features.ui.elements import Button, Element, Slider, Stick, walk_elements
+from tailrace_scene.features.ui.elements import Element, walk_elements
 from tailrace_scene.features.ui.screens import Screens
 from tailrace_scene.features.wind.model import Wind
 from tailrace_scene.model.entity import Entities, Entity, walk
@@ -158,13 +158,6 @@ class Scene(Part):
         """The elements of every variant of every screen."""
         for screen in self.screens:
             yield from walk_elements(screen.elements)
-
-    def control_names(self) -> list[str]:
-        """The names of its buttons, sliders and sticks."""
-        controls = (
-            item for item in self.all_elements() if isinstance(item, Button | Slider | Stick)
-        )
-        return sorted({control.name for control in controls})
 
     def all_entities(self) -> Iterator[Entity]:
         """Every entity, with those of every worldspace and prefab."""

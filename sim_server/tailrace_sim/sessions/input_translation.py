@@ -15,9 +15,9 @@ from tailrace.script import (
     PressEvent,
     SlideEvent,
     StickEvent,
+    TextEvent,
     WheelEvent,
 )
-from tailrace.script._events import TextEvent
 from tailrace.v1 import input_pb2
 from tailrace_engine.core.inputs import Aimed, PlayerInput
 from tailrace_scene.core import limits

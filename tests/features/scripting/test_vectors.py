@@ -1,13 +1,14 @@
 """Vec, and one script reaching another."""
 
 import copy
+import dataclasses
 import json
 import pickle
 
 import numpy as np
 import pytest
 
-from tailrace.script import PointerEvent, Script, Vec
+from tailrace.script import PointerEvent, Script, StickEvent, Vec
 from tailrace_engine.core.inputs import Seated
 from tailrace_engine.features.scripting.system import Scripts
 from tailrace_scene.core.view import Viewport
@@ -118,3 +119,8 @@ def test_a_missing_script_is_explained():
     assert not victim.has_script(Health)
     with pytest.raises(LookupError, match="has been destroyed"):
         victim.script(Health)
+
+
+def test_an_event_that_holds_one_can_be_made_a_dict():
+    event = StickEvent(1, "move", Vec(np.array([0.5, 1])))
+    assert dataclasses.asdict(event)["tilt"] == dataclasses.astuple(event)[2] == (0.5, 1)

@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 from tailrace import Viewport
-from tailrace.script import PressEvent
-from tailrace.script._events import TextEvent
+from tailrace.script import PressEvent, TextEvent
 from tailrace_engine.core.inputs import Pause
 from tailrace_engine.world import World
 from tailrace_scene.core.view import ViewSpec

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from tailrace import Viewport
-from tailrace.script import PointerEvent, Script
-from tailrace.script._events import TextEvent
+from tailrace.script import PointerEvent, Script, TextEvent
 from tailrace_engine.core.inputs import Aimed, Seated
 from tailrace_engine.features.ui.hud import Hud
 from tailrace_scene.core.view import ViewSpec

@@ -10,9 +10,9 @@ from tailrace.script import (
     PressEvent,
     SlideEvent,
     StickEvent,
+    TextEvent,
     WheelEvent,
 )
-from tailrace.script._events import TextEvent
 from tailrace_engine.core.inputs import Aimed
 from tailrace_engine.features.players.lists import Scroller
 from tailrace_engine.features.players.pointers import position_now, with_pixel

@@ -3,9 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from tailrace.script import KeyEvent, PointerEvent, PressEvent, SlideEvent, StickEvent, WheelEvent
+from tailrace.script import (
+    KeyEvent,
+    PointerEvent,
+    PressEvent,
+    SlideEvent,
+    StickEvent,
+    TextEvent,
+    WheelEvent,
+)
 from tailrace_engine.core.inputs import Aimed, Edit, Input, Pause, PlayerInput, Standings
-from tailrace.script import TextEvent
 
 
 def played_inputs(inputs: Sequence[Input]) -> list[PlayerInput]:

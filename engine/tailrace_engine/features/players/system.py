@@ -47,7 +47,12 @@ class Players(System):
     writes = ("input",)
 
     def __init__(
-        self, hud: Hud, cameras: Cameras, held: HeldTrees, followed: FollowedEntities, profiles: Profiles
+        self,
+        hud: Hud,
+        cameras: Cameras,
+        held: HeldTrees,
+        followed: FollowedEntities,
+        profiles: Profiles,
     ) -> None:
         self.profiles = profiles
         self.seated: dict[int, Seat] = {}

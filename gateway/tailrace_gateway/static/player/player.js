@@ -106,7 +106,7 @@ export class Player extends EventTarget {
     this.#picture = new Picture(canvas, this.#plane);
     this.#touch = new Touch(stage, measure, signal);
     const screen = {
-      sessionId: seat.sessionId,
+      seat,
       stream: { ...stream, debug: false },
       mixer: this.mixer,
       viewport: () => this.#viewport(),

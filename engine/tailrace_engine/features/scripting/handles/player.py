@@ -11,7 +11,7 @@ from tailrace_engine.features.scripting.context import ScriptContext
 from tailrace_engine.features.scripting.handles.camera import CameraHandle
 from tailrace_engine.features.scripting.handles.hud import HudHandle
 from tailrace_scene.core.problems import unknown
-from tailrace_scene.core.view import GAMEPAD_STICKS, Layout, Point, Viewport
+from tailrace_scene.core.view import GAMEPAD_STICKS, Layout, Viewport
 from tailrace_scene.features.saves.limits import PLAYER_NAME_LENGTH_MAX
 from tailrace_scene.features.saves.names import player_name
 from tailrace_scene.features.ui.elements import Stick
