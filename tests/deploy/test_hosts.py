@@ -14,6 +14,7 @@ from tests.deploy import containers, manifests
 from tests.deploy.containers import Running
 from tests.deploy.manifests import HOST, may_connect, of_kind
 from tests.deploy.network import Host, Network
+from tests.redis_keys import session_key
 
 FETCH = """
 import json, sys, urllib.error, urllib.request
@@ -114,7 +115,7 @@ def test_what_compose_names_serves_at_one_address_and_keeps_its_data(tmp_path, t
         redis.process.wait()
         redis.start()
         redis.await_healthy()
-        exists = "redis-cli", "exists", f"tailrace:session:{session_id}"
+        exists = "redis-cli", "exists", session_key(session_id, "entry")
         assert redis.host.run(*exists).stdout == "1\n"
         assert "NOAUTH" in redis.host.run("env", "-u", "REDISCLI_AUTH", *exists).stdout
         assert "maxmemory_policy:noeviction" in redis.host.run("redis-cli", "info").stdout

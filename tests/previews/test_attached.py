@@ -26,8 +26,8 @@ def job_for(cluster, client, database, scene, change=lambda key: None, **setting
     with ThreadPoolExecutor(1) as thread:
         with cluster.frozen(cluster.workers[0]):
             waiting = thread.submit(client.preview, scene, Viewport(64, 40), **settings)
-            until(lambda: database.xlen("tailrace:preview-queue"))
-            (key,) = database.keys("tailrace:preview-job:*")
+            until(lambda: database.xlen("tailrace:{previews}:preview-queue"))
+            (key,) = database.keys("tailrace:{previews}:preview-job:*")
             snapshot = database.hget(key, "snapshot")
             change(key)
         return waiting.result(), snapshot

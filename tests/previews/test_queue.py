@@ -18,7 +18,7 @@ NOISE = {"format": 1, "fields": {"n": {"cells": [256, 256], "rect": [0, 0, 1, 1]
 
 
 def depth(database):
-    return database.xlen("tailrace:preview-queue")
+    return database.xlen("tailrace:{previews}:preview-queue")
 
 
 def noise(client, seed):
@@ -59,7 +59,7 @@ def test_the_cache_keeps_to_its_budget_and_drops_what_was_used_longest_ago(clien
     for seed in seeds:
         noise(client, seed)
         assert noise(client, seeds[0]).cached
-    sizes = [database.strlen(key) for key in database.scan_iter("tailrace:preview:*")]
+    sizes = [database.strlen(key) for key in database.scan_iter("tailrace:{previews}:preview:*")]
     assert 1.5 * 2**20 < sum(sizes) <= 2 * 2**20
     assert [noise(client, seed).cached for seed in (seeds[-1], seeds[1])] == [True, False]
 
@@ -72,14 +72,14 @@ def test_previews_give_their_memory_up_to_sessions(client, database):
         until(lambda: max(int(it["tot-mem"]) for it in database.client_list()) < 2**17)
         used, cached = (
             database.info("memory")["used_memory"],
-            database.get("tailrace:preview-bytes"),
+            database.get("tailrace:{previews}:preview-bytes"),
         )
         # New sessions are refused at 85%, which is put well within the cache.
         database.config_set("maxmemory", int((used - int(cached) / 4) / 0.85))
         try:
             with start(client) as second:
                 assert second.step(3).digest == session.step(3).digest
-            assert len(database.keys("tailrace:preview:*")) < 4
+            assert len(database.keys("tailrace:{previews}:preview:*")) < 4
         finally:
             database.config_set("maxmemory", 0)
     again = PreviewRequest(NOISE, field="n", format="npy")  # a batch waits until there is room

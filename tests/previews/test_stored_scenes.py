@@ -42,11 +42,13 @@ def test_no_name_stands_in_for_a_revision(client, database):
     victim, other = client.put_scene(plain("victim", "red")), client.put_scene(plain("x", "blue"))
     with pytest.raises(tailrace.InvalidArgument, match="that is a revision"):
         client.put_scene(plain(victim.revision, "blue"))
-    database.hset("tailrace:scenes", victim.revision, other.revision)  # as format 1 allowed
+    database.hset(
+        "tailrace:{scenes}:scenes", victim.revision, other.revision
+    )  # as format 1 allowed
     assert color_of(client.preview(victim, SMALL)) == RED
     with client.create_session(victim) as session:
         assert session.info().scene == victim
-    database.hdel("tailrace:scenes", victim.revision)
+    database.hdel("tailrace:{scenes}:scenes", victim.revision)
 
 
 def test_a_name_that_looks_like_a_file_is_previewed_by_name(client, web, command, tmp_path):
@@ -98,7 +100,7 @@ def test_a_deleted_scenes_revisions_start_and_show_nothing_even_while_sessions_r
 
 def test_a_deleted_scenes_previews_leave_redis_and_its_copies(client, database, tmp_path):
     def key_of(scene):
-        return f"tailrace:preview:{client.preview(scene, SMALL).etag}"
+        return f"tailrace:{{previews}}:preview:{client.preview(scene, SMALL).etag}"
 
     unstored, spared = plain("gone", "#000001"), key_of(client.put_scene(plain("spared", "red")))
     keys = [key_of(unstored), key_of(client.put_scene(plain("gone", "#000002")))]

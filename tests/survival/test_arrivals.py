@@ -3,9 +3,11 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 
+from tailrace.v1.session_pb2 import CreateSessionRequest
 from tailrace_cli.sources import open_scene, registry_with
 from tailrace_runtime.serving.keyring import ANYONE
 from tailrace_runtime.store.connection import Store
+from tailrace_runtime.store.feed import Feed
 from tailrace_runtime.store.scenes import SceneStore
 from tailrace_runtime.store.sessions import SessionStore
 from tailrace_sim.sessions.create import Creator, SessionFactory
@@ -20,14 +22,14 @@ class Overtaken(SessionStore):
     """Before a session's creation is answered, another call has begun to take it over."""
 
     async def create(self, session_id, *arguments):
-        reply, self.claiming = await super().create(session_id, *arguments), asyncio.Event()
+        reply, self.looked = await super().create(session_id, *arguments), asyncio.Event()
         self.stray = asyncio.create_task(self.host.find(session_id))
-        await self.claiming.wait()
+        await self.looked.wait()
         return reply
 
-    async def claim(self, *arguments):
-        self.claiming.set()
-        return await super().claim(*arguments)
+    async def holding(self, *arguments):
+        self.looked.set()
+        return await super().holding(*arguments)
 
 
 async def create_overtaken(redis_url, scheduler):
@@ -35,14 +37,15 @@ async def create_overtaken(redis_url, scheduler):
         sessions, scenes = Overtaken(store, "here:1", 60), SceneStore(store)
         settings = SimSettings(lease_s=60)
         server_context = ServerContext(
-            sessions, SceneCache(scenes), registry_with(None), scheduler, settings
+            sessions, SceneCache(scenes), registry_with(None), scheduler, settings, Feed(store), str
         )
         host = sessions.host = SessionHost(server_context, lambda session: None)
-        await scenes.put(*summarize(open_scene("stack").scene()), named=True)
+        await scenes.put(*summarize(open_scene("stack").scene()))
+        await sessions.lease.renew()
         running = asyncio.create_task(host.run())
         try:
             made = await SessionFactory(server_context, host).from_scene(
-                Creator(ANYONE, ""), "stack", 0, live=False
+                Creator(ANYONE, ""), CreateSessionRequest(scene="stack"), live=False
             )
             return (await host.find(made)).runner.tick
         finally:

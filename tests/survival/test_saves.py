@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from tailrace_sim.history.records import HEAD
+from tests.redis_keys import session_key
 from tests.served import party, start, until
 
 
@@ -35,14 +36,14 @@ def test_ticks_that_are_run_again_do_not_undo_what_was_saved_since(cluster, clie
     first = start(client, scene)
     first.join(user="mover")
     first.step(9)
-    head = database.hget(f"tailrace:session:{first.id}", "head")
+    head = database.hget(session_key(first.id, "entry"), "head")
     with start(client, scene) as second:
         second.join(user="mover")
         second.step(5)
     cluster.kill(cluster.owner_of(first))
     # As if the server had died between storing the writes and noting that it had.
     forgetful = HEAD.write(replace(HEAD.read(head), saved_tick=0))
-    database.hset(f"tailrace:session:{first.id}", "head", forgetful)
+    database.hset(session_key(first.id, "entry"), "head", forgetful)
     first.step(0)
     assert kept(client, scene, "mover") == (14, 14)
     assert first.step(10).tick == 12 and kept(client, scene, "mover") == (12, 17)

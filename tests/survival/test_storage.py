@@ -6,9 +6,11 @@ import contextlib
 import pytest
 
 import tailrace
-from tailrace_runtime.store.connection import Store, operation
-from tailrace_runtime.store.sessions import Append, SessionStore, Writes
+from tailrace_runtime.store.assets import AssetStore
+from tailrace_runtime.store.commands import operation, session_tag
+from tailrace_runtime.store.connection import Store
 from tests.contract.stubs import Api, step_request
+from tests.redis_keys import session_key
 from tests.served import DRY_POND, VIEW, act, start, until
 
 
@@ -36,25 +38,76 @@ def test_sessions_pause_and_say_so_while_redis_is_away_and_then_resume(cluster, 
     assert stepped.step(9).digest == expected
 
 
-def test_a_redis_that_lost_its_last_writes_rewinds_the_session_whole(client, database):
+def backup_of(database, session):
+    def keys():
+        return database.keys(session_key(session.id, "*"))
+
+    with database.pipeline() as atomically:
+        names = keys()
+        for key in names:
+            atomically.dump(key)
+        dumps = dict(zip(names, atomically.execute(), strict=True))
+
+    def go_back():
+        with database.pipeline() as atomically:
+            atomically.delete(*keys())
+            for key, dump in dumps.items():
+                if dump:
+                    atomically.restore(key, 0, dump, replace=True)
+            atomically.execute()
+
+    return go_back
+
+
+def test_what_redis_has_just_lost_is_stored_again(cluster, client, database):
+    session = start(client, DRY_POND)
+    viewer = session.join(VIEW)
+    session.step(10)
+    go_back = backup_of(database, session)
+    act(viewer, 0)
+    later = session.step(1300)
+    go_back()
+    assert session.step(0).digest == later.digest
+    assert f"session {session.id}: Redis lost " in cluster.log()
+    cluster.kill(cluster.owner_of(session))
+    assert session.state().digest == later.digest
+
+
+def test_inputs_that_redis_loses_during_play_are_stored_again(cluster, client, database):
+    session = start(client, DRY_POND, "live")
+    viewer = session.join(VIEW)
+    go_back = backup_of(database, session)
+    for turn in range(6):
+        act(viewer, turn)
+        until(lambda turn=turn: session.state().entities["tally"].position[0] > turn)
+        if turn % 2:
+            go_back()
+            go_back = backup_of(database, session)
+    session.pause()
+    state = session.step()
+    cluster.kill(cluster.owner_of(session))
+    assert session.state().digest == state.digest
+
+
+def test_a_redis_that_lost_more_than_a_server_keeps_rewinds_the_session_whole(
+    cluster, client, database
+):
     session = start(client)
     earlier = session.step(10)
-    keys = database.keys(f"tailrace:*:{session.id}")
-    backup = {key: database.dump(key) for key in keys}
-    session.step(10)
-    with database.pipeline() as atomically:
-        for key, dump in backup.items():
-            atomically.restore(key, 0, dump, replace=True)
-        atomically.execute()
+    go_back = backup_of(database, session)
+    for _ in range(40):
+        session.step()
+    go_back()
     state = session.step(0)
     assert (state.tick, state.digest) == (10, earlier.digest)
+    assert f"session {session.id}: Redis has lost ticks 11 to 50" in cluster.log()
 
 
 def test_viewers_hear_every_new_event_after_a_rewind(client, database):
     session = start(client, {"format": 1, "scripts": [{"use": "Burst"}]})
     player = session.join(VIEW)
     session.step()
-    backup = {key: database.dump(key) for key in database.keys(f"tailrace:*:{session.id}")}
+    go_back = backup_of(database, session)
     latecomer = session.watch(VIEW)  # whom the backup does not know
 
     def heard(name, count):
@@ -63,10 +116,9 @@ def test_viewers_hear_every_new_event_after_a_rewind(client, database):
         return [[it.receive(timeout_s=30).name for _ in range(count)] for it in (player, latecomer)]
 
     assert heard("lost", 3) == [["lost"] * 3] * 2
-    with database.pipeline() as atomically:
-        for key, dump in backup.items():
-            atomically.restore(key, 0, dump, replace=True)
-        atomically.execute()
+    for _ in range(40):
+        session.step()
+    go_back()
     assert session.step(0).tick == 1
     assert heard("new", 5) == [["new"] * 5] * 2
 
@@ -80,21 +132,8 @@ def test_a_server_that_finds_its_session_closed_says_so_and_not_that_it_moved(
         stream = api.join(session.id)
         step = api.sessions.Step.future(step_request(session.id, 1_000_000))
         until(lambda: session.state().tick > 0)
-        database.execute_command(*operation("delete_session", session.id))
+        database.execute_command(*operation(session_tag(session.id), "delete_session"))
         assert stream.ending().name == step.code().name == "NOT_FOUND"
-
-
-def test_both_an_append_and_a_renewal_tell_a_closed_session_from_a_taken_one(cluster, client):
-    tokens = {start(client).id: "an earlier owner's", "closed": "its last owner's"}
-
-    async def losses():
-        async with Store(cluster.redis_url) as store:
-            sessions = SessionStore(store, "127.0.0.1:1", lease_s=1)
-            appends = [Append(*item, 1, Writes()) for item in tokens.items()]
-            return await sessions.append_each(appends) + await sessions.renew(tokens)
-
-    errors = [type(lost_lease.error) for lost_lease in asyncio.run(losses())]
-    assert errors == [tailrace.Unavailable, tailrace.NotFound] * 2
 
 
 def test_a_corrupt_checkpoint_falls_back_to_the_one_before_or_to_the_seed(
@@ -107,7 +146,7 @@ def test_a_corrupt_checkpoint_falls_back_to_the_one_before_or_to_the_seed(
     expected = first.fork().step(5).digest
     damaged = (first, 1200), (first, 2400), (second, 2400)
     for session, tick in damaged:
-        damage(database, f"tailrace:checkpoints:{session.id}", tick)
+        damage(database, session_key(session.id, "checkpoints"), tick)
     holders = [cluster.owner_of(session) for session in (first, second)]
     for holder in dict.fromkeys(holders):
         cluster.stop(holder)
@@ -120,7 +159,7 @@ def test_a_corrupt_checkpoint_falls_back_to_the_one_before_or_to_the_seed(
 def test_a_damaged_journal_sets_the_session_aside_rather_than_guess(cluster, client, database):
     session = start(client)
     session.step(5)
-    database.zadd(f"tailrace:journal:{session.id}", {b"TRJ\x01 not what was written": 3})
+    database.zadd(session_key(session.id, "journal"), {b"TRJ\x01 not what was written": 3})
     cluster.stop(cluster.owner_of(session))
     with pytest.raises(tailrace.SessionFailed, match="history is damaged"):
         session.step()
@@ -153,8 +192,8 @@ def test_a_run_too_long_for_its_journal_keeps_a_window(client, database, tmp_pat
     assert session.fork(tick=3000).state().digest == digests[3000]
     with pytest.raises(tailrace.OutOfRange, match="runs from tick 2400 to 6000"):
         session.fork(tick=2000)
-    assert database.zrange(f"tailrace:journal:{session.id}", 0, 0, withscores=True)[0][1] == 2400
-    assert database.hlen(f"tailrace:checkpoints:{session.id}") == 4
+    assert database.zrange(session_key(session.id, "journal"), 0, 0, withscores=True)[0][1] == 2400
+    assert database.hlen(session_key(session.id, "checkpoints")) == 4
     session.save(tmp_path / "late.trec")
     assert "late.trec starts at tick 2400" in caplog.text
     assert (
@@ -163,14 +202,23 @@ def test_a_run_too_long_for_its_journal_keeps_a_window(client, database, tmp_pat
     )
 
 
-def test_what_nothing_names_is_removed_or_set_to_expire(client, database):
+def test_what_nothing_names_is_removed_after_its_hour(cluster, client, database):
+    async def sweep():
+        async with Store(cluster.redis_url) as store:
+            await AssetStore(store).sweep()
+
+    unused = "tailrace:{scenes}:unused"
     scene = client.put_scene({**DRY_POND, "name": "brief"})
-    asset = f"tailrace:asset:{scene.revision}"
     session = client.create_session(scene, mode="stepped")
     session.step(1300)
     client.delete_scene("brief")
-    assert database.ttl(asset) == -1
+    assert database.zscore(unused, scene.revision) is None
     session.close()
-    assert 0 < database.ttl(asset) <= 3600
+    assert 3500 < database.zscore(unused, scene.revision) / 1000 - database.time()[0] <= 3601
     assert database.keys(f"*{session.id}*") == []
-    assert database.zcard("tailrace:sessions") == database.zcard("tailrace:leases") == 0
+    assert database.keys("tailrace:{sessions}:*") == [b"tailrace:{sessions}:leases"]
+    home = database.hget(f"tailrace:{{scenes}}:asset:{scene.revision}", "home").decode()
+    assert database.keys(f"*{home}*")
+    database.zadd(unused, {scene.revision: 0})
+    asyncio.run(sweep())
+    assert database.keys(f"*{home}*") == database.keys(f"*{scene.revision}*") == []

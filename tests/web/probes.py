@@ -92,3 +92,10 @@ class Roster(Script):
 
     def on_event(self, world: World, event: ClientEvent) -> None:
         world.finish()
+
+
+class Director(Script):
+    """Calls the method of `world.hud` that an event names, with the event's data."""
+
+    def on_event(self, world: World, event: ClientEvent) -> None:
+        getattr(world.hud, event.name)(*event.data)

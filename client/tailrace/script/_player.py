@@ -6,7 +6,8 @@ from typing import Any, Protocol
 from tailrace.script._camera import Camera
 from tailrace.script._handle import Handle
 from tailrace.script._hud import Hud
-from tailrace_scene.core.view import Layout, Point, Viewport
+from tailrace.script._vec import Vec
+from tailrace_scene.core.view import Layout, Viewport
 
 
 class Player(Handle, Protocol):
@@ -56,7 +57,7 @@ class Player(Handle, Protocol):
         """
 
     @property
-    def pointers(self) -> Mapping[int, Point]:
+    def pointers(self) -> Mapping[int, Vec]:
         """The world point under each pointer that is down, by the pointer's number.
 
         Pointers on UI controls are left out. The point of a pointer that is held still changes as
@@ -77,7 +78,7 @@ class Player(Handle, Protocol):
         attribute, which gives the player a copy of their own.
         """
 
-    def stick(self, name: str) -> Point:
+    def stick(self, name: str) -> Vec:
         """Return the tilt of an on-screen stick, or of "gamepad.left" or "gamepad.right".
 
         It is a point within the unit circle, with +X right and +Y up.

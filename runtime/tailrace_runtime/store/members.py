@@ -10,9 +10,9 @@ from typing import Literal
 from pydantic import TypeAdapter
 
 from tailrace.contract.errors import Error
+from tailrace_runtime.revocations import Revocations
 from tailrace_runtime.store.commands import MEMBERS, operation
 from tailrace_runtime.store.connection import Store
-from tailrace_runtime.revocations import Revocations
 
 RoleName = Literal["sim-server", "render-worker", "gateway"]
 Work = Literal["play", "previews"]

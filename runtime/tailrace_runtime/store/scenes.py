@@ -29,6 +29,7 @@ class SceneSummary:
     tick_hz: int
     players: int
     description: str = ""
+    has_controllers: bool = False
 
     @property
     def owner(self) -> str:

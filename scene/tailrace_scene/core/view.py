@@ -32,6 +32,10 @@ class Viewport:
     _: KW_ONLY
     touch: bool = False
     """Whether the viewer plays by touch, so that `touch_only` screens show."""
+    controller: bool = False
+    """Whether the screen is only a controller, which has its own UI and no video."""
+    shared: bool = False
+    """Whether the player sits at a shared screen, and so sees what a spectator does."""
     elements: Mapping[str, ScreenRect] = field(default_factory=dict, hash=False)
     """The rectangles of the client's own UI elements, by name."""
 
@@ -185,11 +189,13 @@ class ElementLayout:
     text: str
     """The text that it shows."""
     value: float
-    """The value of a progress bar or a slider."""
+    """The value of a progress bar or a slider, or how many rows a list has scrolled by."""
     enabled: bool
     """Whether it would take a press."""
     _world_transform: Affine | None = field(repr=False)
     """If it holds entities: from their world units to the screen."""
+    rows: tuple[tuple[str, ...], ...] = ()
+    """The cells of each row of a list."""
 
 
 @dataclass(frozen=True)
@@ -204,7 +210,7 @@ class Layout:
     variants: Mapping[str, str]
     """The variant in use for each screen that shows, by the screen's name."""
     elements: Mapping[str, ElementLayout]
-    """Each named element that shows, by name."""
+    """Each named element that shows, by name. One that follows an entity is "NAME/ID"."""
 
     def rect(self, element: str) -> ScreenRect | None:
         """The (x, y, width, height) where an element is drawn, or None if it is not."""

@@ -37,7 +37,9 @@ async def kick(
         session.journal.kicked = [*session.journal.kicked, *barred][-_KICKED_KEPT:]
         if identity.own_ticket:
             subject = token_subject(identity.own_ticket)
-            await RevocationStore(store, keyring.revocations).revoke(subject, identity.ticket_expires_s)
+            await RevocationStore(store, keyring.revocations).revoke(
+                subject, identity.ticket_expires_s
+            )
         session.seating.leave(viewer)
     log.info("kicked player %d", player, extra={"session": session.id})
     if request.request_id:

@@ -18,8 +18,9 @@ _BYTES_KEPT_MAX = 80 * 1024 * 1024
 
 def summarize(scene: Scene) -> tuple[SceneSummary, Bundle]:
     bundle = Bundle.of(scene)
-    facts = scene.tick_hz, scene.players, scene.description
     name = f"{scene.owner}/{scene.name}" if scene.owner else scene.name
+    has_controllers = any(screen.device == "controller" for screen in scene.screens)
+    facts = scene.tick_hz, scene.players, scene.description, has_controllers
     return SceneSummary(name, bundle.revision, *facts), bundle
 
 

@@ -3,7 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from tailrace.script import KeyEvent, PointerEvent, PressEvent, SlideEvent, StickEvent, WheelEvent
+from tailrace.script import (
+    KeyEvent,
+    PointerEvent,
+    PressEvent,
+    SlideEvent,
+    StickEvent,
+    TextEvent,
+    WheelEvent,
+)
 from tailrace_engine.core.inputs import Aimed, Edit, Input, Pause, PlayerInput, SavePoint, Standings
 
 
@@ -42,6 +50,8 @@ def _without_presses(inputs: Sequence[PlayerInput]) -> Iterator[PlayerInput]:
                     yield replace(item, event=cancel) if isinstance(item, Aimed) else cancel
             case StickEvent() if any(event.tilt):
                 pass
+            case TextEvent():  # the field has it already, and the two must agree
+                yield replace(event, submitted=False)
             case PressEvent() | SlideEvent() | WheelEvent():
                 pass
             case _:

@@ -28,6 +28,14 @@ export function sessionOf(element) {
   return playerOf(element)?.session ?? playing.get(element)?.session ?? null;
 }
 
+/** @type {WeakMap<PlayerElement, Shell>} */
+const shells = new WeakMap();
+
+/** @param {PlayerElement} element */
+export function shellOf(element) {
+  return /** @type {Shell} */ (shells.get(element));
+}
+
 export class PlayerElement extends HTMLElement {
   static observedAttributes = [...SETTINGS, "debug", "token", "muted"];
 
@@ -38,6 +46,11 @@ export class PlayerElement extends HTMLElement {
   #announced = "";
   /** @type {{attributes: string, stop: AbortController} | null} */
   #run = null;
+
+  constructor() {
+    super();
+    shells.set(this, this.#shell);
+  }
 
   get state() {
     return this.#state.name;
@@ -164,7 +177,11 @@ export class PlayerElement extends HTMLElement {
     this.#show({ name: "connecting", cause: "" });
     try {
       const [settings, request] = [{ ...readSettings(this), ...instead }, randomId()];
-      const { session, seat } = await untilAnswered(
+      const {
+        session,
+        seat,
+        others = [],
+      } = await untilAnswered(
         () => findSeat(settings, request),
         (error) => this.#show({ name: "lost", cause: error.message }),
         signal,
@@ -173,13 +190,9 @@ export class PlayerElement extends HTMLElement {
       Object.assign(seat, settings.identity);
       const { stage, canvas } = this.#shell;
       const { gateway, codec, pixels, minPixelRatio } = settings;
-      const player = new Player({ stage, canvas, elements: () => this.#tracking.elements() }, seat, {
-        gateway,
-        codec,
-        pixels,
-        minPixelRatio,
-        debug: this.hasAttribute("debug"),
-      });
+      const surface = { stage, canvas, elements: () => this.#tracking.elements() };
+      const stream = { gateway, codec, pixels, minPixelRatio, debug: this.hasAttribute("debug") };
+      const player = new Player(surface, seat, stream, { role: settings.role, others });
       playing.set(this, { player, session, settings });
       this.#follow(player, signal);
     } catch (error) {
@@ -203,6 +216,8 @@ export class PlayerElement extends HTMLElement {
       this.dispatchEvent(new CustomEvent("emit", { detail }));
     };
     player.addEventListener("emit", emit, { signal });
+    const avoid = () => this.#shell.chrome.avoid(() => (signal.aborted ? [] : player.extents));
+    player.addEventListener("hud", avoid, { signal });
     this.#shell.sound.follow(player.mixer, signal);
     player.addEventListener("change", () => this.#show(player.state), { signal });
     /** @type {(name: string, byPointer: boolean) => void} */
@@ -215,12 +230,17 @@ export class PlayerElement extends HTMLElement {
 
   #unload() {
     const { player, session, settings } = playing.get(this) ?? {};
-    if (player && session && settings && (player.seat || settings.live)) {
-      const [{ live }, { viewerId }] = [settings, player];
+    if (
+      player &&
+      session &&
+      settings &&
+      (player.seat || settings.live || settings.role === "shared")
+    ) {
+      const [{ live }, { viewerId, otherSeats: others }] = [settings, player];
       const scene = settings.session && !live ? "" : settings.scene;
-      keepSeat({ scene, live, sessionId: session.id, player: player.seat ?? 0, viewerId });
+      keepSeat({ scene, live, sessionId: session.id, player: player.seat ?? 0, viewerId, others });
     }
-    this.#stop(player?.seat ? "unloading" : "leaving");
+    this.#stop("unloading");
     // The page may come back from the browser's cache.
     window.addEventListener("pageshow", () => this.#settle(), { once: true });
   }
@@ -236,6 +256,7 @@ export class PlayerElement extends HTMLElement {
   /** @param {State} state */
   #watching({ name }) {
     const { player, settings } = playing.get(this) ?? {};
+    if (settings?.role === "shared") return null;
     if (!player?.session || player.seat !== 0 || !["playing", "paused"].includes(name)) return null;
     const { locked: isLocked, freeSeats } = player.session;
     return { byChoice: Boolean(settings?.spectate), mayPlay: player.mayPlay, isLocked, freeSeats };

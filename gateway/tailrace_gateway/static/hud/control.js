@@ -1,10 +1,16 @@
-/** @import { Input } from "../stream/messages.d.ts" */
+/** @import { HudElement, Input } from "../stream/messages.d.ts" */
 /** @import { ElementView } from "./element.js" */
+/** @import { Files } from "./files.js" */
 
 /**
- * @typedef {object} ControlHost
+ * @typedef {object} Actor A seat that works controls.
  * @property {(input: Input) => boolean} send Returns whether the input was taken.
+ * @property {Map<string, HudElement>} [values] By key, its own, if the HUD shows another's.
+ *
+ * @typedef {object} ControlHost
+ * @property {Actor} actor The one that pointers and keys belong to.
  * @property {() => void} focusGame
+ * @property {Files} files
  */
 
 /** What all controls share: each follows one pointer, so that every finger can have its own. */
@@ -16,11 +22,22 @@ export class Control {
    * @param {ElementView} view
    * @param {ControlHost} controlHost
    */
-  constructor(view, { send, focusGame }) {
+  constructor(view, { actor, focusGame }, { isDraggable = true } = {}) {
     this.view = view;
-    this.send = send;
+    /** The last to use it. */
+    this.actor = actor;
     /** @type {HTMLElement} */
     const node = view.node;
+    for (const type of ["pointerdown", "keydown", "click", "wheel", "input"]) {
+      node.addEventListener(type, () => (this.actor = actor), { capture: true, passive: true });
+    }
+    node.addEventListener("keydown", (event) => {
+      if (event.ctrlKey || event.altKey || event.metaKey) return;
+      if (view.usable && this.keyed(event, true)) event.stopPropagation();
+    });
+    node.addEventListener("keyup", (event) => this.keyed(event, false));
+    if (!isDraggable) return; // the browser's own field or scrolling has the pointers
+
     node.addEventListener("pointerdown", (event) => {
       if (!view.usable || event.button !== 0) return;
       focusGame(); // so that Space goes to the game, and does not press this again
@@ -49,17 +66,34 @@ export class Control {
     node.addEventListener("lostpointercapture", lost);
     node.addEventListener("mousedown", (event) => event.preventDefault()); // it would take focus
     node.addEventListener("contextmenu", (event) => event.preventDefault());
-
-    node.addEventListener("keydown", (event) => {
-      if (event.ctrlKey || event.altKey || event.metaKey) return;
-      if (view.usable && this.keyed(event, true)) event.stopPropagation();
-    });
-    node.addEventListener("keyup", (event) => this.keyed(event, false));
     node.addEventListener("blur", () => this.#pointer === null && this.release());
   }
 
   get isDragged() {
     return this.#pointer !== null;
+  }
+
+  /** @param {Input} input */
+  send(input) {
+    return this.actor.send(input);
+  }
+
+  /** Gives it the keys. */
+  focus() {
+    this.view.node.focus({ preventScroll: true });
+  }
+
+  /** It has been pressed. */
+  activate() {}
+
+  /**
+   * A gamepad pushes one way while this has its focus.
+   * @param {number} _right
+   * @param {number} _down
+   * @returns {boolean} Whether the control uses that. Otherwise the focus moves on.
+   */
+  steered(_right, _down) {
+    return false;
   }
 
   /** Lets go, as when a pointer is lost. */

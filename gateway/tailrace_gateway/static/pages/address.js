@@ -2,9 +2,18 @@
 
 /** @import { Scene } from "../stream/messages.d.ts" */
 
-const OPTIONS = ["player", "spectate", "codec", "pixels", "min-pixel-ratio"];
-const IDENTITY = ["name", "user"];
 const PARAM = "param.";
+const OPTIONS = [
+  "player",
+  "spectate",
+  "controller",
+  "shared",
+  "codec",
+  "pixels",
+  "min-pixel-ratio",
+  "name",
+  "user",
+];
 
 /**
  * Reads /play/SCENE, /live/SCENE, /match/SCENE or /session/ID. Its options are the player
@@ -20,7 +29,7 @@ export function readAddress({ pathname, search }) {
   return {
     way: /** @type {"play" | "live" | "match" | "session"} */ (way),
     name: decodeURIComponent(parts.join("/")),
-    options: given.filter(([key]) => OPTIONS.includes(key) || IDENTITY.includes(key)),
+    options: given.filter(([key]) => OPTIONS.includes(key)),
     params: params.length ? JSON.stringify(Object.fromEntries(params)) : "",
   };
 }

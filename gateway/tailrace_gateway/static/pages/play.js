@@ -32,7 +32,8 @@ function reflect() {
   restart.hidden = Boolean(TICKET);
   if (way === "play") {
     history.replaceState(null, "", sessionPath(session.id) + location.search);
-    invite(session);
+    // A shared screen and a controller are invited to by the scene's own code.
+    if (!element.matches("[shared], [controller]")) invite(session);
   }
 }
 
@@ -54,7 +55,8 @@ function followSaves(build) {
   const showError = addErrorPanel();
   let moved = false;
   const show = () => {
-    const failed = element.state === "failed" || (element.state === "refused" && !element.sessionId);
+    const failed =
+      element.state === "failed" || (element.state === "refused" && !element.sessionId);
     showError(build.error || (failed ? element.cause : ""));
     element.classList.toggle("quiet", failed || (moved && element.state === "connecting"));
   };
@@ -66,7 +68,8 @@ function followSaves(build) {
       const { id, scene } = await getSession(GATEWAY, latest.session);
       // Windows keep their roles, whichever of them gets there first.
       const seat = element.seat ?? Number(element.getAttribute("player"));
-      if (element.seat === 0) element.toggleAttribute("spectate", true);
+      const hasRole = element.hasAttribute("shared") || element.hasAttribute("controller");
+      if (element.seat === 0 && !hasRole) element.toggleAttribute("spectate", true);
       if (seat && seat <= scene.players) element.setAttribute("player", String(seat));
       else element.removeAttribute("player");
       element.setAttribute("session", id);

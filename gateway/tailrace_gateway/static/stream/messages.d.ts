@@ -147,6 +147,7 @@ export interface Hud {
   elements: Array<HudElement>;
   modal: boolean;
   order?: HudOrder;
+  places: Array<number>;
 }
 
 export interface HudBox {
@@ -175,6 +176,21 @@ export interface HudElement {
   code: string;
   range?: HudRange;
   travel?: ScreenRect;
+  parent: string;
+  field?: HudField;
+  list?: HudList;
+}
+
+export interface HudField {
+  rect: ScreenRect;
+  placeholder: string;
+  maxLength: number;
+  clearOnSubmit: boolean;
+  revision: number;
+  fontIds: Array<string>;
+  fontSize: number;
+  color: string;
+  align: string;
 }
 
 export interface HudImage {
@@ -188,8 +204,14 @@ export interface HudImage {
   opacity: number;
 }
 
+export interface HudList {
+  rect: ScreenRect;
+  pitch: number;
+  pressable: boolean;
+}
+
 export interface HudModules {
-  rect?: ScreenRect;
+  rect: ScreenRect;
   rows: Array<string>;
   color: string;
 }
@@ -237,7 +259,8 @@ export type Input =
   | { press: Press }
   | { slide: Slide }
   | { stick: Stick }
-  | { wheel: Wheel };
+  | { wheel: Wheel }
+  | { text: Text };
 
 export interface Insets {
   top: number;
@@ -279,6 +302,7 @@ export interface Pointer {
 
 export interface Press {
   element: string;
+  row?: number;
 }
 
 export interface Renewal {
@@ -346,6 +370,12 @@ export interface Stick {
   y: number;
 }
 
+export interface Text {
+  element: string;
+  text: string;
+  submit: boolean;
+}
+
 export interface View {
   viewer?: ViewerSequence;
   viewport?: Viewport;
@@ -365,6 +395,8 @@ export interface Viewport {
   safeArea: Insets;
   touch: boolean;
   elements: Record<string, ScreenRect>;
+  controller: boolean;
+  shared: boolean;
 }
 
 export type WatchRequest =
