@@ -9,9 +9,10 @@ import redis
 import tailrace.testing
 from tailrace.v1 import cluster_pb2
 from tailrace.v1 import session_pb2 as pb
-from tailrace_runtime.store.connection import operation
+from tailrace_runtime.store.commands import SESSIONS, operation
 from tailrace_scene.core import limits
 from tests.contract.stubs import PATIENCE_S, VIEWPORT, Api, await_true, move, position, refused
+from tests.redis_keys import session_key
 
 
 @pytest.fixture(scope="module")
@@ -65,7 +66,10 @@ def test_a_server_that_stood_still_past_its_lease_answers_and_does_not_blame_red
     with redis.Redis.from_url(cluster.redis_url) as database, contextlib.ExitStack() as later:
         with cluster.frozen(cluster.sims[0]):
             call = api.sessions.GetState.future(pb.GetStateRequest(session_id=session))
-            await_true(lambda: not database.execute_command(*operation("locate_session", session)))
+            holder = database.hget(session_key(session, "entry"), "holder")
+            await_true(
+                lambda: not database.execute_command(*operation(SESSIONS, "is_leased", holder))
+            )
             later.enter_context(cluster.frozen(cluster.redis))  # so that the call beats the renewal
         with refused("INVALID_ARGUMENT"):  # it needs no Redis, and follows the call
             api.step(session, 2**31 - 1)

@@ -53,18 +53,29 @@ PLAYING = {
     "JoinOrCreate",
     "RedeemCode",
     "GetLeaderboard",
+    "FollowSessions",
+    "Kick",
 }
+AUTHORING = {"PutScene", "UpdateScene", "DeleteScene"}
 ALLOWED = {
     "preview": ANY_TOKEN | {"Preview", "PreviewBatch"},
-    "play": ANY_TOKEN | VIEWING | PLAYING,
+    "play": ANY_TOKEN | VIEWING | PLAYING | {"Revoke"},
+    "author": ANY_TOKEN | VIEWING | PLAYING | AUTHORING | {"Preview", "PreviewBatch"},
     "player": VIEWING | {"SetPaused"},
     "spectator": VIEWING,
-    "server": {"Prepare", "Take", "Link", "Simulate", "GetAsset", "Reserve", "RedeemCode"},
+    "server": {
+        "Prepare",
+        "Take",
+        "Link",
+        "Simulate",
+        "GetAsset",
+        "Reserve",
+        "RedeemCode",
+        "CloseSession",
+    },
 }
 ALLOWED["administer"] = (
-    ALLOWED["play"]
-    | ALLOWED["preview"]
-    | {"PutScene", "DeleteScene", "GetAsset", "ExportUser", "EraseUser"}
+    ALLOWED["play"] | ALLOWED["author"] | {"GetAsset", "ExportUser", "EraseUser"}
 )
 
 
@@ -95,7 +106,7 @@ def callers(client):
     session = start(client)
     claims = {"sub": "x", "scope": "administer"}
     return {
-        **{scope: token("walker", scope) for scope in ("administer", "play", "preview")},
+        **{scope: token("walker", scope) for scope in ("administer", "play", "preview", "author")},
         "player": session.ticket(),
         "spectator": session.ticket(spectate=True),
         "server": Keyring([SECRET]).server_token(),
@@ -155,7 +166,9 @@ def test_every_route_is_refused_unless_it_is_open_or_the_callers_scope_allows_it
             return web.request(method, re.sub("{.*}", "x", path), headers=headers).status_code
         trust, offered = ssl.create_default_context(cafile=secured.ca), ["tailrace", bearer]
         url = secured.cluster.web_url.replace("http", "ws") + path
-        is_let_in = bearer in map(callers.get, ("administer", "play", "player", "spectator"))
+        is_let_in = bearer in map(
+            callers.get, ("administer", "play", "author", "player", "spectator")
+        )
         [error] = exchange(
             url, trust, ["nonsense"] * is_let_in, subprotocols=offered if bearer else None
         )
@@ -164,9 +177,9 @@ def test_every_route_is_refused_unless_it_is_open_or_the_callers_scope_allows_it
 
     open_to_all = {
         "/",
-        "/play/{scene}",
-        "/live/{scene}",
-        "/match/{scene}",
+        "/play/{scene:path}",
+        "/live/{scene:path}",
+        "/match/{scene:path}",
         "/session/{session}",
         "/join",
         "/join/{code}",
@@ -186,7 +199,9 @@ def test_every_route_is_refused_unless_it_is_open_or_the_callers_scope_allows_it
         elif path.startswith("/preview"):
             assert not let_in, path  # only a signature opens these
         else:
-            wanted = {"administer", "play"} | ({"preview"} if path in for_any_token else set())
+            wanted = {"administer", "play", "author"} | (
+                {"preview"} if path in for_any_token else set()
+            )
             assert let_in == wanted | ({"player", "spectator"} if path in for_tickets else set()), (
                 path
             )

@@ -7,6 +7,7 @@ import av
 import pytest
 
 import tailrace
+from tests.redis_keys import session_key
 from tests.served import POND, VIEW, act, mishap, start, until
 
 
@@ -84,7 +85,7 @@ def test_a_frozen_server_that_wakes_can_write_nothing(cluster, client, database)
         state = session.step(1)
         viewer.close()
         session.step(0)
-        keys = [f"tailrace:{kind}:{session.id}" for kind in ("session", "journal")]
+        keys = [session_key(session.id, kind) for kind in ("entry", "journal")]
         stored = database.hgetall(keys[0]), database.zrange(keys[1], 0, -1)
     until(lambda: f"session {session.id}: no longer held here" in cluster.log())
     assert (database.hgetall(keys[0]), database.zrange(keys[1], 0, -1)) == stored

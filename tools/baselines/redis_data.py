@@ -7,13 +7,14 @@ import redis
 
 Data = dict[str, dict[str, Any]]
 
-_OF_PROCESSES = b"tailrace:members", b"tailrace:loads"
+_OF_PROCESSES = b"tailrace:{members}:members", b"tailrace:{members}:loads"
+_FEED = b"tailrace:{feed}:events"
 _GONE = b"gone"
 _BINARY = "base64:"
 
 
 def dump(database: redis.Redis) -> Data:
-    """What outlives every process: no key that expires, no address, and no lease that runs."""
+    """What outlives every process: no key that expires, no owner, and no lease that runs."""
     data: Data = {}
     for key in sorted(database.scan_iter()):
         if key in _OF_PROCESSES or database.ttl(key) != -1:
@@ -25,14 +26,17 @@ def dump(database: redis.Redis) -> Data:
             value = sorted(map(_text, database.smembers(key)))
         elif kind == "zset":
             scored = database.zrange(key, 0, -1, withscores=True)
-            is_leases = key == b"tailrace:leases"
+            is_leases = key == b"tailrace:{sessions}:leases"
             value = {_text(member): 0 if is_leases else score for member, score in scored}
         elif kind == "hash":
             fields = database.hgetall(key)
             fields |= {field: _GONE for field in (b"owner", b"token") if field in fields}
             value = {_text(field): _text(item) for field, item in sorted(fields.items())}
         elif kind == "stream":
-            continue  # the queue of previews, which nobody would still be waiting for
+            entries: Any = database.xrange(key) if key == _FEED else []  # not the previews' queue
+            value = {
+                at.decode(): [_text(x) for it in own.items() for x in it] for at, own in entries
+            }
         else:
             raise ValueError(f"{key!r} is a {kind}, which this cannot write yet")
         data[key.decode()] = {kind: value}
@@ -48,6 +52,9 @@ def load(database: redis.Redis, data: Data) -> None:
             database.sadd(key, *map(_bytes, value))
         elif kind == "zset":
             database.zadd(key, {_bytes(member): score for member, score in value.items()})
+        elif kind == "stream":
+            for at, flat in value.items():
+                database.execute_command("XADD", key, at, *map(_bytes, flat))
         else:
             database.hset(key, mapping={_bytes(field): _bytes(it) for field, it in value.items()})
 

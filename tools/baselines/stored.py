@@ -13,6 +13,7 @@ import redis
 import tailrace
 from tailrace._stack.private_redis import redis_program
 from tailrace_runtime.store import migration
+from tailrace_runtime.store.commands import key, session_tag
 from tailrace_sim.history import envelope, recording
 from tools.baselines import BASELINES, ROOT, redis_data
 
@@ -88,7 +89,7 @@ def _play(folder: Path) -> None:
         session = client.create_session(scene, mode="stepped", seed=7)
         viewer = session.join(_VIEWPORT)
         _send_every_input(session, viewer)
-        meta = database.hget(f"tailrace:session:{session.id}", "meta")
+        meta = database.hget(key(session_tag(session.id), "entry"), "meta")
         period = json.loads(envelope.unwrap(b"M", meta))["period"]
         session.step(2 * period + 1)
         _send_every_input(session, viewer)

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import time
 import uuid
 from collections.abc import AsyncGenerator, Generator, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -31,7 +30,6 @@ from tailrace_scene.preview_spec import DEFAULT_VIEWPORT, Format
 
 RETRY_S = 30.0
 _CONNECT_RETRY_S = 2.0
-_SERVED_S = 10.0  # longer than any call takes to fail
 
 
 def connect(
@@ -290,7 +288,6 @@ class Client:
         backoff = Backoff(self._connection.retry_s)
         while True:
             call = (server := self._connection.server()).sessions.FollowSessions(request)
-            began_s = time.monotonic()
             try:
                 async for response in call:
                     request.after = response.cursor
@@ -299,8 +296,6 @@ class Client:
                         yield SessionEvent._from_wire(response)
                 return
             except grpc.aio.AioRpcError as failure:
-                if time.monotonic() - began_s > _SERVED_S:  # this is a new outage
-                    backoff.reset()
                 await self._connection.recover(server, failure, backoff)
             finally:
                 call.cancel()

@@ -558,7 +558,7 @@ class FollowSessionsResponse(_message.Message):
     CURSOR_FIELD_NUMBER: _builtins.int
     EVENT_FIELD_NUMBER: _builtins.int
     cursor: _builtins.str
-    """Resume after this. Where there is no event, others' events have been passed over."""
+    """Resume after this. There is no event where the stream has caught up, or passed others' events."""
     @_builtins.property
     def event(self) -> Global___SessionEvent: ...
     def __init__(

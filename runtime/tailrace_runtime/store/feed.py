@@ -42,8 +42,11 @@ class Feed:
         self._recent.append((time.monotonic(), command))
 
     async def follow(self, after: str, *, wait: bool) -> AsyncGenerator[FeedEntry, None]:
-        """The events after a cursor, or with "" all that are kept."""
-        changed = asyncio.Event()
+        """The events after a cursor, or with "" all that are kept.
+
+        The first time that it has caught up, it gives an entry with no event.
+        """
+        changed, has_caught_up = asyncio.Event(), False
         self._followers.add(changed)
         self._followed.set()
         try:
@@ -57,6 +60,9 @@ class Feed:
                 for cursor, fields in entries:
                     yield FeedEntry(after := cursor.decode(), fields[3].decode(), fields[5])
                 if len(entries) < _PAGE:
+                    if not has_caught_up:
+                        has_caught_up = True
+                        yield FeedEntry(after, "", b"")
                     if not wait:
                         return
                     await changed.wait()

@@ -57,7 +57,8 @@ class Members:
     def __init__(
         self, store: Store, role: RoleName, address: str, revocations: Revocations | None = None
     ) -> None:
-        self._store, self._revocations = store, revocations or Revocations()
+        self._store = store
+        self._revocations = Revocations() if revocations is None else revocations
         # Gateways behind one proxy have one address, and each must leave by itself.
         replica = f" {secrets.token_hex(4)}" if role == "gateway" else ""
         self._member = f"{role} {address}{replica}"

@@ -177,10 +177,10 @@ class SessionService(session_pb2_grpc.SessionServiceServicer):
         entries = self._feed.follow(request.after, wait=not request.no_wait)
         async with contextlib.aclosing(entries):
             async for entry in entries:
-                if grant.has("administer") or entry.creator == grant.sub:
+                if entry.event and (grant.has("administer") or entry.creator == grant.sub):
                     event = pb.SessionEvent.FromString(entry.event)
                     yield pb.FollowSessionsResponse(cursor=entry.cursor, event=event)
-                elif (passed := passed + 1) % _PASSED_OVER_MAX == 0:
+                elif not entry.event or (passed := passed + 1) % _PASSED_OVER_MAX == 0:
                     yield pb.FollowSessionsResponse(cursor=entry.cursor)
 
     async def Kick(self, request: pb.KickRequest, context: Context) -> pb.KickResponse:
