@@ -76,6 +76,15 @@ def test_it_walks_up_and_down_a_slope_and_stands_on_it(stage):
     assert hero.position[1] == pytest.approx(0.5, abs=0.006)
 
 
+@pytest.mark.parametrize(("degrees", "speed"), [(10, 0.5), (30, 0.2), (44, 0.02)])
+def test_however_slowly_it_walks_a_slope_takes_none_of_its_speed_across(stage, degrees, speed):
+    world, hero = stage(ramp(degrees), at=(3, 1 + 2 * math.tan(math.radians(degrees))))
+    start = hero.position
+    assert walk(world, hero, speed, 60)
+    rise = speed * math.tan(math.radians(degrees))
+    assert hero.position - start == pytest.approx((speed, rise), rel=0.01)
+
+
 def test_it_cannot_climb_a_steep_slope_and_slides_off_one(stage):
     world, hero = stage(floor(), ramp(60))
     walk(world, hero, 3, 120)

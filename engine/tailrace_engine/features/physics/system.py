@@ -103,9 +103,7 @@ class Physics(System):
             if tick.number % _REPACK_TICKS == 0:
                 space.index_moving()
             self._apply_loads()
-            characters = (
-                Characters(space, entities, tick.span < 1) if len(entities.characters) else None
-            )
+            characters = Characters(space, entities) if len(entities.characters) else None
             if characters:
                 characters.ride()
             substeps, iterations = _WITH_JOINTS if len(entities.joints) else _WITHOUT_JOINTS

@@ -28,10 +28,9 @@ class Mover:
     """The moves and queries that a character's controller has, for one character and one tick."""
 
     def __init__(
-        self, space: Space, entity_id: int, index: int, slot: int, mass: float, is_slow: bool
+        self, space: Space, entity_id: int, index: int, slot: int, mass: float
     ) -> None:
-        """`index` is its body's, and `slot` its shape's. `is_slow` is for slow motion."""
-        self._is_slow = is_slow
+        """`index` is its body's, and `slot` its shape's."""
         self.entity_id, self.index, self.slot, self.mass = entity_id, index, slot, mass
         self.touched: dict[int, Span] = {}
         """What it has touched, by the other entity."""
@@ -59,7 +58,7 @@ class Mover:
             self.trail.append(self.place)
 
     def advance(self, way: complex, passes: int = 0) -> Hit | None:
-        if self._is_slow and 0 < abs(way) < _CAST_LEAST:
+        if 0 < abs(way) < _CAST_LEAST:
             return self._creep(way, passes)
         hit = Hit(*casts.cast(self._space.state, self.slot, way, passes))
         return None if hit.slot == NONE else hit

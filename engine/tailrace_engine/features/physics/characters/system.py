@@ -51,7 +51,7 @@ class Characters:
     Call `ride` before the bodies move, and `walk` after.
     """
 
-    def __init__(self, space: Space, entities: Entities, is_slow: bool) -> None:
+    def __init__(self, space: Space, entities: Entities) -> None:
         self._space, self._entities, table = space, entities, entities.characters
         self._is_shaken = fit_paths(space.state, 0, space.state.settings[0]["tick_s"])
         self._feet = space.state.joints[len(space.state.joints) - len(table) :]
@@ -62,7 +62,7 @@ class Characters:
             zip(ids, space.indices(ids).tolist(), strict=True)
         ):
             for (slot,) in space.slots.get(entity_id, {}).values():  # none if scaled to nothing
-                mover = Mover(space, entity_id, index, slot, float(table.mass[row]), is_slow)
+                mover = Mover(space, entity_id, index, slot, float(table.mass[row]))
                 by_body[index] = _Character(row, mover, mover.place)
         for it in by_body.values():
             if it.mover.gravity and (ground_id := int(table.ground[it.row])):
