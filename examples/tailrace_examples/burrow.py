@@ -17,6 +17,7 @@ from tailrace_examples.burrow_water import (
     measure,
     stir_cup,
 )
+from tailrace_examples.levels import Levels
 
 Outcome = Literal["playing", "won", "dry", "spoilt"]
 
@@ -47,8 +48,6 @@ class BurrowLevel(Script):
     hollows: list[Hollow]
     measures: int = 0
     """What is left in the entity named tap."""
-    previous: str | None = None
-    following: str | None = None
 
     outcome: Outcome = "playing"
     looks: list[tuple[Outcome, Amounts]] = Field(default_factory=list)
@@ -78,18 +77,7 @@ class BurrowLevel(Script):
         self._show_outcome(world)
 
     def on_input(self, world: World, event: InputEvent) -> None:
-        if event.kind == "press":
-            here = self.entity.name
-            ways = {
-                "restart": here,
-                "retry": here,
-                "previous": self.previous,
-                "following": self.following,
-                "onward": self.following or "first",
-            }
-            if name := ways.get(event.element):
-                world.game.worldspace = name
-        elif event.kind == "pointer" and event.action == "down" and self.measures:
+        if event.kind == "pointer" and event.action == "down" and self.measures:
             tap = world.entity("tap")
             if math.dist(event.position, tap.position) < _TAP_REACH:
                 self.measures -= 1
@@ -124,6 +112,7 @@ class BurrowLevel(Script):
             if outcome != "playing":
                 sounds.play(world, "won" if outcome == "won" else "lost")
             if outcome == "won":
+                world.script(Levels).win(world, self.entity.path)
                 world.spawn("confetti", position=world.entity("cup").to_world((0, 1)))
 
     def _with_tap(self, amounts: Amounts) -> Amounts:
@@ -162,9 +151,6 @@ class BurrowLevel(Script):
         wanted = color_of(first, second, self.wanted_share)
         hud.set_text("title", self.title)
         hud.set_text("advice", self.advice)
-        hud.enable("previous", self.previous is not None)
-        hud.enable("following", self.following is not None)
-        hud.set_text("onward", "Next level" if self.following else "Play again")
         hud.show("mixing", first != second)
         hud.set_text("recipe", " : ".join(f"{n} {paint}" for paint, n in self.recipe.items()))
         hud.set_style("wanted", background=wanted)
@@ -187,7 +173,6 @@ class BurrowLevel(Script):
         hud.set_text("shares", f"{percent} : {100 - percent}" if is_wet else "Empty")
 
     def _show_outcome(self, world: World) -> None:
-        world.hud.show_screen("won", self.outcome == "won")
         world.hud.show_screen("lost", self.outcome in ("dry", "spoilt"))
         is_dry = self.outcome == "dry"
         world.hud.set_text("loss", "Not enough water left" if is_dry else "The mix is spoilt")

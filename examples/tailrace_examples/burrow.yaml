@@ -1,12 +1,14 @@
 # Drag to dig through the earth, and lead the water to the cup. Later levels want two colours in
 # the right shares.
 format: 1
+description: Dig through the earth to lead water to a cup, and mix its colours in the right shares.
 players: 2
 background: "#232838"
 pixels_per_unit: 128  # of the earth, so that a tunnel's wall is smooth on a phone
 layers: {solid: 1}
 physics: {gravity: [0, -6]}
 camera: {position: [0, 2.95], height: 6.2, aspect: 0.68, fit: contain}
+scripts: [{use: Levels, params: {names: [first, second, third, fourth, fifth]}}]
 
 fields:
   # burrow_water.py has this grid too.
@@ -180,10 +182,10 @@ prefabs:
       - {<<: *knob, position: [-0.14, -0.028]}
   crumbs:
     sort_order: 4
-    particles: {bursts: [{count: 7}], lifetime: [0.3, 0.6], area: [0.2, 0.2], speed: [0.4, 1.3], gravity: [0, -5], sizes: [0.06, 0.05, 0], colors: ["#e8b877", "#8a5230"]}
+    particles: {destroy_when_done: true, bursts: [{count: 7}], lifetime: [0.3, 0.6], area: [0.2, 0.2], speed: [0.4, 1.3], gravity: [0, -5], sizes: [0.06, 0.05, 0], colors: ["#e8b877", "#8a5230"]}
   confetti:
     sort_order: 5
-    particles: {bursts: [{count: 90}], lifetime: [1, 1.8], area: [0.8, 0], speed: [1.5, 4.2], spread_deg: 80, gravity: [0, -4], sizes: [0.09, 0.07, 0], colors: [white, "#ffe14d", "#ff7ab0", "#6fe0ff"]}
+    particles: {destroy_when_done: true, bursts: [{count: 90}], lifetime: [1, 1.8], area: [0.8, 0], speed: [1.5, 4.2], spread_deg: 80, gravity: [0, -4], sizes: [0.09, 0.07, 0], colors: [white, "#ffe14d", "#ff7ab0", "#6fe0ff"]}
 
 entities:
   - {name: sky, sort_order: -4, position: [0, 10], material: sky, shape: {kind: box, size: [32, 10.2]}}
@@ -222,11 +224,10 @@ worldspaces:
     scripts:
       - use: BurrowLevel
         params:
-          title: 1. Breaking ground
+          title: Breaking ground
           advice: Drag to dig a way down, and fill the cup to its line.
           recipe: {blue: 1}
           hollows: [{rect: [-1.35, 3.7, 0.15, 4.35], paint: blue}]
-          following: second
     entities:
       - name: earth
         prefab: earth
@@ -246,14 +247,12 @@ worldspaces:
     scripts:
       - use: BurrowLevel
         params:
-          title: 2. The long way round
+          title: The long way round
           advice: Rock cannot be dug, and a drain gives nothing back.
           recipe: {blue: 1}
           hollows:
             - {rect: [-1.5, 3.95, 0.1, 4.55], paint: blue}
             - {rect: [-1.7, 2.95, -0.2, 3.5]}
-          previous: first
-          following: third
     entities:
       - &earth {name: earth, prefab: earth}
       - {<<: *cup, position: [-0.3, 0.3]}
@@ -267,15 +266,13 @@ worldspaces:
     scripts:
       - use: BurrowLevel
         params:
-          title: 3. Half and half
+          title: Half and half
           advice: Blue and yellow make green. Bring as much of each.
           recipe: {blue: 1, yellow: 1}
           hollows:
             - {rect: [-1.6, 4, -0.6, 4.5], paint: blue}
             - {rect: [0.6, 4, 1.6, 4.5], paint: yellow}
             - {rect: [0.85, 2.75, 1.7, 3.3]}
-          previous: second
-          following: fourth
     entities:
       - *earth
       - {<<: *cup, position: [0, 0.3]}
@@ -287,14 +284,12 @@ worldspaces:
     scripts:
       - use: BurrowLevel
         params:
-          title: 4. Hold some back
+          title: Hold some back
           advice: Only half of the red is wanted. What lies below a hole stays.
           recipe: {yellow: 2, red: 1}
           hollows:
             - {rect: [-1.45, 3.4, -0.95, 4.55], paint: yellow}
             - {rect: [0.95, 3.4, 1.45, 4.55], paint: red}
-          previous: third
-          following: fifth
     entities:
       - *earth
       - {<<: *cup, position: [0, 0.3]}
@@ -306,12 +301,11 @@ worldspaces:
     scripts:
       - use: BurrowLevel
         params:
-          title: 5. Measure for measure
+          title: Measure for measure
           advice: Each touch of the tap pours one measure. Dig its way first.
           recipe: {blue: 2, red: 3}
           hollows: [{rect: [0.5, 3.85, 1.6, 4.35], paint: red}]
           measures: 6
-          previous: fourth
     entities:
       - {<<: *earth, children: [{prefab: bone, position: [1.2, 2.2], rotation_deg: -30}]}
       - {<<: *cup, position: [-0.2, 0.3]}
@@ -347,7 +341,12 @@ screens:
                 padding: [0, 0, 4, 0]
                 size: [36, 36]
               - &following {<<: *previous, name: following, text: "›", label: Next level}
-              - &title {kind: text, name: title, size: [fill, 36], font_size: 18, bold: true, color: "#ffe3b3", overflow: shrink}
+              - &title
+                kind: panel
+                size: [fill, 36]
+                children:
+                  - {kind: text, name: title, size: [fill, 22], font_size: 18, bold: true, color: "#ffe3b3", overflow: shrink}
+                  - {kind: text, name: standing, anchor: bottom, size: [fill, 14], font_size: 11, color: "#c3cce3"}
               - &restart {<<: *button, name: restart, text: Restart, size: [72, 36]}
           - &advice {kind: text, name: advice, size: [fill, 18], font_size: 12.5, color: "#c3cce3"}
       - kind: panel
@@ -444,7 +443,7 @@ screens:
         <<: *card
         anchor: center
         offset: [0, -40]
-        size: [250, 116]
+        size: [250, 168]
         padding: 16
         border_width: 2
         border_color: "#8fdc6a"
@@ -452,12 +451,14 @@ screens:
         children:
           - &verdict {kind: text, text: Just right!, font_size: 24, bold: true, color: "#ffe3b3"}
           - &onward {<<: *button, name: onward, size: [fill, 44], font_size: 16, color: "#14300a", background: "#8fdc6a"}
+          - {<<: *button, name: again, text: Play again, size: [fill, 44], font_size: 16}
 
   - name: lost
     visible: false
     design: *dialog_design
     elements:
       - <<: *dialog
+        size: [250, 116]
         border_color: "#ff9a6b"
         children:
           - {<<: *verdict, name: loss, font_size: 20}

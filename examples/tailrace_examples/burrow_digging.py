@@ -6,11 +6,10 @@ from pydantic import Field, PositiveFloat
 
 from tailrace.script import InputEvent, Player, Script, World
 from tailrace_examples import sounds
+from tailrace_examples.levels import Levels
 
 Point = tuple[float, float]
 
-_CRUMB_TICKS = 40
-"""How long a burst of crumbs is kept, which is a little more than they live."""
 _CRUMB_GAP_TICKS = 4
 
 
@@ -28,7 +27,7 @@ class Diggable(Script):
         if event.kind != "pointer":
             return
         key = event.player, event.pointer
-        if event.action == "down":
+        if event.action == "down" and world.tick >= world.script(Levels).settled_tick:
             self.spades[key] = event.position
         if key not in self.spades:
             return
@@ -51,4 +50,4 @@ class Diggable(Script):
         if dug and world.tick >= self.crumbled_tick + _CRUMB_GAP_TICKS:
             self.crumbled_tick = world.tick
             sounds.play(world, "dig", end)
-            world.after(_CRUMB_TICKS, world.spawn("crumbs", position=end).destroy)
+            world.spawn("crumbs", position=end)

@@ -1,6 +1,7 @@
 # A castle from night to sunrise and round again. The pointer carries a lantern, swings the lamps
 # and stirs the moat. `python -m tools.castle` paints the art afresh, all in daylight colours.
 format: 1
+description: Carry a lantern through a castle of torches, wind and water, from night to sunrise.
 tick_hz: 30
 players: 4
 background: "#070a24"
@@ -8,11 +9,18 @@ pixels_per_unit: 16
 pixel_perfect: true
 layers: {solid: 1, far: 2, fire: 3, deck: 4}
 physics: {substeps: 2, iterations: 10}
-# It frames the least that must show. Most screens see 480x270 of the art, or more.
+# It frames the least that must show: the keep. Most wide screens see 480x270 of the art, or more.
 camera:
-  {position: [15, 8.5625], height: 15, aspect: 1.7, fit: contain, turn: portrait, bounds: [-13, 0, 43, 38],
+  {position: [15, 8.5625], height: 15, aspect: 0.95, fit: contain, bounds: [-13, 0, 43, 38],
    aperture: 0.1}
-scripts: [{use: Days}, {use: Lamplighter}]
+scripts:
+  - use: Days
+  - use: Lamplighter
+  - use: Guide
+    params:
+      screen: guide
+      keys: "It follows the mouse, swings the lamps and stirs the moat."
+      touch: "Drag it past the lamps, or through the moat. Hold it at a side to look along."
 atlases: {props: castle/props.json}
 
 lighting:
@@ -136,6 +144,7 @@ entities:
     sort_order: -10
     children:
       - {material: distant, position: &middle [15, 8.5625], sprite: {image: castle/sky.png, endless: x}}
+      - {material: distant, color: black, position: [15, 57], shape: {kind: box, size: [56, 40]}}  # for a very tall view
       - name: stars
         position: [15, 23]
         particles: &stars
@@ -166,6 +175,7 @@ entities:
     sort_order: 1
     merge: true
     fill: {image: castle/bedrock.png}
+  - {name: depths, position: [15, -20], sort_order: 1, color: "#0b0a16", shape: {kind: box, size: [56, 40]}}
   - name: walls
     prefab: castle/walls.yaml
     layer: solid
@@ -270,5 +280,22 @@ screens:
     visible: false
     design: {width: 390, height: 390}
     elements:
-      - {kind: slider, name: hour, label: Time of day, anchor: bottom-left, offset: [12, -4], size: [96, 24],
+      - {kind: slider, name: hour, label: Time of day, anchor: bottom-left, offset: [12, 0], size: [96, 36],
          color: "#ffd95a"}
+      - {kind: text, text: Time of day, anchor: bottom-left, offset: [114, -10], size: [70, 16], font_size: 11, align: left}
+  - name: guide
+    visible: false
+    design: {width: 390, height: 390}
+    elements:
+      - kind: panel
+        anchor: top-left
+        offset: [12, 12]
+        size: [216, 62]
+        padding: [6, 10]
+        background: "#070a2490"
+        corner_radius: 12
+        blocks_pointer: false
+        stack: {direction: column, justify: center}
+        children:
+          - {kind: text, text: Carry a lantern, size: [fill, 20], font_size: 14, bold: true, align: left}
+          - {kind: text, name: controls, size: [fill, fill], font_size: 11, align: left}

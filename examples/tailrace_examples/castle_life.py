@@ -6,13 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from tailrace.script import InputEvent, Player, Script, World
+from tailrace.script import InputEvent, Player, Script, Vec, World
 from tailrace_examples import sounds
 
 _GOLDEN_ANGLE = 2.39996  # radians; its multiples never bunch
 _DRIFT_TICKS = 5
 _NUDGE_REACH = 0.9
 _NUDGE_SPEED_MAX = 2.5  # units a second
+_PAN_SPEED, _PAN_BETWEEN = 6, (6, 20)  # units a second, and the camera's least and greatest x
+_KEEP_X = 16.75  # the middle of the castle itself
+_PAN_MARGIN = 0.15  # of the view's width
 
 
 class Swarm(Script):
@@ -97,6 +100,25 @@ class Lamplighter(Script):
             lamp = hanging.child("lamp")
             if math.dist(lamp.world_position, event.position) < _NUDGE_REACH:
                 lamp.velocity = (lamp.velocity[0] + velocity[0]) / 2, lamp.velocity[1]
+
+    def on_tick(self, world: World) -> None:
+        """An upright view sees only a part, so a finger at its side carries it along."""
+        for seat, lantern in self.lanterns.items():
+            player = world.players[seat]
+            if player.pointers and player.viewport.width < player.viewport.height:
+                point = world.entity(lantern).position = Vec(*next(iter(player.pointers.values())))
+                share = player.layout.world_to_screen(*point)[0] / player.viewport.width
+                if way := (share > 1 - _PAN_MARGIN) - (share < _PAN_MARGIN):
+                    x, y = player.camera.position + Vec(way * _PAN_SPEED * world.dt, 0)
+                    player.camera.position = min(max(x, _PAN_BETWEEN[0]), _PAN_BETWEEN[1]), y
+
+    def on_join(self, world: World, player: Player) -> None:
+        self.on_resize(world, player)
+
+    def on_resize(self, world: World, player: Player) -> None:
+        player.use_shared_camera()
+        if player.viewport.width < player.viewport.height:
+            player.camera.position = _KEEP_X, world.camera.position.y
 
     def on_leave(self, world: World, player: Player) -> None:
         if player.number in self.lanterns:

@@ -1,7 +1,7 @@
-"""The grotto's scripts: each player's explorer, the game that they share, signs and bursts."""
+"""The grotto's scripts: each player's explorer, the game that they share, and signs."""
 
-from tailrace.script import AnimationEnd, Contact, Entity, InputEvent, Player, Script, World
-from tailrace_examples import sounds
+from tailrace.script import AnimationEnd, Contact, Entity, InputEvent, Player, Script, Vec, World
+from tailrace_examples import controls, sounds
 from tailrace_examples.platforming import Walker, steering
 
 _SWIM_SPEED = 3.6
@@ -17,15 +17,12 @@ class Explorer(Walker):
 
     seat: int = 1
     home: tuple[float, float] = (0, 0)
+    """Only ever the start or a lantern, where it is safe to stand."""
     swimming: bool = False
 
-    def on_start(self, world: World) -> None:
-        self.home = self.entity.position
-
     def on_enter_worldspace(self, world: World, name: str) -> None:
-        x, y = world.entity("start").world_position
-        self.home = x + 1 - self.seat, y + 0.5
-        self._go_home()
+        self.home = world.entity("start").world_position + Vec(1 - self.seat, 0.5)
+        self.go_home()
 
     def on_input(self, world: World, event: InputEvent) -> None:
         if event.player == self.seat:
@@ -53,12 +50,11 @@ class Explorer(Walker):
         if contact.began and contact.other.layer == "hazard":
             world.spawn("dust", position=self.entity.position)
             sounds.play(world, "hurt", player=self.seat)
-            self._go_home()
+            self.go_home()
         elif contact.began and contact.other.prefab == "lantern":
-            x, y = contact.other.world_position
-            self.home = x, y + 0.5
+            self.home = contact.other.world_position + Vec(0, 0.5)
 
-    def _go_home(self) -> None:
+    def go_home(self) -> None:
         self.entity.position, self.entity.velocity = self.home, (0, 0)
 
     def _is_wet(self, world: World, above: float) -> bool:
@@ -103,14 +99,21 @@ class Expedition(Script):
     def on_join(self, world: World, player: Player) -> None:
         if player.number == 2:
             first = world.entity("party/fox")
-            friend = world.spawn(
-                "arctic", parent=first.parent, name="arctic", position=first.position
-            )
-            player.camera.follow = friend.child("gaze")
+            explorer = world.spawn("arctic", parent=first.parent, name="arctic").script(Explorer)
+            explorer.home = first.script(Explorer).home  # the first may be in mid-air, over thorns
+            explorer.go_home()
+            player.camera.follow = explorer.entity.child("gaze")
 
     def on_leave(self, world: World, player: Player) -> None:
         if player.number == 2:
             world.entity("party/arctic").destroy()
+
+    def on_input(self, world: World, event: InputEvent) -> None:
+        if self.won and controls.command(event, {"again": controls.PLAY_AGAIN}) == "again":
+            self.gems, self.won = 0, False
+            world.hud.set_text("gems", "Gems 0")
+            world.hud.hide_screen("won")
+            world.game.worldspace = "surface"
 
     def on_contact(self, world: World, contact: Contact) -> None:
         for thing, visitor in (contact.entity, contact.other), (contact.other, contact.entity):
@@ -123,8 +126,13 @@ class Expedition(Script):
         elif event.animation == "open":
             self.won = True
             world.spawn("fountain", parent=event.entity)
-            world.hud.set_text("verdict", f"Treasure found, and {self.gems} gems!")
+            world.hud.set_text(
+                "verdict", f"Treasure found, and {self.gems} gem{'s' * (self.gems != 1)}!"
+            )
             world.hud.show_screen("won")
+            for player in world.players.values():
+                player.saved["most_gems"] = max(self.gems, player.saved.get("most_gems", 0))
+                player.hud.set_text("best", f"Your best is {player.saved['most_gems']}")
             world.emit("goal", {"gems": self.gems, "seconds": round(world.time, 2)})
 
     def _touch(self, world: World, thing: Entity) -> None:
@@ -146,15 +154,3 @@ class Signpost(Script):
     def on_start(self, world: World) -> None:
         for label in self.entity.children:
             label.set(text={"text": self.entity.properties["words"]})
-
-
-class Fleeting(Script):
-    """Destroys its entity after a while, such as a burst of particles that is over."""
-
-    ticks: int = 50
-
-    def on_start(self, world: World) -> None:
-        world.after(self.ticks, self.vanish)
-
-    def vanish(self, world: World) -> None:
-        self.entity.destroy()

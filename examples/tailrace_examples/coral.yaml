@@ -1,6 +1,7 @@
 # Reaction and diffusion (the Gray-Scott model), in expressions alone: there is no script.
 # Two substances spread, and the second feeds on the first. The rates vary from left to right.
 format: 1
+description: Watch coral grow from two substances that spread and react, with no script at all.
 players: 0
 background: "#0a1024"
 camera: {height: 2, aspect: 1.6, fit: cover, turn: portrait}
@@ -41,3 +42,10 @@ materials:
       body = smoothstep(0.13, 0.2, height);
       sea = #0a1024 + hue * height * 1.1;
       mix(sea, hue * (0.55 + 1.5 * height - 5 * slope), body)
+
+screens:
+  - name: caption
+    design: {width: 390, height: 390}
+    elements:
+      - {kind: text, text: Just watch it grow., anchor: bottom-left, offset: [12, -10], size: [132, 26], font_size: 13,
+         background: "#050b18b0", corner_radius: 13}

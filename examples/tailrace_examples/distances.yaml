@@ -1,11 +1,14 @@
 # The distance to the nearest shape, redrawn every tick. Drag the shapes to see it change.
 format: 1
+description: Drag shapes about, and see the field of distances to them follow.
 players: 4
 background: "#10243c"
 physics: {gravity: [0, 0], damping: 1.5}
 camera: {height: 4, aspect: 1.6, fit: cover, turn: portrait}
 layers: {solid: 1}
-scripts: [{use: Grab}]
+scripts:
+  - use: Grab
+  - {use: Guide, params: {screen: guide, keys: "Drag a shape. Each line is one distance from the nearest."}}
 
 fields:
   nearest:
@@ -41,3 +44,11 @@ entities:
     body: {}
   - {<<: *loose, name: ball, position: [1.9, -0.7], shape: {kind: circle, radius: 0.42}}
   - {<<: *loose, name: plank, position: [1.8, 1.1], rotation_deg: -25, shape: {kind: box, size: [1, 0.2]}}
+
+screens:
+  - name: guide
+    visible: false
+    design: {width: 390, height: 390}
+    elements:
+      - {kind: text, name: controls, anchor: bottom-left, offset: [12, -10], size: [352, 26], font_size: 13,
+         background: "#050b18b0", corner_radius: 13, blocks_pointer: false}

@@ -1,13 +1,21 @@
 # Two foxes look for treasure. Arrow keys or WASD run and swim, and space jumps.
 # The maps open in Tiled. `python -m tools.grotto` draws them, and all of the art, afresh.
 format: 1
+description: One or two foxes run, swim and dig their way to the treasure.
 players: 2
 pixels_per_unit: 16
 pixel_perfect: true
 layers: {explorer: 1, hazard: 2, pool: 3, rubble: 4}
 physics: {gravity: [0, -25]}
 camera: {height: 11.25, aspect: 1, fit: contain, follow: party/fox/gaze}
-scripts: [{use: Expedition}]
+scripts:
+  - use: Expedition
+  - use: Guide
+    params:
+      screen: guide
+      keys: "Arrows or WASD run and swim.\nSpace jumps. Run at rubble to dig."
+      touch: "The stick runs and swims.\nRun at rubble to dig."
+      gamepad: "The d-pad runs and swims.\nA jumps. Run at rubble to dig."
 
 atlases:
   fox: grotto/fox.json
@@ -118,10 +126,9 @@ prefabs:
   dust: &burst
     sound: crumble
     sort_order: 6
-    scripts: [{use: Fleeting}]
     particles: &flying
       {bursts: [{count: 14}], lifetime: [0.3, 0.7], speed: [2, 5], gravity: [0, -12], sizes: [0.22, 0.08],
-       colors: ["#e0a860", "#7d4a3a"]}
+       colors: ["#e0a860", "#7d4a3a"], destroy_when_done: true}
   splash:
     <<: *burst
     sound: splash
@@ -217,13 +224,39 @@ screens:
     elements:
       - {kind: text, name: gems, text: Gems 0, anchor: top-left, offset: [12, 12], size: [84, 28], font_size: 15,
          bold: true, color: "#ffd95a", background: "#17122bb0", corner_radius: 14}
+  - name: guide
+    visible: false
+    design: {width: 390, height: 390}
+    elements:
+      - kind: panel
+        anchor: top-right
+        offset: [-12, 12]
+        size: [196, 62]
+        padding: [6, 10]
+        background: "#17122bb0"
+        corner_radius: 12
+        blocks_pointer: false
+        stack: {direction: column, justify: center}
+        children:
+          - {kind: text, text: Find the treasure chest, size: [fill, 20], font_size: 14, bold: true, align: left}
+          - {kind: text, name: controls, size: [fill, fill], font_size: 11, align: left}
   - name: won
     visible: false
     design: {width: 390, height: 390}
     elements:
-      - {kind: text, name: verdict, text: "", anchor: top, offset: [0, 52], size: [320, 44], font_size: 20,
-         bold: true, color: "#fff6e0", background: "#17122bd0", corner_radius: 22}
-  - name: controls
+      - kind: panel
+        anchor: center
+        offset: [0, 118]
+        size: [290, 116]
+        padding: 10
+        background: "#17122bd0"
+        corner_radius: 18
+        stack: {direction: column, gap: 4, justify: center}
+        children:
+          - {kind: text, name: verdict, size: [fill, 26], font_size: 19, bold: true, color: "#fff6e0"}
+          - {kind: text, name: best, size: [fill, 16], font_size: 12, color: "#ffd95a"}
+          - {kind: button, name: again, text: Play again, size: [150, 44], bold: true, color: "#17122b", background: "#ffd95a"}
+  - name: touch
     touch_only: true
     design: {width: 390, height: 390}
     elements:

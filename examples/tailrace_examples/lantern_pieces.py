@@ -1,108 +1,21 @@
-"""The pieces of the lanterns puzzle: taking them from the tray, placing them, and their motion."""
+"""The pieces of the lanterns puzzle: where they and their handles are, and a flap's motion."""
 
 import math
 from typing import Literal
 
-from pydantic import BaseModel, Field
-
-from tailrace.script import Entity, InputEvent, PointerEvent, Script, World
-from tailrace_examples import sounds
+from tailrace.script import Entity, Script, Vec, World
 
 Kind = Literal["wall", "pump", "flap"]
 KINDS: tuple[Kind, ...] = "wall", "pump", "flap"
+Placing = tuple[Kind, float, float, float]
+"""A piece, its x and y, and its rotation in degrees."""
 
-_POND = 1.95, 1.2  # half its width and height
-_GRID, _ANGLE_STEP_DEG = 0.02, 5  # placing snaps to these
+GRID, ANGLE_STEP_DEG = 0.02, 5  # placing snaps to these
+
+_POND = Vec(1.94, 1.2)  # half its width and height
 _HANDLE_REACH, _PIECE_REACH = 0.17, 0.14
+_NEAR, _NEAR_DEG = 0.1, 7  # a piece this close to a placing counts as in it
 _OPEN_DEG, _SWING_DEG_S = 80, 320
-
-
-class _Drag(BaseModel):
-    piece: int
-    grip: tuple[float, float] | None
-    """From the piece to the pointer, or None while it is being turned."""
-
-
-class Tray(Script):
-    """Players drag pieces from the HUD into the pond, turn them, or put them back."""
-
-    stock: dict[Kind, int] = Field(default_factory=dict)
-    drags: dict[str, _Drag] = Field(default_factory=dict)
-
-    def on_start(self, world: World) -> None:
-        self._show_stock(world)
-
-    def on_input(self, world: World, event: InputEvent) -> None:
-        if event.kind == "press" and event.element == "clear":
-            self.drags.clear()
-            for piece in placed_pieces(world):
-                piece.destroy()
-        elif (
-            event.kind == "wheel" and event.delta[1] and (near := _piece_at(world, event.position))
-        ):
-            near.rotation_deg -= math.copysign(_ANGLE_STEP_DEG, event.delta[1])
-        elif event.kind == "pointer":
-            self._point(world, event)
-        self._show_stock(world)
-
-    def _point(self, world: World, event: PointerEvent) -> None:
-        # A drag from the tray stays the tray's, so its place in the pond is worked out here.
-        x, y = (
-            world.players[event.player].layout.screen_to_world(*event.screen)
-            if event.element
-            else event.position
-        )
-        finger = f"{event.player}:{event.pointer}"
-        if event.action == "down" and (drag := self._pick_up(world, event.element, (x, y))):
-            self.drags = {
-                key: other for key, other in self.drags.items() if other.piece != drag.piece
-            }
-            self.drags[finger] = drag
-        if finger not in self.drags:
-            return
-        piece, grip = world.entity(self.drags[finger].piece), self.drags[finger].grip
-        if grip is None:
-            angle_deg = math.degrees(math.atan2(y - piece.position[1], x - piece.position[0]))
-            piece.rotation_deg = _snapped(angle_deg, _ANGLE_STEP_DEG)
-        else:
-            piece.position = _snapped(x - grip[0], _GRID), _snapped(y - grip[1], _GRID)
-        if event.action in ("up", "cancel"):
-            del self.drags[finger]
-            sounds.play(world, "plop", piece.position)
-            if any(abs(at) > most for at, most in zip(piece.position, _POND, strict=True)):
-                piece.destroy()
-
-    def _pick_up(self, world: World, slot: str | None, point: tuple[float, float]) -> _Drag | None:
-        if slot is not None:
-            if not (free := self._free_names(world, slot)):
-                return None
-            piece = world.spawn(slot, name=free[0], position=point)
-            world.spawn(
-                "handle",
-                name="handle",
-                parent=piece,
-                position=(0.52 if slot == "wall" else 0.42, 0),
-            )
-            return _Drag(piece=piece.id, grip=(0, 0))
-        for piece in placed_pieces(world):
-            if math.dist(piece.child("handle").world_position, point) < _HANDLE_REACH:
-                return _Drag(piece=piece.id, grip=None)
-        if (near := _piece_at(world, point)) is None:
-            return None
-        return _Drag(piece=near.id, grip=(point[0] - near.position[0], point[1] - near.position[1]))
-
-    def _free_names(self, world: World, kind: str) -> list[str]:
-        """The scene's graph drives the water at pump1 and pump2."""
-        taken = {piece.name for piece in placed_pieces(world)}
-        count = next((count for other, count in self.stock.items() if other == kind), 0)
-        return [name for n in range(count) if (name := f"{kind}{n + 1}") not in taken]
-
-    def _show_stock(self, world: World) -> None:
-        for kind in KINDS:
-            left = len(self._free_names(world, kind))
-            world.hud.show(kind, kind in self.stock)
-            world.hud.set_style(kind, opacity=1 if left else 0.35)
-            world.hud.set_text(f"{kind}_left", left)
 
 
 class Flap(Script):
@@ -114,8 +27,7 @@ class Flap(Script):
         flap = self.entity
         behind, ahead = flap.to_world((-0.12, 0)), flap.to_world((0.12, 0))
         if self.opening_deg:
-            u, v = world.fluid().velocity_at(flap.world_position)
-            opens = u * (ahead[0] - behind[0]) + v * (ahead[1] - behind[1]) > -0.004
+            opens = world.fluid().velocity_at(flap.world_position).dot(ahead - behind) > -0.004
         else:
             pressures = world.field("water.pressure").sample([behind, ahead])
             opens = pressures[0] > pressures[1] + 0.01
@@ -128,12 +40,42 @@ class Flap(Script):
             )
 
 
-def placed_pieces(world: World) -> list[Entity]:
+def placed(world: World) -> list[Entity]:
     handles = world.find(prefab="handle")
     return [handle.parent for handle in handles if handle.parent is not None]
 
 
-def _piece_at(world: World, point: tuple[float, float]) -> Entity | None:
+def placing_of(piece: Entity) -> Placing:
+    kind = next(kind for kind in KINDS if kind == piece.prefab)
+    return kind, piece.position.x, piece.position.y, piece.rotation_deg
+
+
+def is_at(piece: Entity, placing: Placing) -> bool:
+    kind, x, y, rotation_deg = placing
+    off_deg = math.remainder(piece.rotation_deg - rotation_deg, 180 if kind == "wall" else 360)
+    is_near = piece.position.distance_to((x, y)) < _NEAR and abs(off_deg) < _NEAR_DEG
+    return piece.prefab == kind and is_near
+
+
+def fit_handle(piece: Entity) -> None:
+    """Swings its handle to a side that is over the pond, and so never under the HUD."""
+    handle = piece.child("handle")
+    for side_deg in 0, 180, 90, 270:
+        handle.rotation_deg = side_deg
+        knob = handle.child("knob").world_position
+        if within_pond(knob).distance_to(knob) < 1e-6:
+            return
+
+
+def handle_at(world: World, point: Vec) -> Entity | None:
+    """The piece whose handle is there."""
+    for piece in placed(world):
+        if point.distance_to(piece.child("handle/knob").world_position) < _HANDLE_REACH:
+            return piece
+    return None
+
+
+def piece_at(world: World, point: tuple[float, float]) -> Entity | None:
     def gap(piece: Entity) -> float:
         x, y = piece.to_local(point)
         half_x, half_y = {"wall": (0.4, 0), "flap": (0.05, 0.3)}.get(
@@ -141,9 +83,17 @@ def _piece_at(world: World, point: tuple[float, float]) -> Entity | None:
         )
         return math.hypot(max(abs(x) - half_x, 0), max(abs(y) - half_y, 0))
 
-    nearest = min(placed_pieces(world), key=gap, default=None)
+    nearest = min(placed(world), key=gap, default=None)
     return nearest if nearest is not None and gap(nearest) < _PIECE_REACH else None
 
 
-def _snapped(value: float, step: float) -> float:
+def within_pond(point: Vec) -> Vec:
+    return Vec(min(max(point.x, -_POND.x), _POND.x), min(max(point.y, -_POND.y), _POND.y))
+
+
+def on_grid(point: Vec) -> Vec:
+    return Vec(snapped(point.x, GRID), snapped(point.y, GRID))
+
+
+def snapped(value: float, step: float) -> float:
     return round(value / step) * step

@@ -6,12 +6,13 @@ import random
 import numpy as np
 from pydantic import Field
 
-from tailrace.script import Entity, InputEvent, Script, World
-from tailrace_examples import sounds
-from tailrace_examples.lantern_pieces import Kind, placed_pieces
+from tailrace.script import Entity, InputEvent, Script, Vec, World
+from tailrace_examples import controls, sounds
+from tailrace_examples import lantern_pieces as pieces
+from tailrace_examples.levels import Levels
 
 _WANTED = 5
-_LAUNCH_TICKS, _FADE_TICKS = 54, 30
+_LAUNCH_TICKS, _FADE_TICKS, _HINT_TICKS = 54, 30, 240
 _GOAL_RADIUS = 0.34
 _SCALE = 1, 9 / 8, 5 / 4, 3 / 2, 5 / 3  # pentatonic
 _PAPER = "#ffb347", "#ff8a5c", "#ffd166", "#ff9f68"
@@ -23,10 +24,7 @@ class LanternLevel(Script):
 
     title: str
     advice: str
-    solution: list[tuple[Kind, float, float, float]]
-    """A piece, its x and y, and its rotation in degrees."""
-    previous: str | None = None
-    following: str | None = None
+    solution: list[pieces.Placing]
     burn_s: float = 8
     tide_period_s: float = 0
     """With this, the entity named tide pushes the water to and fro."""
@@ -42,23 +40,13 @@ class LanternLevel(Script):
             world.field(name).values = np.float32(0)
         for bank in world.find(layer="land", under=self.entity):
             _dress(world, bank)
-        world.hud.hide_screen("won")
         world.hud.set_text("title", self.title)
         world.hud.set_text("advice", self.advice)
-        world.hud.enable("previous", self.previous is not None)
-        world.hud.enable("following", self.following is not None)
-        world.hud.set_text("onward", "Next pond" if self.following else "Play on")
         self._show_progress(world)
 
     def on_input(self, world: World, event: InputEvent) -> None:
-        if event.kind != "press":
-            return
-        if event.element == "hint":
+        if controls.command(event, {"hint": controls.HINT}) == "hint":
             self._show_hint(world)
-        elif event.element in ("previous", "following", "onward"):
-            world.hud.hide_screen("won")
-            if name := self.previous if event.element == "previous" else self.following:
-                world.game.worldspace = name
 
     def on_tick(self, world: World) -> None:
         age = world.tick - self.began_tick
@@ -77,9 +65,6 @@ class LanternLevel(Script):
                 sounds.play(world, "fizzle", place)
                 self._put_out(world, lantern)
 
-    def remove(self, world: World, entity_id: int) -> None:
-        world.entity(entity_id).destroy()
-
     def _launch(self, world: World, count: int) -> None:
         place = world.entity("jetty").to_world((0.18, 0.05 * math.sin(2.4 * count)))
         lantern = world.spawn("lantern", position=place, color=_PAPER[count % len(_PAPER)])
@@ -87,8 +72,7 @@ class LanternLevel(Script):
 
     def _run_tide(self, world: World, swell: float) -> None:
         tide = world.entity("tide")
-        angle = math.radians(tide.rotation_deg)
-        velocity = 1.3 * swell * math.cos(angle), 1.3 * swell * math.sin(angle)
+        velocity = Vec(1.3 * swell, 0).rotated(tide.rotation_deg)
         world.fluid().splat(tide.position, 0.34, velocity=velocity, color="#7c8cff18")
         tide.child("blades").rotation_deg += 6 * swell
 
@@ -96,7 +80,7 @@ class LanternLevel(Script):
         del self.afloat[lantern.id]
         lantern.set(collider=None)
         world.tween(lantern, _FADE_TICKS, scale=(0.05, 0.05))
-        world.after(_FADE_TICKS + 1, self.remove, lantern.id)
+        world.after(_FADE_TICKS + 1, lantern.destroy)
 
     def _deliver(self, world: World, lantern: Entity, goal: tuple[float, float]) -> None:
         self._put_out(world, lantern)
@@ -109,7 +93,7 @@ class LanternLevel(Script):
         if self.delivered == _WANTED:
             sounds.play(world, "won")
             world.emit("won", self.entity.name)
-            world.hud.show_screen("won")
+            world.script(Levels).win(world, self.entity.path)
 
     def _show_progress(self, world: World) -> None:
         share = min(self.delivered / _WANTED, 1)
@@ -118,13 +102,14 @@ class LanternLevel(Script):
         world.material("lotus")["bloom"] = share
 
     def _show_hint(self, world: World) -> None:
-        """A ghost of the first piece of the solution that is not in its place."""
-        pieces = placed_pieces(world)
-        for kind, x, y, rotation_deg in self.solution:
-            if not any(p.prefab == kind and math.dist(p.position, (x, y)) < 0.1 for p in pieces):
-                ghost = world.spawn(f"{kind}_ghost", position=(x, y), rotation_deg=rotation_deg)
-                world.after(240, self.remove, ghost.id)
-                return
+        """A ghost of the first piece of the solution that is not placed right, or else of all."""
+        placed = pieces.placed(world)
+        wrong = [it for it in self.solution if not any(pieces.is_at(p, it) for p in placed)]
+        world.find(prefab="hint").destroy()
+        hint = world.spawn("hint")
+        for kind, x, y, rotation_deg in wrong[:1] or self.solution:
+            world.spawn(f"{kind}_ghost", parent=hint, position=(x, y), rotation_deg=rotation_deg)
+        world.after(_HINT_TICKS, hint.destroy)
 
 
 def _dress(world: World, bank: Entity) -> None:

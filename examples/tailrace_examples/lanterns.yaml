@@ -1,11 +1,19 @@
 # Drag walls, pumps and one-way flaps into the pond, and turn them by their handles, so that the
 # current carries five lanterns from the jetty to the lotus.
 format: 1
+description: Steer a current with walls, pumps and flaps, so that it carries five lanterns to the lotus.
 players: 2
 background: "#14233a"
 layers: {land: 1, pieces: 2, lanterns: 3, lights: 4, surface: 5}
 physics: {gravity: [0, 0]}
 camera: {height: 2.66, aspect: 1.565, fit: contain, turn: portrait}
+scripts:
+  - {use: Levels, params: {names: [first, second, third, fourth, fifth, sixth]}}
+  - use: Guide
+    params:
+      touch: Drag a piece from the tray, and turn it by its handle.
+      keys: "Drag a piece in, and turn its handle. Keys: Space takes, arrows move, Q/E turn, X puts back, H hint, C clear, P/N level"
+      gamepad: A takes, d-pad moves, bumpers turn, B puts back, Y hint, X clear, triggers change level
 
 fields:
   solid:
@@ -140,19 +148,25 @@ prefabs:
           - {layer: pieces, color: "#3fae83", shape: {kind: circle, radius: 0.06}}
       - {<<: *leaf, name: lower, position: [0, -0.31], rotation_deg: 90}
       - {<<: *chevron, position: [0.2, 0], scale: [0.7, 0.7]}
+  # Its dark rim shows even in the bright jet of a pump.
   handle:
     layer: default
-    sort_order: 3
-    color: "#ffffff38"
-    shape: {kind: circle, radius: 0.062}
-    children: [{shape: {kind: circle, radius: 0.032}}]
-  wall_ghost: {material: ghost, sort_order: 9, shape: *plank}
-  pump_ghost: {material: ghost, sort_order: 9, shape: *disc, children: [*chevron]}
+    children:
+      - {position: [0.33, 0], sort_order: -1, color: &rim "#0c1829", shape: &stem {kind: capsule, size: [0.4, 0.022]}}
+      - {name: knob, position: [0.52, 0], sort_order: 3, shape: &knob {kind: circle, radius: 0.062}, contour: {color: *rim, width: 0.024}}
+  hint: {sort_order: 12}
+  wall_ghost: {material: ghost, shape: *plank}
+  pump_ghost:
+    material: ghost
+    shape: *disc
+    children:
+      - {<<: *chevron, position: [0.32, 0]}
+      - &ghost_stem {material: ghost, position: [0.3, 0], shape: {<<: *stem, size: [0.32, 0.022]}}
+      - &ghost_knob {material: ghost, position: [0.52, 0], shape: *knob}
   flap_ghost:
     material: ghost
-    sort_order: 9
     shape: {kind: capsule, size: [0.08, 0.7]}
-    children: [{<<: *chevron, position: [0.2, 0]}]
+    children: [{<<: *chevron, position: [0.2, 0]}, *ghost_stem, *ghost_knob]
   bank: {layer: land, sort_order: 1, color: "#33516b", shape: {kind: circle, radius: 0.3}, collider: {friction: 0}}
   jetty:
     sort_order: 7
@@ -191,9 +205,8 @@ worldspaces:
       - use: LanternLevel
         params:
           title: Two ways round
-          advice: Drag the wall into the stream. Its handle turns it.
+          advice: Shut the way to the whirlpool with the wall.
           solution: [[wall, -0.5, -0.9, 90]]
-          following: second
     entities:
       - {name: jetty, prefab: jetty, position: [-1.85, -0.62], children: [&spring {name: spring}]}
       - {name: whirlpool, prefab: whirlpool, position: [1.55, -0.35]}
@@ -209,8 +222,6 @@ worldspaces:
           title: Still water
           advice: A pump draws from behind, and pushes ahead.
           solution: [[pump, -1.2, 0.6, -20]]
-          previous: first
-          following: third
     entities:
       - {name: jetty, prefab: jetty, position: [-1.85, 0.7]}
       - {name: lotus, prefab: lotus, position: [0.55, -0.12]}
@@ -225,8 +236,6 @@ worldspaces:
           title: Three streams
           advice: Water takes every way that is open.
           solution: [[wall, -0.6, -0.98, 60], [wall, -0.5, 0, 90]]
-          previous: second
-          following: fourth
     entities:
       - {name: jetty, prefab: jetty, position: [-1.85, -0.35], children: [*spring]}
       - {name: whirlpool, prefab: whirlpool, position: [1.55, -0.2]}
@@ -244,8 +253,6 @@ worldspaces:
           solution: [[flap, 0.5, 0.92, 180]]
           tide_period_s: 2.4
           burn_s: 12
-          previous: third
-          following: fifth
     entities:
       - {name: jetty, prefab: jetty, position: [-0.9, -1.1], rotation_deg: 90}
       - {name: lotus, prefab: lotus, position: [1.3, -0.88]}
@@ -270,8 +277,6 @@ worldspaces:
           title: Upstream
           advice: There is no wall, so outrun the whirlpool.
           solution: [[pump, -1.68, 0.1, 90], [pump, -0.6, 0.92, 0]]
-          previous: fourth
-          following: sixth
     entities:
       - {name: jetty, prefab: jetty, position: [-1.85, -0.8], children: [*spring]}
       - {name: whirlpool, prefab: whirlpool, position: [-0.2, -0.92]}
@@ -287,7 +292,6 @@ worldspaces:
           advice: Every piece can shut a way, if it faces the stream.
           solution: [[wall, -1.68, 0, 0], [flap, 0, 0, -90], [pump, 0.9, -0.92, 0]]
           burn_s: 10
-          previous: fifth
     entities:
       - {name: jetty, prefab: jetty, position: [-1.85, -0.8], children: [*spring]}
       - {name: whirlpool, prefab: whirlpool, position: [-0.85, 0.92]}
@@ -300,17 +304,17 @@ screens:
     variant: upright
     when: {max_aspect: 0.8}
     design: {width: 390, height: 700}
-    insets: {top: 96, bottom: 84}
+    insets: {top: 100, bottom: 106}
     elements:
       - &heading
         kind: panel
-        size: [fill, 92]
-        padding: [14, 12, 4, 12]
-        stack: {direction: column, gap: 2}
+        size: [fill, 100]
+        padding: [8, 12, 2, 12]
+        stack: {direction: column, gap: 4}
         children:
           - &title_row
             kind: panel
-            size: [fill, 40]
+            size: [fill, 44]
             stack: {direction: row, gap: 8, justify: center}
             children:
               - &previous
@@ -320,15 +324,20 @@ screens:
                 label: Previous pond
                 font_size: 26
                 padding: [0, 0, 4, 0]
-                size: [40, 40]
-              - &title {kind: text, name: title, size: [210, 40], font_size: 21, bold: true, overflow: shrink}
+                size: [44, 44]
+              - &title
+                kind: panel
+                size: [210, 44]
+                children:
+                  - {kind: text, name: title, size: [fill, 28], font_size: 21, bold: true, overflow: shrink}
+                  - {kind: text, name: standing, anchor: bottom, size: [fill, 16], font_size: 11, color: "#93b1d1"}
               - &following {<<: *previous, name: following, text: "›", label: Next pond}
-          - &advice {kind: text, name: advice, size: [fill, 20], font_size: 13, color: "#93b1d1"}
           - &meter
             kind: panel
-            size: [190, 14]
+            size: [310, 18]
             stack: {direction: row, gap: 8}
             children:
+              - {kind: text, text: Bring five lanterns to the lotus, size: [186, 18], font_size: 13, color: "#ffd9a0", align: right}
               - kind: progress
                 name: progress
                 label: Lanterns brought home
@@ -336,10 +345,12 @@ screens:
                 color: "#ffc15e"
                 track_color: "#ffffff1c"
               - {kind: text, name: count, size: [38, 14], font_size: 11, color: "#ffd9a0", align: left}
+          - &advice {kind: text, name: advice, size: [fill, 18], font_size: 13, color: "#c5d8ee"}
+      - &controls {kind: text, name: controls, anchor: bottom, offset: [0, -76], size: [366, 30], font_size: 12, color: "#93b1d1"}
       - &tray
         kind: panel
         anchor: bottom
-        size: [fill, 84]
+        size: [fill, 76]
         stack: {direction: row, gap: 8, justify: center}
         children:
           - &wall
@@ -375,22 +386,25 @@ screens:
     variant: square
     when: {min_aspect: 0.8, max_aspect: 1.3}
     design: {width: 640, height: 600}
-    insets: {top: 100, bottom: 92, left: 8, right: 8}
+    insets: {top: 106, bottom: 110, left: 8, right: 8}
     elements:
       - {<<: *heading, offset: [0, 6]}
-      - {<<: *tray, offset: [0, -8]}
+      - {<<: *controls, offset: [0, -82], size: [620, 24]}
+      - {<<: *tray, offset: [0, -6]}
 
   - name: hud
     variant: wide
     when: {min_aspect: 1.3}
     design: {width: 700, height: 440}
-    insets: {top: 56, right: 92, bottom: 6, left: 8}
+    insets: {top: 54, right: 92, bottom: 38, left: 8}
     elements:
       - kind: panel
-        size: [fill, 58]
-        padding: [12, 16, 4, 18]
+        size: [fill, 54]
+        padding: [8, 16, 2, 18]
         stack: {direction: row, gap: 8}
-        children: [*previous, {<<: *title, size: [180, 40]}, *following, *advice, {<<: *meter, size: [130, 14]}]
+        children: [*previous, {<<: *title, size: [170, 44]}, *following, {kind: panel}, *meter]
+      - {kind: panel, anchor: bottom, size: [fill, 40], padding: [0, 84, 4, 8], stack: {direction: column},
+         children: [*advice, {kind: text, name: controls, size: [fill, 18], font_size: 11, color: "#93b1d1"}]}
       - kind: panel
         anchor: right
         size: [96, fill]
@@ -405,7 +419,7 @@ screens:
     elements:
       - kind: panel
         anchor: center
-        size: [250, 126]
+        size: [250, 184]
         padding: 18
         background: "#0c1829e8"
         corner_radius: 20
@@ -415,3 +429,4 @@ screens:
         children:
           - {kind: text, text: The lotus is open, font_size: 22, bold: true, color: "#ffe3b3"}
           - {<<: *button, name: onward, size: [fill, 46], font_size: 16, bold: true, color: "#3a2200", background: "#ffc15e"}
+          - {<<: *button, name: again, text: Play again, size: [fill, 46], font_size: 16}

@@ -6,13 +6,20 @@ from typing import cast
 from pydantic import Field
 
 from tailrace.script import Contact, Entity, InputEvent, Player, Script, World
-from tailrace_examples import sounds
+from tailrace_examples import controls, sounds
 
 _BALLS = 3
+_ROWS = 3  # of the leaderboard
 _POOL_POINTS, _ALL_LAMPS_POINTS = 250, 1000
 _LIT, _UNLIT = "#5dffc8", "#3a4784"
 _FLIP_SPEED_DEG, _RETURN_SPEED_DEG = 900, -600  # the right flipper is mirrored, and so are these
 _PLUNGER_X, _PLUNGER_Y, _PULL_TICKS = 3.3, 1.2, 40
+_KEYS = {
+    "left": {*controls.LEFT, "GamepadL1"},
+    "right": {*controls.RIGHT, "GamepadR1"},
+    "plunger": {"Space", "GamepadSouth"},
+    "restart": controls.PLAY_AGAIN,
+}
 
 
 class Pinball(Script):
@@ -26,7 +33,7 @@ class Pinball(Script):
     busy_until: dict[str, int] = Field(default_factory=dict)
     """The tick at which each striker is back in its place."""
     held_until: dict[str, int] = Field(default_factory=dict)
-    """Keys that count as held: those of its own play, and taps too short to last a tick."""
+    """Controls that count as held: those of its own play, and taps too short to last a tick."""
 
     def on_start(self, world: World) -> None:
         self._new_game(world)
@@ -34,15 +41,25 @@ class Pinball(Script):
     def on_join(self, world: World, player: Player) -> None:
         self._new_game(world)
 
+    def on_leave(self, world: World, player: Player) -> None:
+        if self.balls:
+            self._post_score(world, player)
+
+    def on_leaderboard(self, world: World, name: str) -> None:
+        top = world.leaderboard(name).top
+        world.hud.set_text("best", f"{top[0].score:,}" if top else 0)
+        for row in range(_ROWS):
+            line = top[row] if row < len(top) else None
+            world.hud.set_text(f"name{row + 1}", f"{line.rank}. {line.name}" if line else "")
+            world.hud.set_text(f"points{row + 1}", f"{line.score:,}" if line else "")
+
     def on_input(self, world: World, event: InputEvent) -> None:
-        restart = event.kind == "press" and event.element == "restart"
-        if event.kind == "key" and event.down:
-            restart = event.code == "Enter"
-            if event.code in ("ArrowLeft", "ArrowRight"):
-                sounds.play(world, "thump", (1 if event.code == "ArrowRight" else -1, 2), pitch=1.3)
-            if event.code in ("ArrowLeft", "ArrowRight", "Space"):
-                self.held_until[event.code] = world.tick + 4
-        if restart and not self.balls:
+        control = controls.command(event, _KEYS)
+        if control in ("left", "right"):
+            sounds.play(world, "thump", (1 if control == "right" else -1, 2), pitch=1.3)
+        if control in ("left", "right", "plunger"):
+            self.held_until[control] = world.tick + 4
+        elif control == "restart" and not self.balls:
             self._new_game(world)
 
     def on_tick(self, world: World) -> None:
@@ -55,12 +72,13 @@ class Pinball(Script):
                 self._strike(world, "kicker", (x, y), 0.6, tilt_deg)
         if not self.balls and not world.players and world.tick % 180 == 0:
             self._new_game(world)
-        keys = {key for key, until in self.held_until.items() if world.tick < until}
-        keys.update(*(player.keys for player in world.players.values()))
-        for side, key in ("left", "ArrowLeft"), ("right", "ArrowRight"):
-            speed_deg = _FLIP_SPEED_DEG if key in keys else _RETURN_SPEED_DEG
+        held = {control for control, until in self.held_until.items() if world.tick < until}
+        for player in world.players.values():
+            held.update(control for control, codes in _KEYS.items() if player.keys & codes)
+        for side in "left", "right":
+            speed_deg = _FLIP_SPEED_DEG if side in held else _RETURN_SPEED_DEG
             world.entity(f"{side}_flipper/blade").motor_speed_deg = speed_deg
-        if "Space" in keys and world.tick >= self.busy_until.get("plunger", 0):
+        if "plunger" in held and world.tick >= self.busy_until.get("plunger", 0):
             self.pull = min(self.pull + 1, _PULL_TICKS)
             depth = 0.25 * self.pull / _PULL_TICKS
             world.tween(world.entity("plunger"), 1, position=(_PLUNGER_X, _PLUNGER_Y - depth))
@@ -97,6 +115,13 @@ class Pinball(Script):
         world.hud.show_screen("game_over", not self.balls)
         if self.balls:
             world.spawn("ball", name="ball")
+        else:
+            for player in world.players.values():
+                self._post_score(world, player)
+
+    def _post_score(self, world: World, player: Player) -> None:
+        if self.score:
+            world.leaderboard("scores").post(player, self.score)
 
     def _hit(self, world: World, part: Entity) -> None:
         self.score += cast(int, part.properties["points"])
@@ -135,10 +160,10 @@ class Pinball(Script):
     def _choose_keys(self, world: World, ball: Entity) -> None:
         (x, y), (speed_x, speed_y) = ball.position, ball.velocity
         x, y = x + 0.04 * speed_x, y + 0.04 * speed_y
-        key, ticks = "ArrowLeft" if x < 0 else "ArrowRight", 12
+        key, ticks = "left" if x < 0 else "right", 12
         wanted = abs(x) < world.random.uniform(0.6, 1.1) and 1.1 < y < 2.1
         if x > 3:
-            key, ticks = "Space", world.random.randint(6, _PULL_TICKS)
+            key, ticks = "plunger", world.random.randint(6, _PULL_TICKS)
             wanted = y < 1.6 and abs(speed_y) < 0.5
         if wanted and world.tick > self.held_until.get(key, -9) + 8:
             self.held_until[key] = world.tick + ticks

@@ -1,11 +1,21 @@
 # Pinball on default physics settings. It plays itself until somebody joins.
 format: 1
+description: Score all you can with three balls, on a table with a pool of real water.
 players: 1
 background: "#070d1d"
 layers: {pool: 1}
 physics: {gravity: [0, -9]}
 camera: {position: [0.3, 6.75], height: 13.7, aspect: 0.52, fit: contain}
-scripts: [{use: Pinball}]
+leaderboards:
+  scores: {keep: highest, size: 3}
+scripts:
+  - use: Pinball
+  - use: Guide
+    params:
+      screen: guide
+      keys: "Hold Space, and let go to launch.\nLeft and right arrows flip."
+      touch: "Hold Launch, and let go.\nLeft and Right flip."
+      gamepad: "Hold A, and let go to launch.\nThe bumpers flip."
 
 fields:
   pool: {cells: [48, 48], rect: [-1.2, 5.7, 1.2, 8.1], distance: {layers: [pool], reach: 0.1}}
@@ -196,10 +206,21 @@ screens:
         size: [170, 130]
         stack: {direction: column, align: start}
         children:
-          - {<<: *label, text: FLIPPERS}
-          - &help {kind: text, text: Left and right arrows, size: [fill, 54], font_size: 14, align: left, vertical_align: top, color: "#fff3dc"}
-          - {<<: *label, text: PLUNGER}
-          - {<<: *help, text: "Hold Space, and let go", size: [fill, 40]}
+          - {<<: *label, text: BEST}
+          - {<<: *score, name: best, offset: [0, 0], size: [fill, 40], vertical_align: top, overflow: shrink, color: "#5dffc8"}
+  - name: guide
+    variant: upright
+    visible: false
+    when: {max_aspect: 1}
+    design: {width: 390, height: 640}
+    elements:
+      - {kind: panel, within: game, anchor: bottom, offset: [-12, 0], size: [216, 56], padding: [2, 10], background: "#070d1d",
+         border_width: 2, border_color: "#8fb8e8", corner_radius: 12,
+         stack: {direction: column}, children: &guide_words [
+          {kind: text, text: Score all you can, size: [fill, 20], font_size: 14, bold: true, align: left, color: "#ffc857"},
+          {kind: text, name: controls, size: [fill, fill], font_size: 12, align: left, vertical_align: top, color: "#fff3dc"}]}
+  - {name: guide, variant: wide, visible: false, when: {min_aspect: 1}, design: {width: 640, height: 400},
+      elements: [{kind: panel, anchor: center, offset: [220, 0], size: [180, 66], stack: {direction: column}, children: *guide_words}]}
   - name: touch
     variant: wide
     touch_only: true
@@ -215,6 +236,20 @@ screens:
     visible: false
     design: {width: 390, height: 480}
     elements:
-      - {kind: panel, within: game, anchor: center, size: [220, 140], background: "#070d1d", corner_radius: 20, border_width: 2, border_color: "#8fb8e8", children: [
-          {kind: text, text: Game over, offset: [0, 22], size: [fill, 40], font_size: 28, bold: true, color: "#fff3dc"},
-          {kind: button, name: restart, sound: click, text: Play again, anchor: bottom, offset: [0, -22], size: [150, 44], bold: true, background: "#ffc857", color: "#10203c"}]}
+      - kind: panel
+        within: game
+        anchor: center
+        size: [230, 200]
+        padding: [12, 20]
+        background: "#070d1d"
+        corner_radius: 20
+        border_width: 2
+        border_color: "#8fb8e8"
+        stack: {direction: column, gap: 4, justify: center}
+        children:
+          - {kind: text, text: Game over, size: [fill, 40], font_size: 28, bold: true, color: "#fff3dc"}
+          - &name {kind: text, name: name1, size: [fill, 20], padding: [0, 60, 0, 0], font_size: 14, align: left, overflow: shrink, color: "#8fb8e8", children: [
+              &points {kind: text, name: points1, anchor: right, offset: [60, 0], size: [56, 20], font_size: 14, bold: true, align: right, overflow: shrink, color: "#fff3dc"}]}
+          - {<<: *name, name: name2, children: [{<<: *points, name: points2}]}
+          - {<<: *name, name: name3, children: [{<<: *points, name: points3}]}
+          - {kind: button, name: restart, sound: click, text: Play again, size: [150, 44], bold: true, background: "#ffc857", color: "#10203c"}

@@ -1,71 +1,33 @@
 """The pipes puzzle: turn the tiles until water from the spring reaches every flower."""
 
-import random
-
 from pydantic import BaseModel, Field
 
-from tailrace.script import Entity, InputEvent, Player, PointerEvent, Script, World
-from tailrace_examples import sounds
+from tailrace.script import InputEvent, Player, PointerEvent, Script, Vec, World
+from tailrace_examples import controls, sounds
+from tailrace_examples.pipe_board import STEPS, Board
+from tailrace_examples.pipe_tiles import spawn_tile, water
 
-_STEPS = (1, 0), (0, 1), (-1, 0), (0, -1)  # each is a quarter turn on from the last
 _TURN_TICKS, _FLOW_TICKS, _APPLAUSE_TICKS = 8, 14, 40
-_TILE, _DRY, _WET = "#1d3145", "#4a6178", "#45d0f5"
-_PETALS = "#ff7eb0", "#ffc94d", "#b592ff", "#ff9466"
+_CARD, _CHOSEN_CARD, _METER, _FULL_METER = "#142537", "#3d6a94", "#45d0f5", "#7be495"
+_SHORTCUTS = {
+    "confirm": controls.CONFIRM,
+    "turn_back": {"KeyQ", "GamepadWest"},
+    "hint": controls.HINT,
+    "restart": controls.RESTART,
+    "levels": {"KeyL", "Escape", "GamepadEast"},
+}
 
 
-class Board(BaseModel):
-    """Tiles are numbered along the rows, from the bottom left."""
-
-    side: int
-    arms: list[list[int]]
-    """The ways that each tile opens in the solution, as indices into _STEPS."""
-    scramble: list[int]
-    turns: list[int]
-    """Quarter turns counter-clockwise from the solution."""
-    moves: int = 0
-
-    @classmethod
-    def made(cls, side: int, seed: int) -> "Board":
-        """A random tree that grows from the spring, with no tile that opens all four ways."""
-        chance, count = random.Random(seed), side * side
-        board = cls(side=side, arms=[[] for _ in range(count)], scramble=[], turns=[])
-        reached = [board.spring]
-        while len(reached) < count:
-            tile, way = chance.choice(reached[-side:] + reached), chance.randrange(4)
-            beyond = board.beyond(tile, way)
-            if beyond is not None and beyond not in reached and len(board.arms[tile]) < 3:
-                board.arms[tile].append(way)
-                board.arms[beyond].append((way + 2) % 4)
-                reached.append(beyond)
-        board.scramble = [chance.randrange(4) for _ in range(count)]
-        board.turns = list(board.scramble)
-        return board
-
-    @property
-    def spring(self) -> int:
-        return self.side // 2 * (self.side + 1)
-
-    def beyond(self, tile: int, way: int) -> int | None:
-        x, y = tile % self.side + _STEPS[way][0], tile // self.side + _STEPS[way][1]
-        return y * self.side + x if 0 <= x < self.side and 0 <= y < self.side else None
-
-    def openings(self, tile: int) -> set[int]:
-        return {(way + self.turns[tile]) % 4 for way in self.arms[tile]}
-
-    def wet(self) -> list[int]:
-        reached = [self.spring]
-        for tile in reached:
-            for way in sorted(self.openings(tile)):
-                beyond = self.beyond(tile, way)
-                if beyond is None or beyond in reached:
-                    continue
-                if (way + 2) % 4 in self.openings(beyond):
-                    reached.append(beyond)
-        return reached
-
-    @property
-    def is_solved(self) -> bool:
-        return len(self.wet()) == len(self.arms)
+class _Seat(BaseModel):
+    level: int | None = None
+    """The level that the player is on, from 0, or None while they choose one."""
+    card: int = 0
+    tile: int = 0
+    """The card and the tile that their keys act on."""
+    cursor: int | None = None
+    """The entity that marks that tile, once they have used a key."""
+    settled_tick: int = 0
+    """Until then, a tap may be the second half of a double tap on a button."""
 
 
 class Pipes(Script):
@@ -73,64 +35,118 @@ class Pipes(Script):
 
     sides: list[int]
     boards: list[Board] = Field(default_factory=list)
-    playing: dict[int, int] = Field(default_factory=dict)
-    """The level that each player is on, from 0."""
+    seats: dict[int, _Seat] = Field(default_factory=dict)
 
     def on_start(self, world: World) -> None:
         for level, side in enumerate(self.sides):
             self.boards.append(board := Board.made(side, seed=level + 11))
             for tile in range(side * side):
-                _spawn_tile(world, world.entity(f"level{level + 1}"), board, tile)
+                spawn_tile(world, world.entity(f"level{level + 1}"), board, tile)
             self._show(world, level, was_wet=[], ticks=0)
 
+    def on_join(self, world: World, player: Player) -> None:
+        self.seats[player.number] = _Seat()
+        self._show_cards(player)
+
     def on_leave(self, world: World, player: Player) -> None:
-        self.playing.pop(player.number, None)
+        self._hide_cursor(world, self.seats.pop(player.number))
 
     def on_input(self, world: World, event: InputEvent) -> None:
-        player, level = world.players[event.player], self.playing.get(event.player)
-        if event.kind == "press" and event.element.startswith("card"):
-            self._enter(player, int(event.element.removeprefix("card")) - 1)
-        elif level is None:
+        player, seat = world.players[event.player], self.seats[event.player]
+        if event.kind != "key" and world.tick < seat.settled_tick:
             return
-        elif event.kind == "pointer" and event.action == "down" and event.element == "board":
-            self._tap(world, level, event)
-        elif event.kind == "press" and event.element == "hint":
-            self._hint(world, level)
-        elif event.kind == "press" and event.element in ("restart", "again"):
-            board = self.boards[level]
-            self._turn(world, level, dict(enumerate(board.scramble)), moves=0)
-        elif event.kind == "press":
-            has_next = event.element == "next" and level + 1 < len(self.boards)
-            self._enter(player, level + 1 if has_next else None)
+        name = controls.command(event, _SHORTCUTS) or ""
+        way = controls.direction({event.code} if event.kind == "key" and event.down else set())
+        if name.startswith("card"):
+            self._enter(world, player, int(name.removeprefix("card")) - 1)
+        elif seat.level is None and name == "confirm":
+            self._enter(world, player, seat.card)
+        elif seat.level is None and way.length:
+            columns = 2 if player.layout.variants["title"] == "upright" else 3
+            if 0 <= (card := seat.card + int(way.x - columns * way.y)) < len(self.boards):
+                seat.card = card
+            self._show_cards(player, by_key=True)
+        elif seat.level is not None and event.kind == "pointer":
+            self._tap(world, seat.level, event)
+        elif seat.level is not None:
+            self._obey(world, player, seat.level, name, way)
 
     def applaud(self, world: World, level: int) -> None:
         for player in self._players_on(world, level):
             self._describe(player, level, may_applaud=True)
 
-    def _enter(self, player: Player, level: int | None) -> None:
+    def _obey(self, world: World, player: Player, level: int, name: str, way: Vec) -> None:
+        seat, board = self.seats[player.number], self.boards[level]
+        if name in ("levels", "menu"):
+            self._enter(world, player, None)
+        elif name in ("restart", "again"):
+            self._turn(world, level, dict(enumerate(board.scramble)), moves=0)
+            self._enter(world, player, level)
+        elif board.is_solved:
+            if name in ("next", "confirm") and "solved" in player.layout.variants:
+                self._enter(world, player, (level + 1) % len(self.boards))
+        elif name == "hint":
+            self._hint(world, level)
+        elif name in ("confirm", "turn_back"):
+            self._show_cursor(world, seat, level)
+            self._turn_tile(world, level, seat.tile, -1 if name == "confirm" else 1)
+        elif way.length:
+            beyond = board.beyond(seat.tile, STEPS.index((int(way.x), int(way.y))))
+            seat.tile = seat.tile if beyond is None else beyond
+            self._show_cursor(world, seat, level)
+
+    def _enter(self, world: World, player: Player, level: int | None) -> None:
+        seat = self.seats[player.number]
+        seat.level, seat.settled_tick = level, world.tick + controls.DOUBLE_TAP_TICKS
+        self._hide_cursor(world, seat)
         player.hud.show_screen("title", level is None)
         player.hud.show_screen("play", level is not None)
         player.hud.hide_screen("solved")
-        self.playing.pop(player.number, None)
-        if level is not None:
-            self.playing[player.number] = level
+        if level is None:
+            self._show_cards(player)
+        else:
+            seat.card, seat.tile = level, self.boards[level].spring
             player.hud.set_held("board", f"level{level + 1}")
             self._describe(player, level, may_applaud=True)
 
+    def _show_cards(self, player: Player, *, by_key: bool = False) -> None:
+        chosen = self.seats[player.number].card + 1 if by_key or not player.viewport.touch else None
+        for number in range(1, len(self.boards) + 1):
+            best = player.saved.get(f"best{number}")
+            player.hud.show(f"best{number}", best is not None)
+            player.hud.set_text(f"best{number}", f"Solved in {best}")
+            background = _CHOSEN_CARD if number == chosen else _CARD
+            player.hud.set_style(f"card{number}", background=background)
+
+    def _show_cursor(self, world: World, seat: _Seat, level: int) -> None:
+        self._hide_cursor(world, seat)
+        tile = world.entity(f"level{level + 1}/tile{seat.tile}")
+        seat.cursor = world.spawn("cursor", parent=tile).id
+
+    def _hide_cursor(self, world: World, seat: _Seat) -> None:
+        if seat.cursor is not None:
+            world.entity(seat.cursor).destroy()
+        seat.cursor = None
+
     def _tap(self, world: World, level: int, event: PointerEvent) -> None:
         board = self.boards[level]
+        if event.action != "down" or event.element != "board" or board.is_solved:
+            return
         x, y = world.entity(f"level{level + 1}").to_local(event.position)
-        if max(abs(x), abs(y)) < 1 and not board.is_solved:
+        if max(abs(x), abs(y)) < 1:
             tile = int((y + 1) / 2 * board.side) * board.side + int((x + 1) / 2 * board.side)
-            turns = board.turns[tile] + (1 if event.button == 2 else -1)
-            self._turn(world, level, {tile: turns}, board.moves + 1)
+            self._turn_tile(world, level, tile, 1 if event.button == 2 else -1)
 
     def _hint(self, world: World, level: int) -> None:
         board = self.boards[level]
         for tile in (*board.wet(), *range(len(board.arms))):
-            if board.openings(tile) != set(board.arms[tile]) and not board.is_solved:
-                self._turn(world, level, {tile: board.turns[tile] // 4 * 4}, board.moves + 1)
+            if board.openings(tile) != set(board.arms[tile]):
+                self._turn_tile(world, level, tile, -(board.turns[tile] % 4))
                 return
+
+    def _turn_tile(self, world: World, level: int, tile: int, quarters: int) -> None:
+        board = self.boards[level]
+        self._turn(world, level, {tile: board.turns[tile] + quarters}, board.moves + 1)
 
     def _turn(self, world: World, level: int, turns: dict[int, int], moves: int) -> None:
         board = self.boards[level]
@@ -148,6 +164,8 @@ class Pipes(Script):
                 sounds.play(world, "flow", pitch=1 + share / 2, player=player.number)
             if is_solved:
                 sounds.play(world, "won", player=player.number)
+                key = f"best{level + 1}"
+                player.saved[key] = min(moves, player.saved.get(key, moves))
         if is_solved:
             world.emit("solved", {"level": level + 1, "moves": moves})
             world.after(_APPLAUSE_TICKS, self.applaud, level)
@@ -157,10 +175,9 @@ class Pipes(Script):
         wet = board.wet()
         for tile in sorted(set(wet) ^ set(was_wet)):
             for part in world.entity(f"level{level + 1}/tile{tile}/pipe").children:
-                _water(world, part, tile in wet, ticks)
-        share = len(wet) / len(board.arms)
-        world.hud.set_value(f"watered{level + 1}", share)
-        world.hud.set_style(f"watered{level + 1}", color="#7be495" if share == 1 else _WET)
+                water(world, part, tile in wet, ticks)
+        world.hud.set_value(f"watered{level + 1}", board.watered)
+        world.hud.set_style(f"watered{level + 1}", color=_FULL_METER if board.is_solved else _METER)
         for player in self._players_on(world, level):
             self._describe(player, level, may_applaud=False)
 
@@ -169,74 +186,12 @@ class Pipes(Script):
         moves = f"{board.moves} move{'s' * (board.moves != 1)}"
         hud.set_text("level", f"Level {level + 1}")
         hud.set_text("moves", moves)
-        hud.set_value("watered", len(board.wet()) / len(board.arms))
+        hud.set_value("watered", board.watered)
         hud.enable("hint", not board.is_solved)
         hud.enable("restart", board.moves > 0)
         hud.set_text("verdict", f"Level {level + 1}, in {moves}")
-        hud.set_text("next", "Next level" if level + 1 < len(self.boards) else "All levels")
+        hud.set_text("next", "Next level" if level + 1 < len(self.boards) else "Back to level 1")
         hud.show_screen("solved", may_applaud and board.is_solved)
 
     def _players_on(self, world: World, level: int) -> list[Player]:
-        return [world.players[seat] for seat, on in self.playing.items() if on == level]
-
-
-def _spawn_tile(world: World, parent: Entity, board: Board, tile: int) -> None:
-    def disc(name: str, radius: float, color: str, **keys: object) -> dict[str, object]:
-        return {"name": name, "shape": {"kind": "circle", "radius": radius}, "color": color, **keys}
-
-    parts: list[dict[str, object]] = [
-        {
-            "position": [0.22 * _STEPS[way][0], 0.22 * _STEPS[way][1]],
-            "rotation_deg": 90 * way,
-            "shape": {"kind": "box", "size": [0.56, 0.2], "corner_radius": 0.03},
-            "color": _DRY,
-        }
-        for way in board.arms[tile]
-    ]
-    parts.append(disc("joint", 0.15, _DRY))
-    if tile == board.spring:
-        parts += [disc("basin", 0.31, _DRY), disc("spring", 0.19, "#eafcff")]
-    elif len(board.arms[tile]) == 1:
-        color = _PETALS[tile % len(_PETALS)]
-        petals = [
-            {
-                "rotation_deg": 72 * petal,
-                "children": [disc("petal", 0.115, color, position=[0, 0.17])],
-            }
-            for petal in range(5)
-        ]
-        petals.append(disc("heart", 0.095, "#fff6d6"))
-        parts += [
-            disc("bud", 0.19, _DRY),
-            {"name": "flower", "scale": [0.4, 0.4], "children": petals},
-        ]
-    size = 2 / board.side
-    world.spawn(
-        parent=parent,
-        name=f"tile{tile}",
-        position=[(tile % board.side + 0.5) * size - 1, (tile // board.side + 0.5) * size - 1],
-        scale=[size, size],
-        shape={"kind": "box", "size": [0.95, 0.95], "corner_radius": 0.13},
-        color=_TILE,
-        children=[
-            {
-                "name": "pipe",
-                "sort_order": 1,
-                "rotation_deg": 90 * board.turns[tile],
-                "children": parts,
-            }
-        ],
-    )
-
-
-def _water(world: World, part: Entity, is_wet: bool, ticks: int) -> None:
-    """At once if `ticks` is 0."""
-    scale, color = (1.2, 1.2) if is_wet else (0.4, 0.4), _WET if is_wet else _DRY
-    if part.name == "flower" and ticks:
-        world.tween(part, ticks, scale=scale, ease="out")
-    elif part.name == "flower":
-        part.scale = scale
-    elif part.name != "spring" and ticks:
-        world.tween(part, ticks, color=color)
-    elif part.name != "spring":
-        part.color = color
+        return [world.players[number] for number, it in self.seats.items() if it.level == level]

@@ -1,9 +1,19 @@
 # Turn the tiles until water from the spring reaches every flower.
 # Each card on the title screen holds the very board that is played.
 format: 1
+description: Turn the tiles until water from the spring reaches every flower.
 players: 2
 background: "#0e1b29"
-scripts: [{use: Pipes, params: {sides: [3, 4, 5, 5, 6, 7]}}]
+scripts:
+  - {use: Pipes, params: {sides: [3, 4, 5, 5, 6, 7]}}
+  - use: Guide
+    params:
+      touch: Tap a tile to turn it.
+      keys: "Click a tile, or use the arrows and Space.\nH hints, R restarts, L leaves."
+      gamepad: "The d-pad picks a tile, and A or X turns it.\nY hints, B leaves."
+
+prefabs:
+  cursor: {sort_order: 2, color: "#ffffff14", shape: {kind: box, size: [0.92, 0.92], corner_radius: 0.12}, contour: {color: "#ffe9a8", width: 0.04}}
 
 # The script fills each of these with tiles, from -1 to 1 both ways.
 entities:
@@ -72,6 +82,19 @@ screens:
                     offset: [-2, 17]
                     size: [112, 6]
                     track_color: "#ffffff18"
+                  - &best
+                    kind: text
+                    name: best1
+                    visible: false
+                    anchor: bottom-right
+                    offset: [-2, 24]
+                    size: [112, 20]
+                    font_size: 12
+                    bold: true
+                    color: "#06222e"
+                    background: "#7be495"
+                    corner_radius: 10
+                    blocks_pointer: false
               - &card2
                 <<: *card
                 name: card2
@@ -80,6 +103,7 @@ screens:
                 children:
                   - {<<: *caption, text: "2"}
                   - {<<: *meter, name: watered2}
+                  - {<<: *best, name: best2}
           - <<: *row
             children:
               - &card3
@@ -90,6 +114,7 @@ screens:
                 children:
                   - {<<: *caption, text: "3"}
                   - {<<: *meter, name: watered3}
+                  - {<<: *best, name: best3}
               - &card4
                 <<: *card
                 name: card4
@@ -98,6 +123,7 @@ screens:
                 children:
                   - {<<: *caption, text: "4"}
                   - {<<: *meter, name: watered4}
+                  - {<<: *best, name: best4}
           - <<: *row
             children:
               - &card5
@@ -108,6 +134,7 @@ screens:
                 children:
                   - {<<: *caption, text: "5"}
                   - {<<: *meter, name: watered5}
+                  - {<<: *best, name: best5}
               - &card6
                 <<: *card
                 name: card6
@@ -116,6 +143,7 @@ screens:
                 children:
                   - {<<: *caption, text: "6"}
                   - {<<: *meter, name: watered6}
+                  - {<<: *best, name: best6}
 
   - name: title
     variant: wide
@@ -167,10 +195,11 @@ screens:
       - kind: panel
         anchor: top
         size: [330, 146]
-        stack: {direction: column, gap: 6, justify: center}
+        stack: {direction: column, gap: 6, justify: end}
         children: &status
           - {kind: text, name: level, text: Level 1, size: [fill, 42], font_size: 32, bold: true}
-          - {kind: text, name: moves, text: 0 moves, size: [fill, 26], color: "#8fb0c9"}
+          - {kind: text, name: moves, text: 0 moves, size: [fill, 22], color: "#8fb0c9"}
+          - {kind: text, text: Water every flower, size: [fill, 22], font_size: 15}
           - kind: progress
             name: watered
             label: Watered
@@ -182,6 +211,7 @@ screens:
         size: [330, 204]
         stack: {direction: column, gap: 12, justify: center}
         children:
+          - &controls {kind: text, name: controls, size: [fill, 40], font_size: 13, color: "#8fb0c9"}
           - &hint
             <<: &button {kind: button, sound: click, size: [fill, 52], corner_radius: 14, background: "#223b54"}
             name: hint
@@ -213,8 +243,8 @@ screens:
       - kind: panel
         anchor: bottom
         size: [500, 100]
-        stack: {direction: row, gap: 12}
-        children: [*levels, *restart, *hint]
+        stack: {direction: column}
+        children: [*controls, {kind: panel, size: [fill, 52], stack: {direction: row, gap: 12}, children: [*levels, *restart, *hint]}]
 
   - name: play
     variant: wide
@@ -235,7 +265,7 @@ screens:
         size: [185, fill]
         padding: 20
         stack: {direction: column, gap: 12, justify: center}
-        children: [*hint, *restart, *levels]
+        children: [*hint, *restart, *levels, {<<: *controls, size: [fill, 92], font_size: 12, vertical_align: top}]
 
   - name: play
     variant: widest
@@ -260,19 +290,20 @@ screens:
       - {kind: panel, within: view, background: "#08111b99"}
       - kind: panel
         anchor: center
-        size: [290, 168]
+        size: [290, 228]
         padding: 16
         background: "#142537"
         corner_radius: 20
         border_width: 1
         border_color: "#ffffff22"
-        stack: {direction: column, gap: 6, justify: center}
+        stack: {direction: column, gap: 8, justify: center}
         children:
           - {kind: text, text: In full bloom, size: [fill, 36], font_size: 26, bold: true}
           - {kind: text, name: verdict, size: [fill, 30], color: "#8fb0c9", vertical_align: top}
+          - {<<: *hint, name: next, text: Next level}
           - kind: panel
             size: [fill, 52]
             stack: {direction: row, gap: 12}
             children:
               - {<<: *button, name: again, text: Play again}
-              - {<<: *hint, name: next, text: Next level, font_size: 16}
+              - {<<: *button, name: menu, text: Levels}

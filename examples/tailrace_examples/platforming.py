@@ -1,24 +1,20 @@
 """The playground's scripts: a hero, moving platforms, a door and a goal."""
 
-import math
 from collections.abc import Set
 
 from pydantic import PositiveFloat, PositiveInt
 
-from tailrace.script import Contact, InputEvent, Script, World
-from tailrace_examples import sounds
+from tailrace.script import Contact, InputEvent, Script, Vec, World
+from tailrace_examples import controls, sounds
 
-_LEFT = {"ArrowLeft", "KeyA"}
-_RIGHT = {"ArrowRight", "KeyD"}
-_DOWN = {"ArrowDown", "KeyS"}
-_JUMP = {"Space", "ArrowUp", "KeyW"}
+_JUMP = {*controls.UP, "Space", "GamepadSouth"}
 _GRACE_TICKS = 6  # a jump still counts this long before landing, or after running off an edge
 _CONFETTI = "#ef6f6c", "#f4a259", "#f4d35e", "#5bc0a8", "#4f9dde", "#c79bff"
 
 
 def steering(held: Set[str]) -> tuple[int, int]:
     """Which way some keys point, across and up."""
-    return bool(held & _RIGHT) - bool(held & _LEFT), bool(held & _JUMP) - bool(held & _DOWN)
+    return int(controls.direction(held).x), bool(held & _JUMP) - bool(held & controls.DOWN)
 
 
 class Walker(Script):
@@ -43,7 +39,7 @@ class Walker(Script):
 
         if hero.ground is not None:
             self.may_jump_until = world.tick + _GRACE_TICKS
-            if held & _DOWN:
+            if held & controls.DOWN:
                 hero.drop_through()
         if world.tick < min(self.jump_wanted_until, self.may_jump_until):
             up, self.jump_wanted_until, self.may_jump_until = self.jump_speed, 0, 0
@@ -55,6 +51,9 @@ class Hero(Walker):
     """Steers a character by the players' keys. One that falls goes back to its room's start."""
 
     lost_below: float = -5
+
+    def on_enter_worldspace(self, world: World, name: str) -> None:
+        world.hud.hide_screen("won")
 
     def on_tick(self, world: World) -> None:
         held = {code for player in world.players.values() for code in player.keys}
@@ -97,9 +96,18 @@ class Door(Script):
 
 
 class Goal(Script):
-    """On a sensor: when a character first touches it, emits "goal" and bursts into confetti."""
+    """On a sensor: when a character first touches it, emits "goal" and bursts into confetti.
 
+    It then shows the screen named won, whose button starts the game again.
+    """
+
+    first: str
+    """The worldspace in which the game starts."""
     reached: bool = False
+
+    def on_input(self, world: World, event: InputEvent) -> None:
+        if self.reached and controls.command(event, {"again": controls.PLAY_AGAIN}) == "again":
+            world.game.worldspace = self.first
 
     def on_tick(self, world: World) -> None:
         self.entity.rotation_deg += (240 if self.reached else 40) * world.dt
@@ -109,12 +117,11 @@ class Goal(Script):
             return
         self.reached = True
         sounds.play(world, "won")
+        world.hud.show_screen("won")
         world.emit("goal", {"seconds": round(world.time, 2)})
         for piece in range(36):
-            angle, speed = world.random.uniform(0.2, 0.8) * math.pi, world.random.uniform(6, 14)
-            confetti = world.spawn(
-                "confetti",
-                position=self.entity.world_position,
-                color=_CONFETTI[piece % len(_CONFETTI)],
+            throw = Vec(world.random.uniform(6, 14), 0).rotated(world.random.uniform(36, 144))
+            color = _CONFETTI[piece % len(_CONFETTI)]
+            world.spawn(
+                "confetti", position=self.entity.world_position, color=color, velocity=throw
             )
-            confetti.velocity = speed * math.cos(angle), speed * math.sin(angle)

@@ -1,10 +1,18 @@
 # Cross the meadow, go through the door and find the star.
 # Arrow keys or WASD walk, space jumps, and down drops through a yellow ledge.
 format: 1
+description: Run and jump over crates, a rope bridge and moving platforms, to find the star.
 players: 1
 layers: {confetti: 1}
 physics: {gravity: [0, -25]}
-camera: {height: 11, aspect: 1.78, fit: cover, follow: hero}
+camera: {height: 11, aspect: 1.2, fit: contain, follow: hero}
+scripts:
+  - use: Guide
+    params:
+      screen: guide
+      keys: "Arrows or WASD walk, and Space jumps.\nDown drops through a yellow ledge."
+      touch: "The stick walks, and pushes crates.\nPull it down to drop through a yellow ledge."
+      gamepad: "The d-pad walks, and A jumps.\nDown drops through a yellow ledge."
 
 sounds:
   jump: {synth: {wave: triangle, frequency_hz: 260, slide_to_hz: 620, duration_s: 0.16, volume: 0.3}, pitch: [0.95, 1.05]}
@@ -23,7 +31,38 @@ prefabs:
     body: {angular_velocity_deg: 500}
 
 screens:
-  - name: controls
+  - name: guide
+    visible: false
+    design: {width: 390, height: 390}
+    elements:
+      - kind: panel
+        anchor: top-left
+        offset: [12, 12]
+        size: [244, 62]
+        padding: [6, 10]
+        background: "#102030a0"
+        corner_radius: 12
+        blocks_pointer: false
+        stack: {direction: column, justify: center}
+        children:
+          - {kind: text, text: Go through the door to the star, size: [fill, 20], font_size: 14, bold: true, align: left}
+          - {kind: text, name: controls, size: [fill, fill], font_size: 11, align: left}
+  - name: won
+    visible: false
+    design: {width: 390, height: 390}
+    elements:
+      - kind: panel
+        anchor: center
+        offset: [0, 30]
+        size: [240, 116]
+        padding: 16
+        background: "#102030e0"
+        corner_radius: 18
+        stack: {direction: column, gap: 8, justify: center}
+        children:
+          - {kind: text, text: You found the star!, font_size: 22, bold: true, color: "#fff6cf"}
+          - {kind: button, name: again, text: Play again, size: [fill, 44], bold: true, color: "#20243a", background: "#ffd23f"}
+  - name: touch
     touch_only: true
     design: {width: 390, height: 390}
     elements:
@@ -90,6 +129,7 @@ worldspaces:
           - {<<: *near_hill, position: [18, -3.4]}
           - {<<: *near_hill, position: [34, -6.5]}
           - {<<: *near_hill, position: [50, -4.6]}
+          - {<<: *near_hill, position: [42, -10], shape: {kind: capsule, size: [34, 11]}}
       - name: trees
         sort_order: -5
         children:
@@ -104,7 +144,7 @@ worldspaces:
           - {<<: *tree, position: [38.6, 3.6], scale: [-1, 1]}
       - name: land
         children:
-          - &earth {position: [12, -3], color: "#2f6b5a", shape: {kind: box, size: [26, 6]}, collider: {}}
+          - &earth {position: [12, -8], color: "#2f6b5a", shape: {kind: box, size: [26, 16]}, collider: {}}
           - {<<: *earth, name: step1, position: [6, 0], shape: {kind: box, size: [3, 0.5]}}
           - {<<: *earth, name: step2, position: [6.7, 0], shape: {kind: box, size: [3, 1]}}
           - {<<: *earth, name: step3, position: [7.4, 0], shape: {kind: box, size: [3, 1.5]}}
@@ -113,11 +153,11 @@ worldspaces:
           - {<<: *earth, name: hilltop, position: [12.777, 1], shape: {kind: box, size: [2, 3]}}
           - {<<: *earth, position: [14, 0], shape: {kind: box, size: [2, 2]}}
           - {<<: *earth, name: fall, position: [15.247, 0.402], rotation_deg: -32.005, shape: {kind: box, size: [4.717, 2]}}
-          - {<<: *earth, name: cliff, position: [27, -2.2], shape: {kind: box, size: [6, 10], corner_radius: 0.1}}
-          - {<<: *earth, name: pillar, position: [38.5, -2.2], shape: {kind: box, size: [3, 10], corner_radius: 0.1}}
-          - {<<: *earth, name: bank, position: [52, -2.2], shape: {kind: box, size: [6, 10], corner_radius: 0.1}}
-          - {<<: *earth, position: [-1, 5], shape: {kind: box, size: [2, 20]}}
-          - {<<: *earth, position: [55, 5], shape: {kind: box, size: [2, 20]}}
+          - {<<: *earth, name: cliff, position: [27, -7.2], shape: {kind: box, size: [6, 20], corner_radius: 0.1}}
+          - {<<: *earth, name: pillar, position: [38.5, -7.2], shape: {kind: box, size: [3, 20], corner_radius: 0.1}}
+          - {<<: *earth, name: bank, position: [52, -7.2], shape: {kind: box, size: [6, 20], corner_radius: 0.1}}
+          - {<<: *earth, position: [-4, 5], shape: {kind: box, size: [8, 40]}}
+          - {<<: *earth, position: [58, 5], shape: {kind: box, size: [8, 40]}}
 
       # The cliff is too high for a jump, but not from the top of a crate.
       - {name: crate, prefab: crate, position: [20.5, 0.5]}
@@ -161,13 +201,13 @@ worldspaces:
           - {<<: *crystal, position: [30.5, 0.2]}
       - name: rock
         children:
-          - &rock {position: [6, -3], color: "#453f73", shape: {kind: box, size: [14, 6], corner_radius: 0.1}, collider: {}}
-          - {<<: *rock, position: [31, -3], shape: {kind: box, size: [24, 6], corner_radius: 0.1}}
+          - &rock {position: [6, -8], color: "#453f73", shape: {kind: box, size: [14, 16], corner_radius: 0.1}, collider: {}}
+          - {<<: *rock, position: [31, -8], shape: {kind: box, size: [24, 16], corner_radius: 0.1}}
           - {<<: *rock, name: balcony, position: [2.5, 5.4], shape: {kind: box, size: [7, 1.2]}}
-          - {<<: *rock, name: buttress, position: [9.4, 9], shape: {kind: box, size: [2, 11], corner_radius: 0.1}}
+          - {<<: *rock, name: buttress, position: [9.4, 14], shape: {kind: box, size: [2, 21], corner_radius: 0.1}}
           - {<<: *rock, name: peak, position: [40, 1], shape: {kind: box, size: [8, 10], corner_radius: 0.1}}
-          - {<<: *rock, position: [-0.6, 5], shape: {kind: box, size: [2, 20]}}
-          - {<<: *rock, position: [42.6, 5], shape: {kind: box, size: [2, 20]}}
+          - {<<: *rock, position: [-3.6, 5], shape: {kind: box, size: [8, 40]}}
+          - {<<: *rock, position: [45.6, 5], shape: {kind: box, size: [8, 40]}}
       - {name: hatch, prefab: ledge, position: [7.2, 5.9]}
       - {prefab: ledge, position: [7.2, 3.9]}
       - {prefab: ledge, position: [7.2, 1.9]}
@@ -203,7 +243,7 @@ worldspaces:
         color: "#ffe27a30"
         shape: {kind: circle, radius: 0.8}
         collider: {sensor: true, mask: [default]}
-        scripts: [{use: Goal}]
+        scripts: [{use: Goal, params: {first: meadow}}]
         children:
           - &points {color: "#ffd23f", shape: {kind: box, size: [0.7, 0.7], corner_radius: 0.05}}
           - {<<: *points, rotation_deg: 45}

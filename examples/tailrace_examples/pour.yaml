@@ -1,5 +1,6 @@
 # A sandbox of water, ice and steam. Pick a tool and touch the picture, or throw what floats.
 format: 1
+description: Pour, stir, boil and freeze water, in a sandbox with a wheel and a boat.
 players: 4
 background: "#080f1c"
 layers: {solid: 1}
@@ -181,10 +182,10 @@ screens:
       - kind: panel
         anchor: top
         size: [360, 76]
-        stack: {direction: column, justify: center}
+        stack: {direction: column, justify: end}
         children:
           - {kind: text, text: Pour, size: [fill, 38], font_size: 30, bold: true}
-          - {kind: text, text: "Pick a tool, and touch the water.", size: [fill, 22], color: "#8fb0c9"}
+          - &advice {kind: text, text: "Pick a tool and drag, or throw what floats.", size: [fill, 22], color: "#8fb0c9"}
       - kind: panel
         anchor: bottom
         size: [366, 84]
@@ -209,6 +210,7 @@ screens:
       - kind: panel
         anchor: right
         size: [124, fill]
-        padding: 14
+        padding: [62, 14, 6, 14]
         stack: {direction: column, gap: 8, justify: center}
         children: *buttons
+      - {<<: *advice, anchor: right, offset: [-10, -158], size: [104, 54], font_size: 12}

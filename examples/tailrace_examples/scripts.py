@@ -9,9 +9,12 @@ from tailrace_examples.burrow import BurrowLevel
 from tailrace_examples.burrow_digging import Diggable
 from tailrace_examples.castle_days import Days
 from tailrace_examples.castle_life import Drift, Lamplighter, Shoal, Swarm
-from tailrace_examples.caving import Expedition, Explorer, Fleeting, Signpost
-from tailrace_examples.lantern_pieces import Flap, Tray
+from tailrace_examples.caving import Expedition, Explorer, Signpost
+from tailrace_examples.controls import Guide
+from tailrace_examples.lantern_pieces import Flap
+from tailrace_examples.lantern_tray import Tray
 from tailrace_examples.lanterns import LanternLevel
+from tailrace_examples.levels import Levels
 from tailrace_examples.pinball import Pinball
 from tailrace_examples.pipes import Pipes
 from tailrace_examples.platforming import Door, Goal, Hero, Shuttle
@@ -26,11 +29,12 @@ __all__ = [
     "Expedition",
     "Explorer",
     "Flap",
-    "Fleeting",
     "Goal",
+    "Guide",
     "Hero",
     "Lamplighter",
     "LanternLevel",
+    "Levels",
     "Pinball",
     "Pipes",
     "Sandbox",

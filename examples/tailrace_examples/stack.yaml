@@ -1,9 +1,12 @@
 # Bricks under gravity. Pick up the ball and throw it at them.
 format: 1
+description: Throw a ball at a stack of bricks, and build them up again.
 players: 4
 background: "#141a26"
 camera: {position: [0, 2.7], height: 7, aspect: 1.7, fit: contain}
-scripts: [{use: Grab}]
+scripts:
+  - use: Grab
+  - {use: Guide, params: {screen: guide, keys: "Drag the ball, and throw it at the bricks."}}
 
 sounds:
   clack: {synth: [{wave: noise, frequency_hz: 2200, duration_s: 0.04, volume: 0.3}, {wave: triangle, frequency_hz: 340, duration_s: 0.08, volume: 0.3}], pitch: [0.8, 1.25]}
@@ -57,3 +60,11 @@ entities:
       - {<<: *brick, position: [-0.42, 2.25], color: "#4f9dde"}
       - {<<: *brick, position: [0.42, 2.25], color: "#4f9dde"}
       - {<<: *brick, name: top, position: [0.00, 2.75], color: "#8d7be0"}
+
+screens:
+  - name: guide
+    visible: false
+    design: {width: 390, height: 390}
+    elements:
+      - {kind: text, name: controls, anchor: bottom-left, offset: [12, -10], size: [256, 26], font_size: 13,
+         background: "#050b18b0", corner_radius: 13, blocks_pointer: false}

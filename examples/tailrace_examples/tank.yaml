@@ -1,11 +1,15 @@
 # A tank of water, seen from above. Stir it with the pointer, and throw things about.
 format: 1
+description: Stir dye through a tank of water, and throw things about in it.
 players: 8
 background: "#050b18"
 layers: {obstacles: 1}
 physics: {gravity: [0, 0], damping: 0.5}
 camera: {height: 2.56, aspect: 1.6, fit: cover, turn: portrait}
-scripts: [{use: Grab}, {use: Stir}]
+scripts:
+  - use: Grab
+  - use: Stir
+  - {use: Guide, params: {screen: guide, keys: "Drag to stir the water, or to throw what floats."}}
 
 fields:
   obstacles:
@@ -134,3 +138,11 @@ entities:
   - {<<: *bead, position: [0.98, 0.33]}
   - {<<: *bead, position: [-0.46, -0.73]}
   - {<<: *bead, position: [0.89, -0.32]}
+
+screens:
+  - name: guide
+    visible: false
+    design: {width: 390, height: 390}
+    elements:
+      - {kind: text, name: controls, anchor: bottom-left, offset: [12, -10], size: [292, 26], font_size: 13,
+         background: "#050b18b0", corner_radius: 13, blocks_pointer: false}

@@ -8,6 +8,7 @@ from tailrace.script import PointerEvent, SlideEvent
 from tailrace_engine.core.inputs import Left, Seated
 from tailrace_render.renderer import Renderer
 from tailrace_scene.core.view import ViewSpec
+from tests.examples.players import PHONE, Player
 from tests.worlds import example_world, handle, run
 
 ART = Viewport(480, 270)
@@ -85,3 +86,13 @@ def test_a_pointer_swings_a_lamp_and_the_world_restores_to_the_same_digest():
     restored.restore(run(world, 5).step())
     assert lamp.world_position[0] < x - 0.1
     assert run(restored, 10).digest() == run(world, 10).digest()
+
+
+def test_on_an_upright_phone_it_stands_upright_and_a_finger_at_the_side_looks_along():
+    player = Player("castle", PHONE)
+    (foot_x, foot_y), (top_x, top_y) = player.to_screen(15, 6), player.to_screen(15, 16)
+    assert top_x == pytest.approx(foot_x) and top_y < foot_y - 150
+    assert player.to_screen(*CROWN)[0] < 0
+    player.point("DOWN", 10, 500)
+    run(player.world, 50)
+    assert player.to_screen(*CROWN)[0] > 0

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tailrace import Viewport
-from tailrace.script import KeyEvent
+from tailrace.script import KeyEvent, PressEvent
 from tailrace_cli.sources import EXAMPLES
 from tailrace_engine.core.inputs import Left, Seated
 from tests.served import start, tailrace_in_process
@@ -46,6 +46,14 @@ def test_a_recorded_run_swims_and_digs_its_way_to_the_treasure():
     assert game.entity("chest").frame == "open_3"
     assert game.entity("rubble").region.area < 2 * 2 - 2 * 0.86  # less a tunnel of the fox's height
 
+    gems = int(game.players[1].layout.elements["gems"].text.split()[1])
+    assert game.players[1].saved["most_gems"] == gems > 0
+    world.step([PressEvent(1, "again")])
+    layout = handle(run(world, 2)).players[1].layout
+    assert (layout.elements["gems"].text, layout.rect("again")) == ("Gems 0", None)
+    assert game.entity("party/fox").position.distance_to(game.entity("start").world_position) < 1
+    assert len(game.find(prefab="gem")) == len(handle(seated(1)).find(prefab="gem"))
+
 
 def test_each_of_two_players_has_a_fox_and_a_camera_and_a_door_takes_both():
     world = seated(1, 2)
@@ -76,6 +84,30 @@ def test_thorns_send_a_fox_back_to_the_last_lantern():
     run(world, 30)
     assert lantern.animation == "lit"
     assert fox.position[0] == lantern.world_position[0]
+
+
+@pytest.mark.parametrize("home", ["start", "lantern"])
+def test_one_who_joins_while_the_other_is_over_thorns_starts_and_comes_back_somewhere_safe(home):
+    world = seated(1)
+    game = handle(world)
+    fox, place = game.entity("party/fox"), game.entity(home).world_position
+    fox.position = place.x, 12
+    run(world, 5)
+    fox.position = 49, 10
+    world.step([Seated(2, DESKTOP)])
+    friend = game.entity("party/arctic")
+    for _ in range(2):
+        run(world, 40)
+        assert friend.ground is not None
+        assert friend.position.distance_to(place) < 1
+        friend.position = 49, 10
+
+
+def test_a_burst_removes_itself():
+    world = seated(1)
+    bursts = [handle(world).spawn(prefab) for prefab in ("dust", "splash", "sparks")]
+    run(world, 50)
+    assert not any(burst.exists for burst in bursts)
 
 
 def test_two_thumbs_run_and_jump_up_a_step_and_the_recording_verifies(client, tmp_path):

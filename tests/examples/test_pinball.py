@@ -9,7 +9,7 @@ import pytest
 
 from tailrace import Viewport
 from tailrace.script import KeyEvent, PressEvent
-from tailrace_engine.core.inputs import Seated
+from tailrace_engine.core.inputs import Left, Profile, Seated
 from tests.worlds import example_world, handle, run, started
 
 RADIUS = 0.2
@@ -113,6 +113,32 @@ def test_a_drained_ball_costs_a_life_and_the_last_ends_the_game(restart):
     world.step([restart])
     assert (shown(world, "balls"), shown(world, "score")) == ("3", "0")
     assert handle(world).players[1].layout.rect("restart") is None
+
+
+def test_a_game_that_ends_or_is_left_goes_on_the_leaderboard_and_its_own_play_does_not():
+    world = started(example_world("pinball"))
+
+    def score(name, bumps):
+        world.step([Seated(1, Viewport(800, 450), Profile(name, name))])
+        for _ in range(bumps):
+            place_ball(world, (-2.2, 9), (10, 0))
+            run(world, 4)
+
+    def drain():
+        for _ in range(3):
+            place_ball(world, (0, 1.2), (0, -5))
+            run(world, 20)
+
+    score("Ann", 1)
+    world.step([Left(1)])
+    place_ball(world, (-2.2, 9), (10, 0))
+    run(world, 2)
+    drain()
+    score("Bo", 2)
+    drain()
+    rows = [(shown(world, f"name{row}"), shown(world, f"points{row}")) for row in (1, 2, 3)]
+    assert rows == [("1. Bo", "200"), ("2. Ann", "100"), ("", "")]
+    assert shown(world, "best") == "200"
 
 
 def test_a_longer_pull_launches_faster():

@@ -7,6 +7,7 @@ import pytest
 
 from tailrace import Viewport
 from tailrace_cli.sources import EXAMPLES
+from tests.examples.players import PHONE, Player
 from tests.served import start, tailrace_in_process
 from tests.worlds import example_world, handle, run
 
@@ -49,3 +50,35 @@ def test_a_hero_who_falls_starts_that_room_again():
     hero.position = 47, 0  # in the gorge, under the ferry's way
     run(world, 60)
     assert hero.position == pytest.approx((28.2, 3.28), abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("worldspace", "room"),
+    [("meadow", "hillside"), ("meadow", "gorge"), ("cavern", "gallery"), ("cavern", "summit")],
+)
+def test_each_room_starts_on_safe_ground(worldspace, room):
+    player = Player("playground", worldspace=worldspace)
+    player.game.game.room = room
+    hero = handle(run(player.world, 1)).entity("hero")
+    start = hero.position
+    run(player.world, 40)
+    assert hero.ground is not None and hero.position.distance_to(start) < 0.1
+
+
+@pytest.mark.parametrize("by_key", [False, True])
+def test_the_star_offers_to_play_again(by_key):
+    player = Player("playground", worldspace="cavern")
+    hero = player.game.entity("hero")
+    hero.position = 39, 7
+    run(player.world, 3)
+    player.key("Enter") if by_key else player.press("again")
+    assert (player.game.game.room, player.layout.rect("again")) == ("hillside", None)
+    assert hero.position == pytest.approx((2.5, 0.5), abs=0.1)
+
+
+def test_an_upright_phone_sees_further_ahead_than_a_jump_goes():
+    player = Player("playground", PHONE)
+    player.game.entity("hero").position = 13, 3
+    run(player.world, 2)
+    jump = 6 * 2 * 10.5 / 25  # its speed, times its time in the air
+    assert player.layout.screen_to_world(PHONE.width, 0)[0] > 13 + jump + 1

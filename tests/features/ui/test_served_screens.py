@@ -27,7 +27,7 @@ def test_the_puzzle_is_solved_by_presses_and_taps_on_a_phone(tailrace_client):
     assert other.layout().variants == {"title": "upright"}
 
     viewer.resize(Viewport(844, 390, 2, (0, 47, 21, 47)))
-    script = session.step(1).scripts["Pipes"]
+    script = session.step(30).scripts["Pipes"]  # sooner, a tap would be half of a double tap
     for tile, turns in enumerate(script["boards"][0]["turns"]):
         centre = (tile % 3 - 1) * 2 / 3, (tile // 3 - 1) * 2 / 3
         for _ in range(turns):

@@ -27,9 +27,7 @@ def along(vector: complex, direction: complex) -> float:
 class Mover:
     """The moves and queries that a character's controller has, for one character and one tick."""
 
-    def __init__(
-        self, space: Space, entity_id: int, index: int, slot: int, mass: float
-    ) -> None:
+    def __init__(self, space: Space, entity_id: int, index: int, slot: int, mass: float) -> None:
         """`index` is its body's, and `slot` its shape's."""
         self.entity_id, self.index, self.slot, self.mass = entity_id, index, slot, mass
         self.touched: dict[int, Span] = {}
