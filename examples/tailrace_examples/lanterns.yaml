@@ -403,7 +403,7 @@ screens:
         padding: [8, 16, 2, 18]
         stack: {direction: row, gap: 8}
         children: [*previous, {<<: *title, size: [170, 44]}, *following, {kind: panel}, *meter]
-      - {kind: panel, anchor: bottom, size: [fill, 40], padding: [0, 84, 4, 8], stack: {direction: column},
+      - {kind: panel, anchor: bottom, size: [fill, 40], padding: [0, 96, 4, 6], stack: {direction: column},
          children: [*advice, {kind: text, name: controls, size: [fill, 18], font_size: 11, color: "#93b1d1"}]}
       - kind: panel
         anchor: right

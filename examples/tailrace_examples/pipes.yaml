@@ -9,7 +9,7 @@ scripts:
   - use: Guide
     params:
       touch: Tap a tile to turn it.
-      keys: "Click a tile, or use the arrows and Space.\nH hints, R restarts, L leaves."
+      keys: "Click a tile, or use the arrows and Space.\nH\u00a0hints, R\u00a0restarts, L\u00a0leaves."
       gamepad: "The d-pad picks a tile, and A or X turns it.\nY hints, B leaves."
 
 prefabs:
