@@ -127,7 +127,7 @@ def test_without_redis_it_serves_from_memory_and_says_so(tmp_path):
         viewer = session.join(VIEW)
         assert session.step(1300).digest == session.fork().state().digest
         assert viewer.frame().tick == 1300
-        assert (client.preview(session, VIEW).pixels == viewer.frame().pixels).all()
+        assert (client.preview(session, VIEW).pixels == viewer.frame(hud=False).pixels).all()
         assert [client.preview("stack", tick=9).cached for _ in range(2)] == [False, True]
         session.close()
         assert len(client.sessions()) == 1
