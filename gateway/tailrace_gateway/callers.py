@@ -7,6 +7,7 @@ from starlette.types import Scope
 
 from tailrace.contract.channels import Headers, bearer
 from tailrace.contract.tokens import Grant
+from tailrace_runtime.serving.tracing import trace_headers
 
 PROTOCOL = "tailrace"
 """A page cannot give a WebSocket a header, so it offers this protocol and then its token."""
@@ -19,7 +20,7 @@ class Caller:
 
     @property
     def headers(self) -> Headers:
-        return bearer(self.token)
+        return (*bearer(self.token), *trace_headers())
 
 
 def caller_of(request: HTTPConnection) -> Caller:

@@ -2,6 +2,7 @@
 
 import ipaddress
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 
 from prometheus_client import Counter
 from starlette.datastructures import Headers, MutableHeaders
@@ -19,6 +20,7 @@ from tailrace_gateway.rules import Rule, rule_for
 from tailrace_runtime.serving.access import require
 from tailrace_runtime.serving.keyring import Keyring
 from tailrace_runtime.serving.refusals import log_refusal
+from tailrace_runtime.serving.tracing import TRACEPARENT, annotate, span
 
 _CONTENT_SECURITY_POLICY = "; ".join(
     (
@@ -62,6 +64,7 @@ class Guard:
             if message["type"] == "http.response.start":
                 self._add_headers(MutableHeaders(scope=message), rule or Rule())
                 route = scope["path"].split("/")[1] if rule else "other"
+                annotate("http.response.status_code", message["status"])
                 _RESPONSES.labels(route, message["status"]).inc()
             await send(message)
 
@@ -73,7 +76,17 @@ class Guard:
                 await refuse(WebSocket(scope, receive, send), refusal)
                 return
             answer = error_response(refusal, Headers(scope=scope))
-        await (answer or self._application)(scope, receive, send_with_headers)
+        with self._span(scope, rule):
+            await (answer or self._application)(scope, receive, send_with_headers)
+
+    @staticmethod
+    def _span(scope: Scope, rule: Rule | None) -> AbstractContextManager[None]:
+        """For the routes that call a sim server. The rest of an address may hold a signature."""
+        route = scope["path"].split("/")[1] if rule else ""
+        if scope["type"] != "http" or route not in ("api", "preview"):
+            return nullcontext()
+        parent = Headers(scope=scope).get(TRACEPARENT, "")
+        return span(f"{scope['method']} /{route}", parent, "SERVER")
 
     def _own_response(self, scope: Scope, rule: Rule | None) -> Response | None:
         """The guard's own response, or None to let the request in. Raises Error to refuse it."""

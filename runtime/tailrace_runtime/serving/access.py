@@ -45,6 +45,8 @@ _SCOPES: dict[str, dict[str, tuple[str, ...]]] = {
         "Step": PLAY,
         "EditWorld": PLAY,
         "GetState": PLAY,
+        "FindEntities": PLAY,
+        "Raycast": PLAY,
         "ReadField": PLAY,
         "SaveRecording": PLAY,
         "SetPaused": (*PLAY, "player"),

@@ -3,7 +3,7 @@
 import contextlib
 import logging
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from typing import Any
 
 import grpc
@@ -12,10 +12,11 @@ from grpc_reflection.v1alpha import reflection
 from prometheus_client import Counter, Histogram
 
 from tailrace.contract.errors import Error, to_status
-from tailrace_runtime.serving.access import Access
+from tailrace_runtime.serving.access import Access, header
 from tailrace_runtime.serving.monitor import DURATIONS_S
 from tailrace_runtime.serving.refusals import log_refusal
 from tailrace_runtime.serving.role import Role, StartError
+from tailrace_runtime.serving.tracing import TRACEPARENT, annotate, is_tracing, span
 from tailrace_scene.core import limits
 
 log = logging.getLogger(__name__)
@@ -34,6 +35,7 @@ _OPTIONS = (
 )
 
 
+_ENDLESS = "/Join", "/Watch", "/Link", "/WatchCluster", "/FollowSessions"  # so they get no span
 _CALL_S = Histogram(
     "tailrace_call_seconds", "Calls with one response.", ["method"], buckets=DURATIONS_S
 )
@@ -43,6 +45,15 @@ _FAILURES = Counter("tailrace_call_failures", "Calls that failed.", ["method", "
 def _count_failure(method: str, error: Error) -> None:
     _FAILURES.labels(name := method.rpartition("/")[2], error.code.name).inc()
     log_refusal(name, error)
+
+
+@contextlib.contextmanager
+def _call_span(method: str, request: Any, context: Context) -> Iterator[None]:
+    with span(method[1:], header(context.invocation_metadata(), TRACEPARENT), "SERVER"):
+        annotate("rpc.system", "grpc")
+        if session_id := getattr(request, "session_id", ""):
+            annotate("tailrace.session", session_id[: limits.ID_LENGTH_MAX])
+        yield
 
 
 class WrappingInterceptor(grpc.aio.ServerInterceptor):
@@ -95,10 +106,16 @@ class _ErrorsToStatuses(WrappingInterceptor):
             context.set_details(message)
             context.set_trailing_metadata(metadata)
 
+        def traced(request: Any, context: Context) -> contextlib.AbstractContextManager[None]:
+            if not is_tracing() or method.endswith(_ENDLESS):
+                return contextlib.nullcontext()
+            return _call_span(method, request, context)
+
         async def single(request: Any, context: Context) -> Any:
             began_s = time.monotonic()
             try:
-                return await behaviour(request, context)
+                with traced(request, context):
+                    return await behaviour(request, context)
             except Exception as failure:
                 report(failure, context)
             finally:
@@ -106,9 +123,10 @@ class _ErrorsToStatuses(WrappingInterceptor):
 
         async def stream(request: Any, context: Context) -> AsyncIterator[Any]:
             try:
-                async with contextlib.aclosing(behaviour(request, context)) as responses:
-                    async for response in responses:
-                        yield response
+                with traced(request, context):
+                    async with contextlib.aclosing(behaviour(request, context)) as responses:
+                        async for response in responses:
+                            yield response
             except Exception as failure:
                 report(failure, context)
 
