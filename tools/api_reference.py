@@ -79,6 +79,7 @@ guide. The signatures are the blocking client's, and [asyncio](#asyncio) says ho
 differs. Attributes are read-only.""",
     ("connect", "Client", "Session", "Viewer", "Viewport", "State", "EntityState", "Event",
      "Contact", "Sound", "Frame", "Layout", "ElementLayout", "Scene", "SessionInfo", "SessionEvent",
+     "EntityDetails", "RayHit",
      "PreviewRequest", "Preview", "PreviewResult", "make_token"),
 )  # fmt: skip
 TEST_KIT = Page(

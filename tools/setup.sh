@@ -117,7 +117,7 @@ if [ "$purpose" = dev ]; then
       echo "Chromium could not be installed, so the browser tests will fail." >&2
   fi
   # Debian lacks these, or has them too old. A test that needs one skips without it.
-  for tool in grpcurl kustomize docker-compose nginx; do
+  for tool in grpcurl kustomize docker-compose nginx valkey-server prometheus; do
     if [ ! -x ".venv/bin/$tool" ] && has micromamba; then
       micromamba create --quiet --yes --prefix "$PWD/.venv/$tool" --channel conda-forge "$tool"
       folder=$([ -x ".venv/$tool/sbin/$tool" ] && echo sbin || echo bin)

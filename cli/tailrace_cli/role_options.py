@@ -75,16 +75,18 @@ class RoleOptions:
     ] = False
 
     def role(self, name: str, listen: str) -> "Role":
-        """This also starts the process's log and its metrics."""
+        """This also starts the process's log, its metrics and its traces."""
         from tailrace_runtime.serving.logs import start_logging
         from tailrace_runtime.serving.monitor import Health, serve_monitor
         from tailrace_runtime.serving.role import Role
+        from tailrace_runtime.serving.tracing import start_tracing
         from tailrace_runtime.store.url import passwords_in
 
         security, health, ready = self._security(name), Health(), {}
         listening = self._allowed(listen, security)
         secrets = *security.keyring.secrets, *passwords_in(self.redis)
         start_logging(name, self.log_format, secrets)
+        start_tracing(name)
         if self.metrics:
             monitored = self._allowed(self.metrics, security)
             serve_monitor(listener := monitored.open_socket(), health)

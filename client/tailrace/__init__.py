@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from tailrace._blocking import Client, Session, Viewer, connect
     from tailrace._frame import Frame
     from tailrace._preview import Preview, PreviewRequest, PreviewResult
+    from tailrace._queries import EntityDetails, RayHit
     from tailrace._values import (
         Contact,
         EntityState,
@@ -48,6 +49,7 @@ __all__ = [
     "Contact",
     "DeadlineExceeded",
     "ElementLayout",
+    "EntityDetails",
     "EntityState",
     "Error",
     "Event",
@@ -61,6 +63,7 @@ __all__ = [
     "Preview",
     "PreviewRequest",
     "PreviewResult",
+    "RayHit",
     "ResourceExhausted",
     "Scene",
     "Session",
@@ -82,6 +85,7 @@ _HOMES = (
     "tailrace_scene.core.view",
     "tailrace.contract.errors",
     "tailrace._values",
+    "tailrace._queries",
     "tailrace.contract.tokens",
     "tailrace._frame",
     "tailrace._preview",

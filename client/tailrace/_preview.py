@@ -63,9 +63,13 @@ class PreviewRequest:
     camera: Mapping[str, object] | None = None
     """Keys of the scene's camera to change, as in `{"zoom": 2}`."""
     overrides: Mapping[str, object] | None = None
-    """Changes to UI elements, screens and entities by name, as in `{"title": "Level 2"}`."""
+    """Changes to UI elements, screens and entities by name, as in `{"title": "Level 2"}`. An image
+    element takes `{"image": ...}`, with a file's bytes or a `pathlib.Path`.
+    """
+    template: Scene | str | None = None
+    """A stored scene or its name. Its screens are drawn over the picture, as for a card."""
     hud: bool = True
-    """False leaves out the UI's elements and insets."""
+    """False leaves out the scene's own elements and insets."""
     field: str | None = None
     """The name of a field to show in place of the picture, at the size of its cells."""
     quality: int | None = None
@@ -95,6 +99,7 @@ class PreviewRequest:
                 bool(self.hud),
                 self.field,
                 _plain(self.quality),
+                self.template.revision if isinstance(self.template, Scene) else self.template,
             )
         except ValueError as error:
             raise InvalidArgument(str(error)) from None

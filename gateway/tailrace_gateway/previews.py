@@ -123,7 +123,8 @@ class Previews:
                 call.cancel()
 
         chunks = await self._connection.call(read, _RETRY_S)
-        is_revision = _REVISION.fullmatch(asking.scene) and not chunks[0].owned
+        names = asking.scene, asking.template or asking.scene
+        is_revision = all(map(_REVISION.fullmatch, names)) and not chunks[0].owned
         lasts_s = _REVISION_S if is_revision else _NAME_S
         data = b"".join(chunk.data for chunk in chunks)
         etag = chunks[0].etag

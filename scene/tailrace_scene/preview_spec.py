@@ -77,6 +77,7 @@ class PreviewSpec:
     hud: bool = True
     field: str | None = None
     quality: int | None = None
+    template: str | None = None
 
     def __post_init__(self) -> None:
         check_viewport(self.viewport)
@@ -93,13 +94,15 @@ class PreviewSpec:
             raise ValueError(f"a range of ticks needs a clip, mp4 or gif, and not {self.format}")
         if self.quality is not None and self.format not in ("jpeg", "webp"):
             raise ValueError(f"only jpeg and webp take a quality, and not {self.format}")
+        if self.template and self.field:
+            raise ValueError("a field has no screens, and so takes no template")
         if self.format in ("npy", "png16") and not self.field:
             raise ValueError(f"{self.format} holds numbers, so it needs a field")
 
     @property
     def view_spec(self) -> ViewSpec:
         """A spectator's."""
-        return ViewSpec(self.viewport, hud="drawn" if self.hud else "none")
+        return ViewSpec(self.viewport, hud="drawn" if self.hud or self.template else "none")
 
     @property
     def is_clip(self) -> bool:

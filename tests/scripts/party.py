@@ -1,5 +1,8 @@
 """A game that does whatever its players ask of saved data, leaderboards and the match."""
 
+import os
+import signal
+from pathlib import Path
 from typing import Any
 
 from tailrace.script import ClientEvent, Player, Script, World
@@ -50,3 +53,16 @@ class Party(Script):
         scores = {player.name: board.score_of(player) for player in world.players.values()}
         self.own = {name: score and score.rank for name, score in scores.items()}
         world.emit("board", self.boards[name])
+
+
+class Chime(Script):
+    """Emits an event every 700 ticks. While the file `crash` exists, it then kills its server."""
+
+    crash: str = ""
+
+    def on_tick(self, world: World) -> None:
+        if world.tick % 700 == 0:
+            world.emit("chime")
+            if self.crash and Path(self.crash).exists():
+                Path(self.crash).unlink()
+                os.kill(os.getpid(), signal.SIGKILL)

@@ -48,6 +48,8 @@ PLAYING = {
     "Step",
     "EditWorld",
     "GetState",
+    "FindEntities",
+    "Raycast",
     "ReadField",
     "SaveRecording",
     "JoinOrCreate",

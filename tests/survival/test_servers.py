@@ -136,3 +136,12 @@ def test_a_hang_in_native_code_ends_the_process_and_frees_its_other_sessions(clu
     assert neighbour.step(2).tick == 2
     until(lambda: owner.pid != pid)
     assert "mishaps.py" in cluster.log()
+
+
+def test_a_step_whose_server_dies_at_its_event_still_ends_there(client, tmp_path):
+    (crash := tmp_path / "crash").touch()
+    scripts = [{"use": "Chime", "params": {"crash": str(crash)}}]
+    session = start(client, {"format": 1, "scripts": scripts})
+    state = session.step(1100, until="chime")
+    assert (state.tick, len(state.events), session.info().epoch) == (700, 1, 2)
+    assert session.step().tick == 701

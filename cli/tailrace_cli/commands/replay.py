@@ -51,7 +51,7 @@ def replay(
     """
     from tailrace import InvalidArgument
     from tailrace._frame import save_picture
-    from tailrace.aio._uploads import read_recording_file
+    from tailrace.aio._uploads import read_file
     from tailrace_cli.outputs import PICTURES, check_output, with_progress
     from tailrace_cli.sources import registry_with
     from tailrace_render.renderer import Renderer
@@ -60,7 +60,7 @@ def replay(
 
     viewport = options.parse_viewport(size, pixel_ratio, safe_area)
     view_spec = ViewSpec(viewport, player, "drawn" if hud else "none")
-    content = read_recording_file(file)
+    content = read_file(file)
     try:
         history = read_recording(content)
     except InvalidArgument as error:

@@ -16,7 +16,7 @@ from tailrace.aio._addresses import read_addresses, with_advice
 from tailrace.aio._client_state import ClientState
 from tailrace.aio._previews import Previews
 from tailrace.aio._session import Session
-from tailrace.aio._uploads import FilePath, put_asset, read_recording_file, read_scene
+from tailrace.aio._uploads import FilePath, put_asset, read_file, read_scene
 from tailrace.contract.connection import Backoff, Connection
 from tailrace.contract.errors import Error, InvalidArgument, located
 from tailrace.contract.preview_urls import preview_address
@@ -253,7 +253,7 @@ class Client:
 
     async def open_recording(self, path: FilePath, *, mode: Mode = "live") -> Session:
         """Start a `Session` from the end of a recording, as from a saved game."""
-        content = await asyncio.to_thread(read_recording_file, Path(path))
+        content = await asyncio.to_thread(read_file, Path(path))
         asset_id = await put_asset(self._connection, content)
         return await self._create(
             session_pb2.CreateSessionRequest(recording_asset_id=asset_id), mode
@@ -331,6 +331,7 @@ class Client:
         seed: int = 0,
         camera: Mapping[str, object] | None = None,
         overrides: Mapping[str, object] | None = None,
+        template: Scene | str | None = None,
         hud: bool = True,
         field: str | None = None,
         quality: int | None = None,
@@ -352,6 +353,7 @@ class Client:
             seed=seed,
             camera=camera,
             overrides=overrides,
+            template=template,
             hud=hud,
             field=field,
             quality=quality,
@@ -382,7 +384,7 @@ class Client:
         `settings` are those of `Client.preview`. The URL is signed with this client's token. It
         works until that token expires, or for `expires_in_s` seconds.
         """
-        spec = PreviewRequest(scene, viewport, **settings)._spec()
+        spec = await self._previews.spec_of(PreviewRequest(scene, viewport, **settings))
         if isinstance(scene, Scene):
             kind, name = "scene", scene.revision
         elif isinstance(scene, str) and await self._previews.is_name(scene):

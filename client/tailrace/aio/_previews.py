@@ -6,6 +6,7 @@ import os
 import random
 import time
 from collections.abc import AsyncGenerator, Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import grpc
@@ -13,7 +14,7 @@ from cachetools import TTLCache
 
 from tailrace._preview import Preview, PreviewRequest, PreviewResult
 from tailrace._values import Scene
-from tailrace.aio._uploads import put_asset, read_scene
+from tailrace.aio._uploads import put_asset, read_file, read_scene
 from tailrace.contract.connection import Backoff, Connection, Server
 from tailrace.contract.errors import (
     DeadlineExceeded,
@@ -28,6 +29,8 @@ from tailrace.contract.errors import (
 from tailrace.contract.preview_wire import failure_from_wire, preview_spec_to_wire
 from tailrace.v1 import preview_pb2, scene_pb2
 from tailrace_scene.core import limits
+from tailrace_scene.core.files.keys import content_id
+from tailrace_scene.preview_spec import PreviewSpec
 from tailrace_scene.readers.bundle import SCENE_SUFFIXES, Bundle
 
 _SENT_FILES_KEPT_S = 1800  # half the time that a server keeps one which nothing names
@@ -58,6 +61,19 @@ class Previews:
         except NotFound:
             return False
         return True
+
+    async def spec_of(self, request: PreviewRequest) -> PreviewSpec:
+        """Its settings. Images among its overrides are sent, and named by their hashes."""
+        spec = request._spec()
+        overrides = dict(spec.overrides)
+        for name, keys in spec.overrides.items():
+            if isinstance(keys, Mapping) and isinstance(image := keys.get("image"), bytes | Path):
+                content = (
+                    await asyncio.to_thread(read_file, image) if isinstance(image, Path) else image
+                )
+                await self._send_file(key := content_id(content), content)
+                overrides[name] = {**keys, "image": f"sha256:{key}"}
+        return replace(spec, overrides=overrides) if overrides else spec
 
     async def one(self, request: PreviewRequest) -> Preview:
         async def read(server: Server) -> list[preview_pb2.PreviewResponse]:
@@ -182,7 +198,11 @@ class Previews:
     async def _message(
         self, request: PreviewRequest
     ) -> tuple[preview_pb2.PreviewRequest, Trace | None]:
-        message, scene, trace = preview_spec_to_wire(request._spec()), request.scene, None
+        message, scene, trace = (
+            preview_spec_to_wire(await self.spec_of(request)),
+            request.scene,
+            None,
+        )
         if request.timeout_s is not None and not request.timeout_s > 0:
             raise InvalidArgument(f"timeout_s must be above 0, not {request.timeout_s}")
         message.timeout_s = request.timeout_s or 0
@@ -208,10 +228,13 @@ class Previews:
             message.bundle_asset_id = await put_asset(self._connection, packed)
             return
         for key, content in bundle.files.items():
-            if key not in self._sent_files:
-                await put_asset(self._connection, content)
-                self._sent_files[key] = None
+            await self._send_file(key, content)
         message.json = bundle.document.decode()
+
+    async def _send_file(self, key: str, content: bytes) -> None:
+        if key not in self._sent_files:
+            await put_asset(self._connection, content)
+            self._sent_files[key] = None
 
 
 def _is_file_here(text: str) -> bool:

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import os
 import uuid
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 from urllib.parse import urlencode
@@ -11,6 +12,7 @@ from urllib.parse import urlencode
 import numpy as np
 from numpy.typing import NDArray
 
+from tailrace._queries import EntityDetails, RayHit
 from tailrace._values import SessionInfo, State
 from tailrace.aio._client_state import ClientState
 from tailrace.aio._uploads import write_recording_file
@@ -26,7 +28,7 @@ from tailrace.contract.errors import (
 from tailrace.contract.wire import json_to_wire, viewport_to_wire
 from tailrace.v1 import session_pb2
 from tailrace_scene.core import limits
-from tailrace_scene.core.view import Viewport
+from tailrace_scene.core.view import Point, Viewport
 
 DEFAULT_VIEWPORT = Viewport(1280, 720)
 
@@ -79,16 +81,21 @@ class Session:
         """Join as a spectator, and return the `Viewer`. Scripts are not told of spectators."""
         return await self._enter(viewport, session_pb2.Hello(spectate=True))
 
-    async def step(self, ticks: int = 1, *, timeout_s: float | None = None) -> State:
+    async def step(
+        self, ticks: int = 1, *, until: str | None = None, timeout_s: float | None = None
+    ) -> State:
         """Apply all the inputs that this client has sent, run some ticks, and return the `State`.
 
         The session must be stepped or paused. One call runs up to 1,000,000 ticks. After
         `timeout_s` it raises `DeadlineExceeded`, and the ticks that have already run stay.
+
+        With `until`, it stops after the first tick in which a script emits an event of that name.
+        `ticks` is then the most that it runs, and the state's `events` say whether the event came.
         """
         if not 0 <= ticks <= limits.STEP_TICKS_MAX:
             raise InvalidArgument(f"a step takes 0 to {limits.STEP_TICKS_MAX:,} ticks, not {ticks}")
         request = session_pb2.StepRequest(
-            session_id=self.id, request_id=uuid.uuid4().hex, ticks=ticks
+            session_id=self.id, request_id=uuid.uuid4().hex, ticks=ticks, until_event=until or ""
         )
         try:
             async with asyncio.timeout(timeout_s):
@@ -125,6 +132,45 @@ class Session:
         request = session_pb2.GetStateRequest(session_id=self.id)
         response = await self._connection.call(lambda server: server.sessions.GetState(request))
         return State._from_wire(response.state)
+
+    async def entities(
+        self, *, prefab: str | None = None, layer: str | None = None, under: str | None = None
+    ) -> list[EntityDetails]:
+        """List the `EntityDetails` of the entities that match every filter given, named or not.
+
+        `prefab` keeps the instances of that prefab, `layer` the entities on that layer, and `under`
+        the descendants of the entity with that name or path.
+        """
+        return await self._find(
+            session_pb2.FindEntitiesRequest(
+                prefab=prefab or "", layer=layer or "", under=under or ""
+            )
+        )
+
+    async def entity(self, path: str) -> EntityDetails:
+        """Return the `EntityDetails` of the entity with this path, or a name that no other has."""
+        if not path:
+            raise InvalidArgument("give an entity's name or path")
+        return (await self._find(session_pb2.FindEntitiesRequest(entity=path)))[0]
+
+    async def raycast(
+        self,
+        start: Point,
+        end: Point,
+        *,
+        layers: Sequence[str] | None = None,
+        sensors: bool = False,
+    ) -> RayHit | None:
+        """Return a `RayHit` on the first collider from `start` to `end`, or None."""
+        request = session_pb2.RaycastRequest(
+            session_id=self.id,
+            layers=[layers] if isinstance(layers, str) else layers,
+            sensors=sensors,
+        )
+        (request.start.x, request.start.y), (request.end.x, request.end.y) = start, end
+        response = await self._connection.call(lambda server: server.sessions.Raycast(request))
+        is_hit = response.HasField("hit") and (layers is None or len(layers) > 0)
+        return RayHit._from_wire(response.hit) if is_hit else None
 
     async def info(self) -> SessionInfo:
         """Return a `SessionInfo`, with the session's scene, status, players and server."""
@@ -249,6 +295,14 @@ class Session:
             return player or 0
         seat, self._kept_seat = self._kept_seat, 0
         return seat
+
+    async def _find(self, request: session_pb2.FindEntitiesRequest) -> list[EntityDetails]:
+        async def read(server: Server) -> list[session_pb2.FindEntitiesResponse]:
+            return [part async for part in server.sessions.FindEntities(request)]
+
+        request.session_id = self.id
+        parts = await self._connection.call(read)
+        return [EntityDetails._from_wire(entity) for part in parts for entity in part.entities]
 
     async def _recording(self) -> bytes:
         request = session_pb2.SaveRecordingRequest(session_id=self.id)

@@ -60,7 +60,7 @@ def _default_root(file: Path, project: Path | None) -> Path:
     return project if project is not None and folder.is_relative_to(project) else folder
 
 
-def read_recording_file(path: Path) -> bytes:
+def read_file(path: Path) -> bytes:
     try:
         if path.stat().st_size > limits.ASSET_BYTES_MAX:
             limit_mib = limits.ASSET_BYTES_MAX // limits.MIB

@@ -16,7 +16,8 @@ from tailrace_scene.preview_spec import DEFAULT_VIEWPORT, SUFFIXES, PreviewSpec
 
 _WHOLE = "tick", "until_tick", "fps", "seed", "quality"
 _VIEW = "size", "pixel_ratio", "safe_area", "touch"
-_KEYS = *_VIEW, *_WHOLE, "camera", "overrides", "hud", "field", "depth", "v", "expires", "by", "sig"
+_SHOWN = "camera", "overrides", "template", "hud", "field", "depth"
+_KEYS = *_VIEW, *_WHOLE, *_SHOWN, "v", "expires", "by", "sig"
 _SIGNATURE_LENGTH = 22  # 132 bits
 
 
@@ -63,6 +64,7 @@ def _query(spec: PreviewSpec) -> dict[str, str]:
         **{key: str(vars(spec)[key]) for key in _WHOLE if vars(spec)[key] != vars(default)[key]},
         "camera": wire.camera_json,
         "overrides": _compact(wire.overrides_json),
+        "template": spec.template or "",
         "hud": "" if spec.hud else "0",
         "field": spec.field or "",
         "depth": "16" if spec.format == "png16" else "",
@@ -102,6 +104,7 @@ def read_address(kind: str, file: str, query: Mapping[str, str]) -> preview_pb2.
     except ValueError as error:
         raise InvalidArgument(str(error)) from None
     request = preview_spec_to_wire(spec)
+    request.template = query.get("template", "")
     request.camera_json, request.overrides_json = (
         query.get("camera", ""),
         query.get("overrides", ""),

@@ -45,6 +45,7 @@ def preview_spec_to_wire(spec: PreviewSpec) -> preview_pb2.PreviewRequest:
         no_hud=not spec.hud,
         field=spec.field or "",
         quality=spec.quality or 0,
+        template=spec.template or "",
     )
 
 
@@ -71,6 +72,7 @@ def preview_spec_from_wire(request: preview_pb2.PreviewRequest) -> PreviewSpec:
             not request.no_hud,
             request.field or None,
             request.quality or None,
+            request.template or None,
         )
     except ValueError as error:
         raise InvalidArgument(str(error)) from None

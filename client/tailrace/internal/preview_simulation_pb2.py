@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from tailrace.v1 import preview_pb2 as tailrace_dot_v1_dot_preview__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n*tailrace/internal/preview_simulation.proto\x12\x11tailrace.internal\x1a\x19tailrace/v1/preview.proto\"\xbb\x01\n\x03Job\x12,\n\x07request\x18\x01 \x01(\x0b\x32\x1b.tailrace.v1.PreviewRequest\x12\r\n\x05world\x18\x02 \x01(\t\x12\x0f\n\x07tick_hz\x18\x03 \x01(\r\x12\r\n\x05\x62uild\x18\x04 \x01(\t\x12\x0f\n\x07scripts\x18\x07 \x01(\t\x12\x13\n\x0b\x63\x61\x63he_bytes\x18\x05 \x01(\x04\x12\x0f\n\x07\x63hanges\x18\x06 \x01(\x0c\x12\x10\n\x08snapshot\x18\x08 \x01(\x0c\x12\x0e\n\x06source\x18\t \x01(\t\"K\n\x0fSimulateRequest\x12#\n\x03job\x18\x01 \x01(\x0b\x32\x16.tailrace.internal.Job\x12\x13\n\x0bknown_files\x18\x02 \x03(\t\"P\n\x10SimulateResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\x12\x0c\n\x04more\x18\x02 \x01(\x08\x12\x0e\n\x06source\x18\x03 \x01(\t\x12\x0f\n\x07\x66oreign\x18\x04 \x01(\x08\"\x85\x01\n\x06Result\x12/\n\x07preview\x18\x01 \x01(\x0b\x32\x1c.tailrace.v1.PreviewResponseH\x00\x12.\n\x07\x66\x61ilure\x18\x02 \x01(\x0b\x32\x1b.tailrace.v1.PreviewFailureH\x00\x12\x0f\n\x07\x66oreign\x18\x03 \x01(\x08\x42\t\n\x07outcome2q\n\x18PreviewSimulationService\x12U\n\x08Simulate\x12\".tailrace.internal.SimulateRequest\x1a#.tailrace.internal.SimulateResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n*tailrace/internal/preview_simulation.proto\x12\x11tailrace.internal\x1a\x19tailrace/v1/preview.proto\"\xd0\x01\n\x03Job\x12,\n\x07request\x18\x01 \x01(\x0b\x32\x1b.tailrace.v1.PreviewRequest\x12\r\n\x05world\x18\x02 \x01(\t\x12\x0f\n\x07tick_hz\x18\x03 \x01(\r\x12\r\n\x05\x62uild\x18\x04 \x01(\t\x12\x0f\n\x07scripts\x18\x07 \x01(\t\x12\x13\n\x0b\x63\x61\x63he_bytes\x18\x05 \x01(\x04\x12\x0f\n\x07\x63hanges\x18\x06 \x01(\x0c\x12\x10\n\x08snapshot\x18\x08 \x01(\x0c\x12\x0e\n\x06source\x18\t \x01(\t\x12\x13\n\x0btraceparent\x18\n \x01(\t\"K\n\x0fSimulateRequest\x12#\n\x03job\x18\x01 \x01(\x0b\x32\x16.tailrace.internal.Job\x12\x13\n\x0bknown_files\x18\x02 \x03(\t\"P\n\x10SimulateResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\x12\x0c\n\x04more\x18\x02 \x01(\x08\x12\x0e\n\x06source\x18\x03 \x01(\t\x12\x0f\n\x07\x66oreign\x18\x04 \x01(\x08\"\x85\x01\n\x06Result\x12/\n\x07preview\x18\x01 \x01(\x0b\x32\x1c.tailrace.v1.PreviewResponseH\x00\x12.\n\x07\x66\x61ilure\x18\x02 \x01(\x0b\x32\x1b.tailrace.v1.PreviewFailureH\x00\x12\x0f\n\x07\x66oreign\x18\x03 \x01(\x08\x42\t\n\x07outcome2q\n\x18PreviewSimulationService\x12U\n\x08Simulate\x12\".tailrace.internal.SimulateRequest\x1a#.tailrace.internal.SimulateResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,13 +33,13 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'tailrace.internal.preview_s
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_JOB']._serialized_start=93
-  _globals['_JOB']._serialized_end=280
-  _globals['_SIMULATEREQUEST']._serialized_start=282
-  _globals['_SIMULATEREQUEST']._serialized_end=357
-  _globals['_SIMULATERESPONSE']._serialized_start=359
-  _globals['_SIMULATERESPONSE']._serialized_end=439
-  _globals['_RESULT']._serialized_start=442
-  _globals['_RESULT']._serialized_end=575
-  _globals['_PREVIEWSIMULATIONSERVICE']._serialized_start=577
-  _globals['_PREVIEWSIMULATIONSERVICE']._serialized_end=690
+  _globals['_JOB']._serialized_end=301
+  _globals['_SIMULATEREQUEST']._serialized_start=303
+  _globals['_SIMULATEREQUEST']._serialized_end=378
+  _globals['_SIMULATERESPONSE']._serialized_start=380
+  _globals['_SIMULATERESPONSE']._serialized_end=460
+  _globals['_RESULT']._serialized_start=463
+  _globals['_RESULT']._serialized_end=596
+  _globals['_PREVIEWSIMULATIONSERVICE']._serialized_start=598
+  _globals['_PREVIEWSIMULATIONSERVICE']._serialized_end=711
 # @@protoc_insertion_point(module_scope)

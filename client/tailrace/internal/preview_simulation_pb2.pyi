@@ -34,6 +34,7 @@ class Job(_message.Message):
     CHANGES_FIELD_NUMBER: _builtins.int
     SNAPSHOT_FIELD_NUMBER: _builtins.int
     SOURCE_FIELD_NUMBER: _builtins.int
+    TRACEPARENT_FIELD_NUMBER: _builtins.int
     world: _builtins.str
     """Jobs with the same world go to the same sim server."""
     tick_hz: _builtins.int
@@ -50,6 +51,8 @@ class Job(_message.Message):
     """
     source: _builtins.str
     """As in SimulateResponse, for that snapshot."""
+    traceparent: _builtins.str
+    """The span of the request that queued it, if that is traced."""
     @_builtins.property
     def request(self) -> _preview_pb2.PreviewRequest:
         """It names a stored scene by its revision."""
@@ -66,10 +69,11 @@ class Job(_message.Message):
         changes: _builtins.bytes = ...,
         snapshot: _builtins.bytes = ...,
         source: _builtins.str = ...,
+        traceparent: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["request", b"request"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["build", b"build", "cache_bytes", b"cache_bytes", "changes", b"changes", "request", b"request", "scripts", b"scripts", "snapshot", b"snapshot", "source", b"source", "tick_hz", b"tick_hz", "world", b"world"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["build", b"build", "cache_bytes", b"cache_bytes", "changes", b"changes", "request", b"request", "scripts", b"scripts", "snapshot", b"snapshot", "source", b"source", "tick_hz", b"tick_hz", "traceparent", b"traceparent", "world", b"world"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -25,25 +25,25 @@ _sym_db = _symbol_database.Default()
 from tailrace.v1 import view_pb2 as tailrace_dot_v1_dot_view__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19tailrace/v1/preview.proto\x12\x0btailrace.v1\x1a\x16tailrace/v1/view.proto\"\x97\x03\n\x0ePreviewRequest\x12\x0f\n\x05scene\x18\x01 \x01(\tH\x00\x12\x0e\n\x04json\x18\x02 \x01(\tH\x00\x12\x19\n\x0f\x62undle_asset_id\x18\x03 \x01(\tH\x00\x12\x14\n\nsession_id\x18\x04 \x01(\tH\x00\x12\'\n\x08viewport\x18\x05 \x01(\x0b\x32\x15.tailrace.v1.Viewport\x12*\n\x06\x66ormat\x18\x06 \x01(\x0e\x32\x1a.tailrace.v1.PreviewFormat\x12\x0c\n\x04tick\x18\x07 \x01(\x04\x12\x17\n\nuntil_tick\x18\x08 \x01(\x04H\x01\x88\x01\x01\x12\x0b\n\x03\x66ps\x18\t \x01(\r\x12\x0c\n\x04seed\x18\n \x01(\x04\x12\x13\n\x0b\x63\x61mera_json\x18\x0b \x01(\t\x12\x16\n\x0eoverrides_json\x18\x0c \x01(\t\x12\x0e\n\x06no_hud\x18\r \x01(\x08\x12\r\n\x05\x66ield\x18\x0e \x01(\t\x12\x0f\n\x07quality\x18\x0f \x01(\r\x12\x11\n\ttimeout_s\x18\x10 \x01(\x01\x12\x13\n\x0bknown_etags\x18\x11 \x03(\tB\x08\n\x06sourceB\r\n\x0b_until_tick\"\xae\x01\n\x0fPreviewResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12\x0c\n\x04more\x18\x02 \x01(\x08\x12\r\n\x05width\x18\x03 \x01(\r\x12\x0e\n\x06height\x18\x04 \x01(\r\x12\x0c\n\x04tick\x18\x05 \x01(\x04\x12\x0c\n\x04\x65tag\x18\x06 \x01(\t\x12\x0e\n\x06\x63\x61\x63hed\x18\x07 \x01(\x08\x12\x14\n\x0cnot_modified\x18\x08 \x01(\x08\x12\r\n\x05owned\x18\t \x01(\x08\x12\x0f\n\x07private\x18\n \x01(\x08\"D\n\x13PreviewBatchRequest\x12-\n\x08requests\x18\x01 \x03(\x0b\x32\x1b.tailrace.v1.PreviewRequest\"\x91\x01\n\x14PreviewBatchResponse\x12\r\n\x05index\x18\x01 \x01(\r\x12/\n\x07preview\x18\x02 \x01(\x0b\x32\x1c.tailrace.v1.PreviewResponseH\x00\x12.\n\x07\x66\x61ilure\x18\x03 \x01(\x0b\x32\x1b.tailrace.v1.PreviewFailureH\x00\x42\t\n\x07outcome\"]\n\x0ePreviewFailure\x12\x0c\n\x04\x63ode\x18\x01 \x01(\r\x12\x0f\n\x07message\x18\x02 \x01(\t\x12\x1a\n\rretry_after_s\x18\x03 \x01(\x01H\x00\x88\x01\x01\x42\x10\n\x0e_retry_after_s*\xdb\x01\n\rPreviewFormat\x12\x1e\n\x1aPREVIEW_FORMAT_UNSPECIFIED\x10\x00\x12\x16\n\x12PREVIEW_FORMAT_PNG\x10\x01\x12\x17\n\x13PREVIEW_FORMAT_JPEG\x10\x02\x12\x17\n\x13PREVIEW_FORMAT_WEBP\x10\x03\x12\x16\n\x12PREVIEW_FORMAT_MP4\x10\x04\x12\x16\n\x12PREVIEW_FORMAT_GIF\x10\x05\x12\x16\n\x12PREVIEW_FORMAT_NPY\x10\x06\x12\x18\n\x14PREVIEW_FORMAT_PNG16\x10\x07\x32\xaf\x01\n\x0ePreviewService\x12\x46\n\x07Preview\x12\x1b.tailrace.v1.PreviewRequest\x1a\x1c.tailrace.v1.PreviewResponse0\x01\x12U\n\x0cPreviewBatch\x12 .tailrace.v1.PreviewBatchRequest\x1a!.tailrace.v1.PreviewBatchResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19tailrace/v1/preview.proto\x12\x0btailrace.v1\x1a\x16tailrace/v1/view.proto\"\xa9\x03\n\x0ePreviewRequest\x12\x0f\n\x05scene\x18\x01 \x01(\tH\x00\x12\x0e\n\x04json\x18\x02 \x01(\tH\x00\x12\x19\n\x0f\x62undle_asset_id\x18\x03 \x01(\tH\x00\x12\x14\n\nsession_id\x18\x04 \x01(\tH\x00\x12\'\n\x08viewport\x18\x05 \x01(\x0b\x32\x15.tailrace.v1.Viewport\x12*\n\x06\x66ormat\x18\x06 \x01(\x0e\x32\x1a.tailrace.v1.PreviewFormat\x12\x0c\n\x04tick\x18\x07 \x01(\x04\x12\x17\n\nuntil_tick\x18\x08 \x01(\x04H\x01\x88\x01\x01\x12\x0b\n\x03\x66ps\x18\t \x01(\r\x12\x0c\n\x04seed\x18\n \x01(\x04\x12\x13\n\x0b\x63\x61mera_json\x18\x0b \x01(\t\x12\x16\n\x0eoverrides_json\x18\x0c \x01(\t\x12\x0e\n\x06no_hud\x18\r \x01(\x08\x12\r\n\x05\x66ield\x18\x0e \x01(\t\x12\x0f\n\x07quality\x18\x0f \x01(\r\x12\x11\n\ttimeout_s\x18\x10 \x01(\x01\x12\x13\n\x0bknown_etags\x18\x11 \x03(\t\x12\x10\n\x08template\x18\x12 \x01(\tB\x08\n\x06sourceB\r\n\x0b_until_tick\"\xae\x01\n\x0fPreviewResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12\x0c\n\x04more\x18\x02 \x01(\x08\x12\r\n\x05width\x18\x03 \x01(\r\x12\x0e\n\x06height\x18\x04 \x01(\r\x12\x0c\n\x04tick\x18\x05 \x01(\x04\x12\x0c\n\x04\x65tag\x18\x06 \x01(\t\x12\x0e\n\x06\x63\x61\x63hed\x18\x07 \x01(\x08\x12\x14\n\x0cnot_modified\x18\x08 \x01(\x08\x12\r\n\x05owned\x18\t \x01(\x08\x12\x0f\n\x07private\x18\n \x01(\x08\"D\n\x13PreviewBatchRequest\x12-\n\x08requests\x18\x01 \x03(\x0b\x32\x1b.tailrace.v1.PreviewRequest\"\x91\x01\n\x14PreviewBatchResponse\x12\r\n\x05index\x18\x01 \x01(\r\x12/\n\x07preview\x18\x02 \x01(\x0b\x32\x1c.tailrace.v1.PreviewResponseH\x00\x12.\n\x07\x66\x61ilure\x18\x03 \x01(\x0b\x32\x1b.tailrace.v1.PreviewFailureH\x00\x42\t\n\x07outcome\"]\n\x0ePreviewFailure\x12\x0c\n\x04\x63ode\x18\x01 \x01(\r\x12\x0f\n\x07message\x18\x02 \x01(\t\x12\x1a\n\rretry_after_s\x18\x03 \x01(\x01H\x00\x88\x01\x01\x42\x10\n\x0e_retry_after_s*\xdb\x01\n\rPreviewFormat\x12\x1e\n\x1aPREVIEW_FORMAT_UNSPECIFIED\x10\x00\x12\x16\n\x12PREVIEW_FORMAT_PNG\x10\x01\x12\x17\n\x13PREVIEW_FORMAT_JPEG\x10\x02\x12\x17\n\x13PREVIEW_FORMAT_WEBP\x10\x03\x12\x16\n\x12PREVIEW_FORMAT_MP4\x10\x04\x12\x16\n\x12PREVIEW_FORMAT_GIF\x10\x05\x12\x16\n\x12PREVIEW_FORMAT_NPY\x10\x06\x12\x18\n\x14PREVIEW_FORMAT_PNG16\x10\x07\x32\xaf\x01\n\x0ePreviewService\x12\x46\n\x07Preview\x12\x1b.tailrace.v1.PreviewRequest\x1a\x1c.tailrace.v1.PreviewResponse0\x01\x12U\n\x0cPreviewBatch\x12 .tailrace.v1.PreviewBatchRequest\x1a!.tailrace.v1.PreviewBatchResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'tailrace.v1.preview_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_PREVIEWFORMAT']._serialized_start=967
-  _globals['_PREVIEWFORMAT']._serialized_end=1186
+  _globals['_PREVIEWFORMAT']._serialized_start=985
+  _globals['_PREVIEWFORMAT']._serialized_end=1204
   _globals['_PREVIEWREQUEST']._serialized_start=67
-  _globals['_PREVIEWREQUEST']._serialized_end=474
-  _globals['_PREVIEWRESPONSE']._serialized_start=477
-  _globals['_PREVIEWRESPONSE']._serialized_end=651
-  _globals['_PREVIEWBATCHREQUEST']._serialized_start=653
-  _globals['_PREVIEWBATCHREQUEST']._serialized_end=721
-  _globals['_PREVIEWBATCHRESPONSE']._serialized_start=724
-  _globals['_PREVIEWBATCHRESPONSE']._serialized_end=869
-  _globals['_PREVIEWFAILURE']._serialized_start=871
-  _globals['_PREVIEWFAILURE']._serialized_end=964
-  _globals['_PREVIEWSERVICE']._serialized_start=1189
-  _globals['_PREVIEWSERVICE']._serialized_end=1364
+  _globals['_PREVIEWREQUEST']._serialized_end=492
+  _globals['_PREVIEWRESPONSE']._serialized_start=495
+  _globals['_PREVIEWRESPONSE']._serialized_end=669
+  _globals['_PREVIEWBATCHREQUEST']._serialized_start=671
+  _globals['_PREVIEWBATCHREQUEST']._serialized_end=739
+  _globals['_PREVIEWBATCHRESPONSE']._serialized_start=742
+  _globals['_PREVIEWBATCHRESPONSE']._serialized_end=887
+  _globals['_PREVIEWFAILURE']._serialized_start=889
+  _globals['_PREVIEWFAILURE']._serialized_end=982
+  _globals['_PREVIEWSERVICE']._serialized_start=1207
+  _globals['_PREVIEWSERVICE']._serialized_end=1382
 # @@protoc_insertion_point(module_scope)

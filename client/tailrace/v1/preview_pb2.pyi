@@ -84,6 +84,7 @@ class PreviewRequest(_message.Message):
     QUALITY_FIELD_NUMBER: _builtins.int
     TIMEOUT_S_FIELD_NUMBER: _builtins.int
     KNOWN_ETAGS_FIELD_NUMBER: _builtins.int
+    TEMPLATE_FIELD_NUMBER: _builtins.int
     scene: _builtins.str
     """A stored scene's name or revision."""
     json: _builtins.str
@@ -110,7 +111,8 @@ class PreviewRequest(_message.Message):
     overrides_json: _builtins.str
     """A JSON object, by name. An element takes text, value, visible, enabled, color, background and
     opacity, or just a text. A screen takes visible. An entity takes its keys in a scene, from
-    before tick 0. At most 16 KiB.
+    before tick 0. An image element also takes image: "sha256:" and an ID from PutAsset. At most
+    16 KiB.
     """
     no_hud: _builtins.bool
     """Leaves out the elements and their insets."""
@@ -120,6 +122,10 @@ class PreviewRequest(_message.Message):
     """From 1 to 100, for JPEG and WebP."""
     timeout_s: _builtins.float
     """120 by default, and at most 600."""
+    template: _builtins.str
+    """A stored scene's name or revision. Its screens are drawn over the picture, and its elements
+    come first for overrides. With `no_hud`, they are the only ones.
+    """
     @_builtins.property
     def viewport(self) -> _view_pb2.Viewport:
         """512x320 if left out. A field has the size of its cells instead."""
@@ -148,10 +154,11 @@ class PreviewRequest(_message.Message):
         quality: _builtins.int = ...,
         timeout_s: _builtins.float = ...,
         known_etags: _abc.Iterable[_builtins.str] | None = ...,
+        template: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_until_tick", b"_until_tick", "bundle_asset_id", b"bundle_asset_id", "json", b"json", "scene", b"scene", "session_id", b"session_id", "source", b"source", "until_tick", b"until_tick", "viewport", b"viewport"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_until_tick", b"_until_tick", "bundle_asset_id", b"bundle_asset_id", "camera_json", b"camera_json", "field", b"field", "format", b"format", "fps", b"fps", "json", b"json", "known_etags", b"known_etags", "no_hud", b"no_hud", "overrides_json", b"overrides_json", "quality", b"quality", "scene", b"scene", "seed", b"seed", "session_id", b"session_id", "source", b"source", "tick", b"tick", "timeout_s", b"timeout_s", "until_tick", b"until_tick", "viewport", b"viewport"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_until_tick", b"_until_tick", "bundle_asset_id", b"bundle_asset_id", "camera_json", b"camera_json", "field", b"field", "format", b"format", "fps", b"fps", "json", b"json", "known_etags", b"known_etags", "no_hud", b"no_hud", "overrides_json", b"overrides_json", "quality", b"quality", "scene", b"scene", "seed", b"seed", "session_id", b"session_id", "source", b"source", "template", b"template", "tick", b"tick", "timeout_s", b"timeout_s", "until_tick", b"until_tick", "viewport", b"viewport"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__until_tick: _TypeAlias = _typing.Literal["until_tick"]  # noqa: Y015
     _WhichOneofArgType__until_tick: _TypeAlias = _typing.Literal["_until_tick", b"_until_tick"]  # noqa: Y015

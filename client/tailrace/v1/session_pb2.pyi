@@ -749,11 +749,16 @@ class StepRequest(_message.Message):
     INPUTS_FIELD_NUMBER: _builtins.int
     WAIT_FOR_FIELD_NUMBER: _builtins.int
     FILTER_FIELD_NUMBER: _builtins.int
+    UNTIL_EVENT_FIELD_NUMBER: _builtins.int
     session_id: _builtins.str
     request_id: _builtins.str
     """A session remembers its last 32."""
     ticks: _builtins.int
     """With 0, the inputs wait for the next tick."""
+    until_event: _builtins.str
+    """Stop after the first tick in which a script emits an event of this name. `ticks` is then the
+    most to run, and the state's events say whether it came.
+    """
     @_builtins.property
     def inputs(self) -> _containers.RepeatedCompositeFieldContainer[Global___PlayerInput]: ...
     @_builtins.property
@@ -771,10 +776,11 @@ class StepRequest(_message.Message):
         inputs: _abc.Iterable[Global___PlayerInput] | None = ...,
         wait_for: _abc.Iterable[Global___ViewerSequence] | None = ...,
         filter: _state_pb2.StateFilter | None = ...,
+        until_event: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "inputs", b"inputs", "request_id", b"request_id", "session_id", b"session_id", "ticks", b"ticks", "wait_for", b"wait_for"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["filter", b"filter", "inputs", b"inputs", "request_id", b"request_id", "session_id", b"session_id", "ticks", b"ticks", "until_event", b"until_event", "wait_for", b"wait_for"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -938,6 +944,123 @@ class GetStateResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetStateResponse: _TypeAlias = GetStateResponse  # noqa: Y015
+
+@_typing.final
+class FindEntitiesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SESSION_ID_FIELD_NUMBER: _builtins.int
+    PREFAB_FIELD_NUMBER: _builtins.int
+    LAYER_FIELD_NUMBER: _builtins.int
+    UNDER_FIELD_NUMBER: _builtins.int
+    ENTITY_FIELD_NUMBER: _builtins.int
+    session_id: _builtins.str
+    prefab: _builtins.str
+    layer: _builtins.str
+    under: _builtins.str
+    """The descendants of the entity with this path or unique name."""
+    entity: _builtins.str
+    """Only the entity with this path or unique name."""
+    def __init__(
+        self,
+        *,
+        session_id: _builtins.str = ...,
+        prefab: _builtins.str = ...,
+        layer: _builtins.str = ...,
+        under: _builtins.str = ...,
+        entity: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entity", b"entity", "layer", b"layer", "prefab", b"prefab", "session_id", b"session_id", "under", b"under"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindEntitiesRequest: _TypeAlias = FindEntitiesRequest  # noqa: Y015
+
+@_typing.final
+class FindEntitiesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TICK_FIELD_NUMBER: _builtins.int
+    ENTITIES_FIELD_NUMBER: _builtins.int
+    tick: _builtins.int
+    @_builtins.property
+    def entities(self) -> _containers.RepeatedCompositeFieldContainer[_state_pb2.EntityDetails]: ...
+    def __init__(
+        self,
+        *,
+        tick: _builtins.int = ...,
+        entities: _abc.Iterable[_state_pb2.EntityDetails] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entities", b"entities", "tick", b"tick"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindEntitiesResponse: _TypeAlias = FindEntitiesResponse  # noqa: Y015
+
+@_typing.final
+class RaycastRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SESSION_ID_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
+    LAYERS_FIELD_NUMBER: _builtins.int
+    SENSORS_FIELD_NUMBER: _builtins.int
+    session_id: _builtins.str
+    sensors: _builtins.bool
+    @_builtins.property
+    def start(self) -> _state_pb2.Vector: ...
+    @_builtins.property
+    def end(self) -> _state_pb2.Vector: ...
+    @_builtins.property
+    def layers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """By default, all."""
+
+    def __init__(
+        self,
+        *,
+        session_id: _builtins.str = ...,
+        start: _state_pb2.Vector | None = ...,
+        end: _state_pb2.Vector | None = ...,
+        layers: _abc.Iterable[_builtins.str] | None = ...,
+        sensors: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "start", b"start"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "layers", b"layers", "sensors", b"sensors", "session_id", b"session_id", "start", b"start"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RaycastRequest: _TypeAlias = RaycastRequest  # noqa: Y015
+
+@_typing.final
+class RaycastResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TICK_FIELD_NUMBER: _builtins.int
+    HIT_FIELD_NUMBER: _builtins.int
+    tick: _builtins.int
+    @_builtins.property
+    def hit(self) -> _state_pb2.Hit:
+        """Absent if it met nothing."""
+
+    def __init__(
+        self,
+        *,
+        tick: _builtins.int = ...,
+        hit: _state_pb2.Hit | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["hit", b"hit"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hit", b"hit", "tick", b"tick"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RaycastResponse: _TypeAlias = RaycastResponse  # noqa: Y015
 
 @_typing.final
 class ReadFieldRequest(_message.Message):

@@ -103,6 +103,16 @@ class SessionServiceStub:
                 request_serializer=tailrace_dot_v1_dot_session__pb2.GetStateRequest.SerializeToString,
                 response_deserializer=tailrace_dot_v1_dot_session__pb2.GetStateResponse.FromString,
                 _registered_method=True)
+        self.FindEntities = channel.unary_stream(
+                '/tailrace.v1.SessionService/FindEntities',
+                request_serializer=tailrace_dot_v1_dot_session__pb2.FindEntitiesRequest.SerializeToString,
+                response_deserializer=tailrace_dot_v1_dot_session__pb2.FindEntitiesResponse.FromString,
+                _registered_method=True)
+        self.Raycast = channel.unary_unary(
+                '/tailrace.v1.SessionService/Raycast',
+                request_serializer=tailrace_dot_v1_dot_session__pb2.RaycastRequest.SerializeToString,
+                response_deserializer=tailrace_dot_v1_dot_session__pb2.RaycastResponse.FromString,
+                _registered_method=True)
         self.ReadField = channel.unary_stream(
                 '/tailrace.v1.SessionService/ReadField',
                 request_serializer=tailrace_dot_v1_dot_session__pb2.ReadFieldRequest.SerializeToString,
@@ -272,6 +282,21 @@ class SessionServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def FindEntities(self, request, context):
+        """Reads the entities that match every filter that is given, named or not, in order of ID. All the
+        messages are of one tick. NOT_FOUND: no such prefab, layer or entity.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Raycast(self, request, context):
+        """Finds the first collider on a line, as a script's raycast does. NOT_FOUND: no such layer.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ReadField(self, request, context):
         """Reads a field at the current tick, in chunks of at most 1 MiB. NOT_FOUND: no such field.
         """
@@ -412,6 +437,16 @@ def add_SessionServiceServicer_to_server(servicer, server):
                     servicer.GetState,
                     request_deserializer=tailrace_dot_v1_dot_session__pb2.GetStateRequest.FromString,
                     response_serializer=tailrace_dot_v1_dot_session__pb2.GetStateResponse.SerializeToString,
+            ),
+            'FindEntities': grpc.unary_stream_rpc_method_handler(
+                    servicer.FindEntities,
+                    request_deserializer=tailrace_dot_v1_dot_session__pb2.FindEntitiesRequest.FromString,
+                    response_serializer=tailrace_dot_v1_dot_session__pb2.FindEntitiesResponse.SerializeToString,
+            ),
+            'Raycast': grpc.unary_unary_rpc_method_handler(
+                    servicer.Raycast,
+                    request_deserializer=tailrace_dot_v1_dot_session__pb2.RaycastRequest.FromString,
+                    response_serializer=tailrace_dot_v1_dot_session__pb2.RaycastResponse.SerializeToString,
             ),
             'ReadField': grpc.unary_stream_rpc_method_handler(
                     servicer.ReadField,
@@ -787,6 +822,60 @@ class SessionService:
             '/tailrace.v1.SessionService/GetState',
             tailrace_dot_v1_dot_session__pb2.GetStateRequest.SerializeToString,
             tailrace_dot_v1_dot_session__pb2.GetStateResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindEntities(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/tailrace.v1.SessionService/FindEntities',
+            tailrace_dot_v1_dot_session__pb2.FindEntitiesRequest.SerializeToString,
+            tailrace_dot_v1_dot_session__pb2.FindEntitiesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Raycast(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tailrace.v1.SessionService/Raycast',
+            tailrace_dot_v1_dot_session__pb2.RaycastRequest.SerializeToString,
+            tailrace_dot_v1_dot_session__pb2.RaycastResponse.FromString,
             options,
             channel_credentials,
             insecure,

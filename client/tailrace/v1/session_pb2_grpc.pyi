@@ -104,6 +104,12 @@ class SessionServiceStub:
     """
     GetState: _grpc.UnaryUnaryMultiCallable[_session_pb2.GetStateRequest, _session_pb2.GetStateResponse]
     """Returns the state at the current tick."""
+    FindEntities: _grpc.UnaryStreamMultiCallable[_session_pb2.FindEntitiesRequest, _session_pb2.FindEntitiesResponse]
+    """Reads the entities that match every filter that is given, named or not, in order of ID. All the
+    messages are of one tick. NOT_FOUND: no such prefab, layer or entity.
+    """
+    Raycast: _grpc.UnaryUnaryMultiCallable[_session_pb2.RaycastRequest, _session_pb2.RaycastResponse]
+    """Finds the first collider on a line, as a script's raycast does. NOT_FOUND: no such layer."""
     ReadField: _grpc.UnaryStreamMultiCallable[_session_pb2.ReadFieldRequest, _session_pb2.ReadFieldResponse]
     """Reads a field at the current tick, in chunks of at most 1 MiB. NOT_FOUND: no such field."""
     ReadClip: _grpc.UnaryStreamMultiCallable[_session_pb2.ReadClipRequest, _session_pb2.ReadClipResponse]
@@ -224,6 +230,12 @@ class SessionServiceAsyncStub(SessionServiceStub):
     """
     GetState: _aio.UnaryUnaryMultiCallable[_session_pb2.GetStateRequest, _session_pb2.GetStateResponse]  # type: ignore[assignment]
     """Returns the state at the current tick."""
+    FindEntities: _aio.UnaryStreamMultiCallable[_session_pb2.FindEntitiesRequest, _session_pb2.FindEntitiesResponse]  # type: ignore[assignment]
+    """Reads the entities that match every filter that is given, named or not, in order of ID. All the
+    messages are of one tick. NOT_FOUND: no such prefab, layer or entity.
+    """
+    Raycast: _aio.UnaryUnaryMultiCallable[_session_pb2.RaycastRequest, _session_pb2.RaycastResponse]  # type: ignore[assignment]
+    """Finds the first collider on a line, as a script's raycast does. NOT_FOUND: no such layer."""
     ReadField: _aio.UnaryStreamMultiCallable[_session_pb2.ReadFieldRequest, _session_pb2.ReadFieldResponse]  # type: ignore[assignment]
     """Reads a field at the current tick, in chunks of at most 1 MiB. NOT_FOUND: no such field."""
     ReadClip: _aio.UnaryStreamMultiCallable[_session_pb2.ReadClipRequest, _session_pb2.ReadClipResponse]  # type: ignore[assignment]
@@ -413,6 +425,24 @@ class SessionServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_session_pb2.GetStateResponse, _abc.Awaitable[_session_pb2.GetStateResponse]]:
         """Returns the state at the current tick."""
+
+    @_abc_1.abstractmethod
+    def FindEntities(
+        self,
+        request: _session_pb2.FindEntitiesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_session_pb2.FindEntitiesResponse], _abc.AsyncIterator[_session_pb2.FindEntitiesResponse]]:
+        """Reads the entities that match every filter that is given, named or not, in order of ID. All the
+        messages are of one tick. NOT_FOUND: no such prefab, layer or entity.
+        """
+
+    @_abc_1.abstractmethod
+    def Raycast(
+        self,
+        request: _session_pb2.RaycastRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_session_pb2.RaycastResponse, _abc.Awaitable[_session_pb2.RaycastResponse]]:
+        """Finds the first collider on a line, as a script's raycast does. NOT_FOUND: no such layer."""
 
     @_abc_1.abstractmethod
     def ReadField(

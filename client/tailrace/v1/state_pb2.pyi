@@ -316,6 +316,87 @@ class EntityState(_message.Message):
 Global___EntityState: _TypeAlias = EntityState  # noqa: Y015
 
 @_typing.final
+class EntityDetails(_message.Message):
+    """All that can be read of one entity."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    PREFAB_FIELD_NUMBER: _builtins.int
+    KEYS_JSON_FIELD_NUMBER: _builtins.int
+    ANIMATION_FIELD_NUMBER: _builtins.int
+    FRAME_FIELD_NUMBER: _builtins.int
+    SCRIPTS_FIELD_NUMBER: _builtins.int
+    id: _builtins.int
+    prefab: _builtins.str
+    """Empty unless it is an instance of one."""
+    keys_json: _builtins.str
+    """A JSON object of its keys as in a scene, without joints, scripts and children. Within a part, a
+    key that has its default is left out.
+    """
+    animation: _builtins.str
+    """Its sprite's, or empty."""
+    frame: _builtins.str
+    @_builtins.property
+    def state(self) -> Global___EntityState: ...
+    @_builtins.property
+    def scripts(self) -> _containers.RepeatedCompositeFieldContainer[Global___ScriptState]: ...
+    def __init__(
+        self,
+        *,
+        id: _builtins.int = ...,
+        state: Global___EntityState | None = ...,
+        prefab: _builtins.str = ...,
+        keys_json: _builtins.str = ...,
+        animation: _builtins.str = ...,
+        frame: _builtins.str = ...,
+        scripts: _abc.Iterable[Global___ScriptState] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["state", b"state"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["animation", b"animation", "frame", b"frame", "id", b"id", "keys_json", b"keys_json", "prefab", b"prefab", "scripts", b"scripts", "state", b"state"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EntityDetails: _TypeAlias = EntityDetails  # noqa: Y015
+
+@_typing.final
+class Hit(_message.Message):
+    """Where a ray met a collider."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ENTITY_FIELD_NUMBER: _builtins.int
+    POINT_FIELD_NUMBER: _builtins.int
+    NORMAL_FIELD_NUMBER: _builtins.int
+    DISTANCE_FIELD_NUMBER: _builtins.int
+    entity: _builtins.str
+    """Its path."""
+    distance: _builtins.float
+    @_builtins.property
+    def point(self) -> Global___Vector: ...
+    @_builtins.property
+    def normal(self) -> Global___Vector:
+        """Out of the surface."""
+
+    def __init__(
+        self,
+        *,
+        entity: _builtins.str = ...,
+        point: Global___Vector | None = ...,
+        normal: Global___Vector | None = ...,
+        distance: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["normal", b"normal", "point", b"point"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["distance", b"distance", "entity", b"entity", "normal", b"normal", "point", b"point"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Hit: _TypeAlias = Hit  # noqa: Y015
+
+@_typing.final
 class StateFilter(_message.Message):
     """Leaves parts of a State out, for speed or to stay under a client's 4 MiB message limit."""
 

@@ -33,6 +33,10 @@ spec:
             pathType: Prefix
             backend:
               service: {name: sim-server, port: {name: grpc}}
+          - path: /tailrace.v1.PlayerService
+            pathType: Prefix
+            backend:
+              service: {name: sim-server, port: {name: grpc}}
           - path: /tailrace.v1.SceneService
             pathType: Prefix
             backend:

@@ -13,6 +13,7 @@ from tailrace_render.previews.preview_renderer import PreviewRenderer, SimServer
 from tailrace_render.serving import metrics
 from tailrace_render.serving.frame_scheduler import FrameScheduler
 from tailrace_render.serving.kernels import with_kernels
+from tailrace_runtime.serving.tracing import span
 from tailrace_runtime.store.members import Members
 from tailrace_runtime.store.previews import Jobs, QueueEntry
 
@@ -150,7 +151,8 @@ class Consumer:
 
     async def _make(self, entry: QueueEntry, job: preview_simulation_pb2.Job) -> None:
         try:
-            result = await with_kernels(partial(self._preview_renderer.make, job))
+            with span("make preview", job.traceparent, "CONSUMER"):
+                result = await with_kernels(partial(self._preview_renderer.make, job))
         except SimServerLost as lost:
             await self._jobs.clear_attempt(entry, self._attempt)
             await self._jobs.note_attempt(entry, f"the sim server at {lost.address}")

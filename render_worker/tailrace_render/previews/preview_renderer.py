@@ -11,7 +11,7 @@ from dataclasses import replace
 import grpc
 from cachetools import LRUCache
 
-from tailrace.contract.channels import Peers
+from tailrace.contract.channels import Peers, bearer
 from tailrace.contract.errors import Error, ResourceExhausted, Unavailable, from_status
 from tailrace.contract.preview_wire import preview_spec_from_wire
 from tailrace.internal import preview_simulation_pb2, preview_simulation_pb2_grpc
@@ -28,6 +28,7 @@ from tailrace_runtime.build import build_id
 from tailrace_runtime.preview_overrides import with_overrides
 from tailrace_runtime.sections.files import FileSection
 from tailrace_runtime.sections.viewing import ChangesSection
+from tailrace_runtime.serving.tracing import trace_headers
 from tailrace_runtime.snapshot import MissingSection, Snapshot, snapshot_cache
 from tailrace_runtime.store.members import Members
 from tailrace_scene.core import limits
@@ -157,7 +158,9 @@ class PreviewRenderer:
         stub = preview_simulation_pb2_grpc.PreviewSimulationServiceStub(
             self._peers.channel(address)
         )
-        call = stub.Simulate(preview_simulation_pb2.SimulateRequest(job=job, known_files=files))
+        request = preview_simulation_pb2.SimulateRequest(job=job, known_files=files)
+        headers = (*bearer(self._peers.credentials.token), *trace_headers())
+        call = stub.Simulate(request, metadata=headers)
         parts: list[bytes] = []
         has_begun = False
         try:

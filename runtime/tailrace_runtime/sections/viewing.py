@@ -63,7 +63,11 @@ class ScreensSection(Section):
 
     @cached_property
     def arranger(self) -> Arranger:
-        return Arranger(_SCREENS.validate_json(self.document.tobytes()))
+        return Arranger(self.screens)
+
+    @property
+    def screens(self) -> Screens:
+        return _SCREENS.validate_json(self.document.tobytes())
 
 
 @dataclass(frozen=True, eq=False)

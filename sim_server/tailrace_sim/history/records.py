@@ -35,6 +35,15 @@ class Meta:
 
 
 @dataclass(frozen=True)
+class Until:
+    """A step that is to end early, at the first event of a name after a tick."""
+
+    request_id: str
+    event: str
+    after_tick: int
+
+
+@dataclass(frozen=True)
 class Head:
     """Where the session stands. Each append replaces it."""
 
@@ -61,6 +70,8 @@ class Head:
     """How many of its start and its end the feed has."""
     kicked: list[str] = field(default_factory=list)
     """The users and viewers that may not come back."""
+    until: Until | None = None
+    """Of the step in progress. A restore stops where it would have."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import json
 import math
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from tailrace.contract.errors import InvalidArgument, ResourceExhausted
@@ -18,9 +18,11 @@ from tailrace_engine.features.scripting.registry import ScriptsError, check_scri
 from tailrace_runtime.build import build_id
 from tailrace_runtime.sections.viewing import ChangesSection
 from tailrace_runtime.serving.keyring import ANYONE
+from tailrace_runtime.serving.tracing import traceparent
 from tailrace_scene.checks.expressions import checked
 from tailrace_scene.core import limits
-from tailrace_scene.core.files.keys import content_id, file_ids_in
+from tailrace_scene.core.files.images import image_size
+from tailrace_scene.core.files.keys import Contents, check_image, content_id, file_ids_in
 from tailrace_scene.model.scene import Scene
 from tailrace_scene.preview_spec import PreviewSpec
 from tailrace_scene.readers.bundle import Bundle, unpack_bundle
@@ -30,6 +32,8 @@ from tailrace_sim.previews.plan import PreviewPlan, PreviewSpecError
 from tailrace_sim.sessions.admission import check_cost
 from tailrace_sim.sessions.server_context import ServerContext
 
+_IMAGES_MAX = 8
+_IMAGE_PIXELS_MAX = 4096 * 4096  # of them all
 _PIXEL_S = 30e-9  # to draw and encode, in software
 
 
@@ -45,6 +49,10 @@ class ResolvedRequest:
     name: str = ""
     """Its scene's, if that is a stored one."""
     is_shared: bool = True
+    has_owner: bool = False
+    """These two are of its scene and its template together."""
+    _extras: list[tuple[Scene | None, Contents]] = field(default_factory=list)
+    """Its template and its images, once `scene` has read them."""
 
     @classmethod
     async def of_job(
@@ -53,19 +61,38 @@ class ResolvedRequest:
         """From a job's request, which names a stored scene by its revision."""
         if request.HasField("scene"):
             return cls(server_context, request, preview_spec_from_wire(request), request.scene)
-        return await cls.read(server_context, request, ANYONE)
+        return await cls._of_source(server_context, request, ANYONE)
 
     @classmethod
     async def read(
         cls, server_context: ServerContext, request: preview_pb2.PreviewRequest, reader: Grant
     ) -> Self:
         """From a client's request. Raises InvalidArgument if it is wrong."""
+        resolved, scenes = (
+            await cls._of_source(server_context, request, reader),
+            server_context.scenes.store,
+        )
+        await scenes.assets.check_readable(resolved._image_ids(), reader)
+        if not request.template:
+            return resolved
+        template = await scenes.describe(request.template, reader)
+        return replace(
+            resolved,
+            spec=replace(resolved.spec, template=template.summary.revision),
+            is_shared=resolved.is_shared and template.is_shared,
+            has_owner=resolved.has_owner or bool(template.summary.owner),
+        )
+
+    @classmethod
+    async def _of_source(
+        cls, server_context: ServerContext, request: preview_pb2.PreviewRequest, reader: Grant
+    ) -> Self:
         spec, scenes = preview_spec_from_wire(request), server_context.scenes.store
         match request.WhichOneof("source"):
             case "scene":
                 stored = await scenes.describe(request.scene, reader)
                 found = stored.summary.revision, stored.summary.name, stored.is_shared
-                return cls(server_context, request, spec, *found)
+                return cls(server_context, request, spec, *found, bool(stored.summary.owner))
             case "json":
                 if len(document := request.json.encode()) > limits.PREVIEW_JSON_BYTES_MAX:
                     raise InvalidArgument("json has at most 512 KiB; send a bundle with PutAsset")
@@ -109,12 +136,17 @@ class ResolvedRequest:
                 return await asyncio.to_thread(unpack_bundle, packed)
             return await stored.bundle(self.content)
 
+        if not self._extras:
+            cache, revision = self.server_context.scenes, self.spec.template
+            images = {key: await stored.assets.get(key) for key in self._image_ids()}
+            checked_images = await asyncio.to_thread(_checked_images, images) if images else {}
+            self._extras.append((await cache.get(revision) if revision else None, checked_images))
         return await self.server_context.scenes.read(self.content, fetch)
 
     def plan(self, scene: Scene) -> PreviewPlan:
         try:
             check_scripts(scene, self.server_context.registry)
-            plan = PreviewPlan.of(scene, self.spec)
+            plan = PreviewPlan.of(scene, self.spec, *self._extras[0])
         except (ScriptsError, PreviewSpecError) as error:
             raise InvalidArgument(str(error)) from None
         if plan.entities and not self.is_cacheable:
@@ -126,7 +158,8 @@ class ResolvedRequest:
         scene = await self.scene()
         plan = self.plan(scene)
         self._check_cost(scene, plan.ticks)
-        world = self._hash(json.dumps([self.spec.seed, plan.entities], sort_keys=True))
+        card = plan.card and (self.spec.template, self.spec.hud, plan.card.images)
+        world = self._hash(json.dumps([self.spec.seed, plan.entities, card], sort_keys=True))
         job = preview_simulation_pb2.Job(
             request=self.request,
             world=world,
@@ -138,9 +171,18 @@ class ResolvedRequest:
         if plan.changes.elements or plan.changes.screens:
             job.changes = ChangesSection.of(plan.changes).document.tobytes()
         del job.request.known_etags[:]
+        job.request.template, job.traceparent = self.spec.template or "", traceparent()
         if self.request.HasField("scene"):
             job.request.scene = self.content
         return job
+
+    def _image_ids(self) -> list[str]:
+        given = (
+            keys.get("image") for keys in self.spec.overrides.values() if isinstance(keys, dict)
+        )
+        if len(found := file_ids_in(json.dumps(list(given)).encode())) > _IMAGES_MAX:
+            raise InvalidArgument(f"overrides: a preview takes at most {_IMAGES_MAX} images")
+        return found
 
     def _hash(self, settings: str) -> str:
         parts = build_id(), fingerprint_of_all(self.server_context.registry), self.content, settings
@@ -157,3 +199,15 @@ class ResolvedRequest:
                 f"the preview would take about {work_s:.3g} s, for {pixels:,} pixels and "
                 f"{ticks[-1]:,} ticks at {cost}; the limit is {settings.preview_max_s:g} s"
             )
+
+
+def _checked_images(images: Contents) -> Contents:
+    pixels, kept = 0, {}
+    for key, content in images.items():
+        try:
+            kept[key] = check_image(content)
+        except ValueError as error:
+            raise InvalidArgument(f"overrides: an image {error}") from None
+        if (pixels := pixels + math.prod(image_size(content))) > _IMAGE_PIXELS_MAX:
+            raise InvalidArgument(f"overrides: the images have over {_IMAGE_PIXELS_MAX:,} pixels")
+    return kept

@@ -87,7 +87,7 @@ def describe_state(
             path = world.entities.paths.path(owner) if owner else ""
             state.scripts.add(name=name, entity=path, fields_json=fields)
     if not wanted.omit_entities:
-        _add_entities(state, world.entities, _picked(world.entities.paths, wanted, stepped is None))
+        add_entities(state, world.entities, _picked(world.entities.paths, wanted, stepped is None))
     return state
 
 
@@ -104,7 +104,7 @@ def _picked(paths: Paths, wanted: state_pb2.StateFilter, must_exist: bool) -> di
     return {i: paths.path(i) for i in ids} if wanted.entities else paths.named
 
 
-def _add_entities(state: state_pb2.State, entities: Entities, paths: dict[int, str]) -> None:
+def add_entities(state: state_pb2.State, entities: Entities, paths: dict[int, str]) -> None:
     if not paths:
         return
     ids = np.fromiter(paths, np.int64)

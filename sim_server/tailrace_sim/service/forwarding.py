@@ -18,6 +18,7 @@ from tailrace_runtime.serving.grpc_server import (
     WrappingInterceptor,
     call_kind,
 )
+from tailrace_runtime.serving.tracing import trace_headers
 from tailrace_sim.service.authorization import FORWARDED
 from tailrace_sim.sessions.host import HeldElsewhere
 
@@ -27,7 +28,8 @@ _SERVICES = "/tailrace.v1.SessionService/", "/tailrace.internal.PreviewSimulatio
 def forwarded_headers(peers: Peers, context: Context) -> tuple[tuple[str, str], ...]:
     """The headers of a call that is passed on: the caller's token, and this server's."""
     authorization = header(context.invocation_metadata(), AUTHORIZATION)
-    return (AUTHORIZATION, authorization), (FORWARDED, peers.credentials.token or "1")
+    own = FORWARDED, peers.credentials.token or "1"
+    return (AUTHORIZATION, authorization), own, *trace_headers()
 
 
 class Forwarding(WrappingInterceptor):

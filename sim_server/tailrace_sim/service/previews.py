@@ -14,6 +14,7 @@ from tailrace.internal import preview_simulation_pb2
 from tailrace.v1 import preview_pb2 as pb
 from tailrace.v1 import preview_pb2_grpc
 from tailrace_runtime.serving.grpc_server import Context
+from tailrace_runtime.serving.tracing import annotate, span
 from tailrace_scene.core import limits
 from tailrace_sim import metrics
 from tailrace_sim.previews.pending import PendingPreviews
@@ -81,7 +82,8 @@ class PreviewService(preview_pb2_grpc.PreviewServiceServicer):
     ) -> pb.PreviewResponse | Error:
         try:
             await self._authorizer.admit(grant, request)
-            return await self._measured(grant, request)
+            with span("preview"):
+                return await self._measured(grant, request)
         except Error as error:
             return error
         except Exception:
@@ -97,7 +99,7 @@ class PreviewService(preview_pb2_grpc.PreviewServiceServicer):
             async with asyncio.timeout(timeout_s):
                 resolved = await ResolvedRequest.read(self._server_context, request, grant)
                 response, outcome = await self._answer(resolved)
-            response.owned, response.private = "/" in resolved.name, not resolved.is_shared
+            response.owned, response.private = resolved.has_owner, not resolved.is_shared
             metrics.PREVIEW_S.observe(time.monotonic() - began_s)
             return response
         except TimeoutError:
@@ -110,6 +112,7 @@ class PreviewService(preview_pb2_grpc.PreviewServiceServicer):
             raise
         finally:
             metrics.PREVIEWS.labels(outcome).inc()
+            annotate("tailrace.preview.outcome", outcome)
 
     async def _answer(self, resolved: ResolvedRequest) -> tuple[pb.PreviewResponse, str]:
         key = resolved.key()

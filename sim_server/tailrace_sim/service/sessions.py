@@ -39,6 +39,7 @@ from tailrace_sim.service.describe import (
 from tailrace_sim.service.events import events_of_step
 from tailrace_sim.service.join import serve_join
 from tailrace_sim.service.placement import Placement
+from tailrace_sim.service.queries import find_entities, raycast
 from tailrace_sim.service.removal import kick
 from tailrace_sim.service.scenes import page_size
 from tailrace_sim.service.tickets import TICKET_LIFE_S, ticket_for
@@ -205,6 +206,10 @@ class SessionService(session_pb2_grpc.SessionServiceServicer):
         check_request_id(request.request_id)
         if request.ticks > limits.STEP_TICKS_MAX:
             raise InvalidArgument(f"a step takes at most {limits.STEP_TICKS_MAX:,} ticks")
+        if len(request.until_event) > limits.NAME_LENGTH_MAX:
+            raise InvalidArgument(
+                f"an event's name has at most {limits.NAME_LENGTH_MAX} characters"
+            )
         session = await self._running(request.session_id)
         await session.wait_for(request.wait_for)
 
@@ -249,6 +254,17 @@ class SessionService(session_pb2_grpc.SessionServiceServicer):
         session = await self._running(request.session_id)
         state = await session.runner.call(lambda world: describe_state(world, request.filter))
         return pb.GetStateResponse(state=state)
+
+    async def FindEntities(
+        self, request: pb.FindEntitiesRequest, context: Context
+    ) -> AsyncIterator[pb.FindEntitiesResponse]:
+        session = await self._running(request.session_id)
+        for response in await session.runner.call(lambda world: find_entities(world, request)):
+            yield response
+
+    async def Raycast(self, request: pb.RaycastRequest, context: Context) -> pb.RaycastResponse:
+        session = await self._running(request.session_id)
+        return await session.runner.call(lambda world: raycast(world, request))
 
     async def ReadField(
         self, request: pb.ReadFieldRequest, context: Context

@@ -15,7 +15,7 @@ from tailrace_runtime.store.sessions import Entry, LostLease
 from tailrace_runtime.store.writes import Writes
 from tailrace_scene.core.limits import MIB
 from tailrace_sim.history.envelope import encode_checkpoint
-from tailrace_sim.history.records import HEAD, RECORD, VIEWER, Digest, Head, Record
+from tailrace_sim.history.records import HEAD, RECORD, VIEWER, Digest, Head, Record, Until
 from tailrace_sim.history.retention import retained
 from tailrace_sim.sessions.seats import Viewer
 from tailrace_sim.sessions.settings import SimSettings
@@ -96,6 +96,7 @@ class Journal:
 
         self.stall_listeners: list[Callable[[], None]] = []
         """Called when a stall begins or ends."""
+        self.until: Until | None = None
         self.step_until = 0
         """The tick that a step in progress is to be allowed to reach, or 0."""
         self._callbacks = callbacks
@@ -259,6 +260,7 @@ class Journal:
             runner.is_locked or self.result is not None,
             self.announced,
             self.kicked,
+            self.until,
         )
         writes.set_head(HEAD.write(head))
         sequences = {viewer: viewer.sequence for viewer in batch.viewers.values()}

@@ -46,6 +46,7 @@ class Restorer:
         self._fingerprint = self._web_url = ""
         self._controls: list[str] = []
         self._checkpoint_ticks: list[int] = []
+        self._ended_early: dict[str, int] = {}
 
     async def catch_up(self) -> int:
         """Catch up with a session that another server still runs. Returns the ticks that took."""
@@ -136,7 +137,14 @@ class Restorer:
             inputs = {tick: items for tick, items in inputs.items() if tick <= last_tick}
         runner.gate.grant(last_tick, inputs)
         self._checkpoint_ticks = stored.checkpoint_ticks
+        if head.until is not None:
+            runner.stop_at(head.until.event, head.until.after_tick)
         seated = await runner.call(_viewports, last_tick)
+        if head.until is not None and runner.has_stopped:
+            self._ended_early[head.until.request_id] = runner.tick
+            runner.gate.reserve(0, for_inputs=False)
+            runner.halt()
+        runner.stop_at("", 0)
 
         fresh = [item for item in runner.digests if to_the_end and item[0] not in digests]
         runner.digests.clear()
@@ -171,6 +179,7 @@ class Restorer:
             server_context.settings,
             callbacks,
         )
+        journal.requests |= {key: tick for key, tick in self._ended_early.items() if key}
         viewers = {key: VIEWER.read(record) for key, record in entry.viewers.items()}
         seats = Seats(meta.scene.players, self._controls, viewers, seated, runner.view_at)
         saves = SessionSaves(SaveStore(server_context.store.store), self._id, meta, runner, journal)

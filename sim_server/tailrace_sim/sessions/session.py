@@ -1,11 +1,12 @@
 """A session that this server holds."""
 
 import asyncio
+import contextlib
 import logging
 import secrets
 import time
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from tailrace.contract.errors import (
@@ -23,7 +24,7 @@ from tailrace_engine.world import World
 from tailrace_runtime.store.sessions import Entry
 from tailrace_scene.core import limits
 from tailrace_scene.features.match.invitation import Invitation
-from tailrace_sim.history.records import Meta
+from tailrace_sim.history.records import Meta, Until
 from tailrace_sim.sessions.journal import Journal
 from tailrace_sim.sessions.listening import listening
 from tailrace_sim.sessions.saves import SessionSaves
@@ -247,11 +248,12 @@ class Session:
     async def step(self, request: session_pb2.StepRequest, read: Callable[[World, int], T]) -> T:
         """Run a number of ticks, and return what `read` makes of the world after the last.
 
-        It is also given the number of ticks that ran, which is fewer if the match has finished.
+        It is also given the number of ticks that ran, which is fewer if it ended early.
         """
         async with self._step_lock:
             self.check()
             target = self.journal.requests.get(request.request_id)
+            began = f"\n{request.request_id}"  # a step that ends early is remembered twice
             if target is None:
                 self._check_unfinished()
             if self.meta.live and not self.journal.paused:
@@ -264,12 +266,34 @@ class Session:
                     self.journal.add(self.seats.receive_direct(request.inputs))
                 if request.request_id:
                     self.journal.remember_request(request.request_id, target)
-            last = target
-            state = await self._run_to(
-                last, lambda world: read(world, request.ticks - max(last - world.tick, 0))
-            )
+                if request.request_id and request.until_event:
+                    self.journal.remember_request(began, target - request.ticks)
+            first, last = max(target - request.ticks, 0), target
+            if request.until_event:
+                first = self.journal.requests.get(began, first)
+            with self._stopping_at(request):
+                state = await self._run_to(
+                    last, lambda world: read(world, min(world.tick, last) - first)
+                )
         await self.catch_up()
         return state
+
+    @contextlib.contextmanager
+    def _stopping_at(self, request: session_pb2.StepRequest) -> Iterator[None]:
+        if not request.until_event:
+            yield
+            return
+        until = Until(request.request_id, request.until_event, self.runner.gate.started)
+        self.journal.until = until
+        self.runner.stop_at(until.event, until.after_tick)
+        try:
+            yield
+        finally:
+            if self.runner.has_stopped and until.request_id:
+                self.journal.remember_request(until.request_id, self.runner.tick)
+            self.journal.until = None
+            self.runner.stop_at("", 0)
+            self.journal.add()
 
     def _check_unfinished(self) -> None:
         if self.runner.result is not None:
@@ -288,7 +312,7 @@ class Session:
                 until = min(target, self.runner.gate.started + self.meta.period)
                 self.journal.step_until = until
                 await self.journal.commit()
-                if until == target or self.runner.result:
+                if until == target or self.runner.result or self.runner.has_stopped:
                     return await self.runner.call(read, until)
                 await self.runner.call(lambda world: None, until)
                 await self.saves.write()

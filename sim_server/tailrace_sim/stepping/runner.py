@@ -87,6 +87,9 @@ class Runner:
         self.writes: deque[TickWrites] = deque()
         """Those that are yet to be stored, if `keeps_writes`."""
         self.keeps_writes = False
+        self.has_stopped = False
+        """The event that `stop_at` named has come, so no tick runs until it is called again."""
+        self._stop_at: tuple[str, int] | None = None
         self.is_locked = False
         self.result: str | None = None
         """Of the match, as JSON. Once there is one, no tick runs."""
@@ -174,6 +177,10 @@ class Runner:
         self.ticking = ticking
         self.wake()
 
+    def stop_at(self, event: str, after_tick: int) -> None:
+        """Run no further than the next tick that emits an event of that name, or with "" any."""
+        self._stop_at, self.has_stopped = (event, after_tick) if event else None, False
+
     def halt(self) -> None:
         """Give up running to a tick."""
         self._target = 0
@@ -188,7 +195,12 @@ class Runner:
 
     def is_due(self) -> bool:
         """Whether the main thread would begin a tick in this runner's next slice."""
-        if self.error is not None or self.result or self.gate.started >= self.gate.horizon:
+        if (
+            self.error is not None
+            or self.result
+            or self.has_stopped
+            or self.gate.started >= self.gate.horizon
+        ):
             return False
         on_time = self.ticking and self._next_tick_at <= time.monotonic()
         return on_time or self.gate.started < self._target
@@ -219,13 +231,14 @@ class Runner:
             for job in self._take_jobs(lambda job: True):
                 self._finish(job, None, self.error)
             return None
-        if self.result or self.gate.started >= self.gate.horizon:
+        if self.result or self.has_stopped or self.gate.started >= self.gate.horizon:
             return None
         if self.tick < self._target:
             return 0
         return self._next_tick_at if self.ticking else None
 
     def _run(self, world: World) -> None:
+        self._look_for_stop(world)
         self._run_jobs(world)
         began_at, tick_before = time.monotonic(), self.tick
         began_s = self._scheduler.work_clock()
@@ -249,7 +262,7 @@ class Runner:
 
     def _step(self, world: World) -> bool:
         """Run one tick, if the gate allows it. Returns whether it did."""
-        inputs = None if world.match.result else self.gate.begin_tick()
+        inputs = None if world.match.result or self.has_stopped else self.gate.begin_tick()
         if inputs is None:
             return False
         if world.tick >= self._profiled_until:
@@ -269,10 +282,18 @@ class Runner:
         for sound_log in self._sound_logs.logs:
             sound_log.extend(it for it in world.get(Audio).just_begun if it.began == world.tick)
         self._publish(world)
+        self._look_for_stop(world)
         return True
 
+    def _look_for_stop(self, world: World) -> None:
+        if (stop_at := self._stop_at) is not None and not self.has_stopped:
+            event_log = world.get(EventLog)
+            if event_log.events and event_log.events[-1].tick == world.tick > stop_at[1]:
+                own = (it for it in event_log.burst or event_log.events if it.tick == world.tick)
+                self.has_stopped = any(it.name == stop_at[0] for it in own)
+
     def _run_jobs(self, world: World) -> None:
-        reached = math.inf if world.match.result else self.tick
+        reached = math.inf if world.match.result or self.has_stopped else self.tick
         for job in self._take_jobs(lambda job: job.tick <= reached or job.result.done()):
             if job.result.done():
                 continue
