@@ -38,7 +38,7 @@ def test_entities_are_found_by_prefab_layer_and_parent_whether_named_or_not(clie
     session.step(30)
     coins = session.entities(prefab="coin")
     assert [(it.position, it.keys["color"]) for it in coins] == [
-        ((5, 1), "#ffd700ff"), ((2, 1), "gold"), ((-1, 1), "#ff0000ff")
+        ((5, 1), "#ffd700ff"), ((2, 1), "#ffd700ff"), ((-1, 1), "#ff0000ff")
     ]  # fmt: skip
     assert session.entities(layer="loot") == coins
     assert session.entities(prefab="coin", under="chest") == coins[:1]
