@@ -1,4 +1,4 @@
-"""What a sim server tells Prometheus. `docs/operations/cluster.md` lists it."""
+"""What a sim server tells Prometheus. `docs/operations/monitoring.md` lists it."""
 
 from prometheus_client import Counter, Gauge, Histogram
 
@@ -20,3 +20,7 @@ PREVIEW_QUEUE = Gauge("tailrace_preview_queue_depth", "The cluster's unfinished 
 PREVIEW_CACHE = Gauge("tailrace_preview_cache_bytes", "The cluster's cached previews.")
 PREVIEW_WORLDS = Counter("tailrace_preview_worlds", "Worlds started for previews.")
 PREVIEW_TICKS = Counter("tailrace_preview_ticks", "Ticks run for previews.")
+
+# A count that first appears at 1 has no increase, and so would raise no alert.
+for how in "orphaned", "handed":
+    TAKEOVERS.labels(how)

@@ -62,8 +62,9 @@ def from_compose(service, tls):
     )
 
 
-def from_pod(objects, pod, address):
-    (container,) = pod["spec"]["containers"]
+def from_pod(objects, pod, address, index=0):
+    """One of the pod's containers."""
+    container = pod["spec"]["containers"][index]
     environment = {}
 
     def expanded(text):
@@ -85,9 +86,9 @@ def from_pod(objects, pod, address):
     gets = [probe["httpGet"] for probe in probes if "httpGet" in probe]
     return Container(
         container["image"],
-        list(map(expanded, container["args"])),
+        list(map(expanded, [*container.get("command", ()), *container["args"]])),
         environment,
-        [mount["mountPath"] for mount in container["volumeMounts"]],
+        [it["mountPath"] for it in container["volumeMounts"] if not it.get("readOnly")],
         probes=[probe["exec"]["command"] for probe in probes if "exec" in probe],
         urls=[f"http://{address}:{ports[get['port']]}{get['path']}" for get in gets],
     )

@@ -41,13 +41,15 @@ def compose(*files, **variables):
 
 
 @functools.cache
-def kubernetes(overlay, keda=False):
+def kubernetes(overlay, *components):
     """An overlay's objects, after the edits that the manual asks for."""
     with tempfile.TemporaryDirectory() as folder:
         copy = shutil.copytree(DEPLOY / "kubernetes", Path(folder) / "kubernetes")
         site = copy / "overlays/cpu/kustomization.yaml"
         text = site.read_text().replace("tailrace.example.com", HOST)
-        site.write_text(text.replace("# components:", "components:") if keda else text)
+        for name in components:
+            text = text.replace(f"# - ../../components/{name}", f"  - ../../components/{name}")
+        site.write_text(text)
         built = subprocess.check_output([tool("kustomize"), "build", copy / "overlays" / overlay])
     return list(yaml.safe_load_all(built))
 

@@ -71,7 +71,7 @@ def test_compose_has_no_default_for_a_secret_or_the_host(missing):
 
 
 def test_kubernetes_objects_fit_their_schemas():
-    built = [*kubernetes("cpu", keda=True), *kubernetes("gpu")]
+    built = [*kubernetes("cpu", "keda", "sentinel"), *kubernetes("gpu")]
     for text in {json.dumps(item) for item in built if item["kind"] != "ScaledObject"}:
         kubernetes_validate.validate(json.loads(text), OLDEST_KUBERNETES, strict=True)
 
@@ -82,7 +82,7 @@ def test_kubernetes_objects_fit_their_schemas():
 
 
 def test_keda_scales_every_deployment_and_fits_its_schema():
-    objects = kubernetes("cpu", keda=True)
+    objects = kubernetes("cpu", "keda")
     deployments = of_kind(objects, "Deployment")
     scalers = list(of_kind(objects, "ScaledObject").values())
     assert {scaler["spec"]["scaleTargetRef"]["name"] for scaler in scalers} == deployments.keys()

@@ -122,7 +122,7 @@ def test_what_compose_names_serves_at_one_address_and_keeps_its_data(tmp_path, t
 
 
 def test_what_kubernetes_names_serves_within_its_network_policy_and_stops(tmp_path, tls):
-    objects = manifests.kubernetes("cpu", keda=True)
+    objects = manifests.kubernetes("cpu", "keda")
     pods = manifests.pods(objects)
     network = Network(tmp_path, [*pods, "nginx-ingress", "visitor"])
     network.aliases[HOST] = "nginx-ingress"

@@ -1,7 +1,6 @@
 """Play on Redis Cluster and under Sentinel, while primaries die and slots move."""
 
 import json
-import shutil
 import signal
 
 import pytest
@@ -9,6 +8,7 @@ import pytest
 import tailrace
 import tailrace.testing
 from benchmarks.redis_servers import redis_cluster, under_sentinel
+from tests.deploy.manifests import tool
 from tests.redis_keys import session_key
 from tests.served import DRY_POND, SCRIPTS, VIEW, act, party, start, tailrace_in_process, until
 
@@ -128,9 +128,7 @@ def test_a_primary_dies_with_writes_that_its_replica_lacks(client, cluster, shar
 
 @pytest.mark.parametrize("program", ["redis-server", "valkey-server"])
 def test_play_carries_on_when_sentinel_promotes_a_replica(program, tmp_path):
-    if not shutil.which(program):
-        pytest.skip(f"{program} is not installed")
-    with under_sentinel(program) as servers, tailrace_on(servers, workers=0) as cluster:
+    with under_sentinel(tool(program)) as servers, tailrace_on(servers, workers=0) as cluster:
         table = Table(client := cluster.connect(retry_s=90))
         table.play()
         servers.nodes[0]("SET", "mark", 1)

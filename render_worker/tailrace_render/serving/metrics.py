@@ -1,4 +1,4 @@
-"""What a worker tells Prometheus. `docs/operations/cluster.md` lists it."""
+"""What a worker tells Prometheus. `docs/operations/monitoring.md` lists it."""
 
 from prometheus_client import Counter, Gauge, Histogram
 

@@ -14,7 +14,7 @@ from redis import exceptions
 from tailrace.contract.errors import Error, InvalidArgument, ResourceExhausted, Unavailable
 from tailrace_runtime.store.commands import LUA, PREVIEWS, Command, operation
 from tailrace_runtime.store.migration import claim_format
-from tailrace_runtime.store.topology import is_demoted, topology_of
+from tailrace_runtime.store.topology import is_demoted, lacks_replicas, topology_of
 from tailrace_runtime.store.url import without_password
 
 log = logging.getLogger(__name__)
@@ -219,7 +219,7 @@ def _no_answer(error: Exception) -> Unavailable:
 
 def _takes_no_writes(error: Exception) -> bool:
     is_down = isinstance(error, exceptions.ClusterDownError)
-    return is_down or is_demoted(error) or "MISCONF " in str(error)
+    return is_down or is_demoted(error) or lacks_replicas(error) or "MISCONF " in str(error)
 
 
 def _refusal(error: Exception) -> Error:

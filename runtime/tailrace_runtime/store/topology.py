@@ -75,6 +75,11 @@ def is_demoted(error: Exception) -> bool:
     return is_replica or "instance state changed" in str(error)  # to a call that was blocking
 
 
+def lacks_replicas(error: Exception) -> bool:
+    """Under `min-replicas-to-write`. Such a primary is cut off, and may have been replaced."""
+    return "NOREPLICAS " in str(error)
+
+
 class _OnePrimary:
     def __init__(self, pool: redis.asyncio.ConnectionPool, sentinel: Sentinel | None = None):
         self._pool, self._sentinel = pool, sentinel
@@ -99,7 +104,8 @@ class _OnePrimary:
             connection = await self._pool.get_connection()  # type: ignore[no-untyped-call]
             try:
                 replies = await _send_and_read(connection, commands)
-                if any(isinstance(reply, Exception) and is_demoted(reply) for reply in replies):
+                errors = [reply for reply in replies if isinstance(reply, Exception)]
+                if any(is_demoted(error) or lacks_replicas(error) for error in errors):
                     # The address may now lead to the new primary, but only for a new connection.
                     await connection.disconnect()
                     await self._pool.disconnect(inuse_connections=False)

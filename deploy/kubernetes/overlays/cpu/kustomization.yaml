@@ -4,7 +4,9 @@ kind: Kustomization
 namespace: tailrace
 resources:
   - ../../base
-# components: [../../components/keda]
+components:
+# - ../../components/keda
+# - ../../components/sentinel
 images:
   - name: tailrace
     newName: tailrace # where you pushed it
