@@ -75,7 +75,10 @@ def test_two_seats_of_one_user_share_their_data_and_it_goes_with_the_last():
 def test_a_name_is_cleaned_and_cut():
     _, player = with_player()
     player.name = " \u202eZoe\u0308\t\x00 <b>  " + "y" * 40
-    assert player.name == "Zoë <b> " + "y" * 19
+    assert player.name == "Zoë <b> " + "y" * 24
+    for emoji in "🇫🇷", "👩\u200d🚀", "👍🏽":
+        player.name = "y" * 31 + emoji
+        assert player.name == "y" * 31
 
 
 def test_standings_that_were_read_before_a_post_do_not_undo_it():

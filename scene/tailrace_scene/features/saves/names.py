@@ -10,10 +10,15 @@ _UNSHOWN = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u206
 _TYPED_LENGTH_MAX = 4096
 
 
-def player_name(text: str) -> str:
-    """A name with no controls, and with single spaces. Raises ValueError if it is too long."""
+def cleaned_name(text: str) -> str:
+    """A name with no controls, and with single spaces."""
     words = (_UNSHOWN.sub("", word) for word in text[:_TYPED_LENGTH_MAX].split())
-    name = normal(" ".join(filter(None, words)))
+    return normal(" ".join(filter(None, words)))
+
+
+def player_name(text: str) -> str:
+    """A cleaned name. Raises ValueError if it is too long."""
+    name = cleaned_name(text)
     if len(name) > PLAYER_NAME_LENGTH_MAX:
         raise ValueError(f"a player's name has at most {PLAYER_NAME_LENGTH_MAX} characters")
     return name

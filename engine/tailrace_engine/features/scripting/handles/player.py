@@ -13,7 +13,7 @@ from tailrace_engine.features.scripting.handles.hud import HudHandle
 from tailrace_scene.core.problems import unknown
 from tailrace_scene.core.view import GAMEPAD_STICKS, Layout, Viewport
 from tailrace_scene.features.saves.limits import PLAYER_NAME_LENGTH_MAX
-from tailrace_scene.features.saves.names import player_name
+from tailrace_scene.features.saves.names import cleaned_name
 from tailrace_scene.features.ui.elements import Stick
 
 
@@ -41,8 +41,8 @@ class PlayerHandle:
 
     @name.setter
     def name(self, name: str) -> None:
-        typed = check_name("a player's name", name)[:PLAYER_NAME_LENGTH_MAX]  # a player may type it
-        self._players.profiles.rename(self.number, player_name(typed))
+        typed = cleaned_name(check_name("a player's name", name))
+        self._players.profiles.rename(self.number, _cut_to_fit(typed))
 
     @property
     def user(self) -> str | None:
@@ -90,3 +90,17 @@ class PlayerHandle:
 
 def _is_stick(variants: Iterable[object]) -> bool:
     return any(isinstance(element, Stick) for element in variants)
+
+
+def _cut_to_fit(name: str) -> str:
+    """A player may type a name that is too long. It is never cut inside an emoji or an accent."""
+    if len(name) <= PLAYER_NAME_LENGTH_MAX:
+        return name
+    from icu4py.breakers import CharacterBreaker  # which few worlds need
+
+    kept = ""
+    for character in CharacterBreaker(name, "en"):
+        if len(kept + character) > PLAYER_NAME_LENGTH_MAX:
+            break
+        kept += character
+    return kept.rstrip()
