@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import JsonValue
 
 from tailrace.script._entity import Entity
+from tailrace.script._vec import Vec
 from tailrace_scene.core.view import Point
 
 
@@ -43,7 +44,9 @@ class KeyEvent:
     player: int
     """The seat of the player who did it."""
     code: str
-    """The key, as the web's `KeyboardEvent.code` names it: "ArrowLeft", "KeyA", "Space"."""
+    """The key, as the web's `KeyboardEvent.code` names it: "ArrowLeft", "KeyA", "Space". A
+    gamepad's button is "Gamepad" and then South, East, West, North, L1, R1, L2, R2, Select, Start,
+    L3, R3, Up, Down, Left, Right or Home."""
     down: bool
     """True for a press, and False for a release."""
     kind: Literal["key"] = "key"
@@ -159,9 +162,9 @@ class Contact:
     """One of the two. For a script on an entity, it is that entity or one of its descendants."""
     other: Entity
     """The entity that it touched."""
-    point: Point
+    point: Vec
     """Where they touched, in the world. When they part, it is still where they first touched."""
-    normal: Point
+    normal: Vec
     """A unit vector from `entity` toward `other`, as it was when they first touched."""
     impulse: float
     """The impulse that it took to stop them. It is 0 for a sensor, and when they part."""
@@ -186,9 +189,9 @@ class Hit:
 
     entity: Entity
     """The entity that the ray met."""
-    point: Point
+    point: Vec
     """The world point at which it met it."""
-    normal: Point
+    normal: Vec
     """A unit vector that points out of the surface there."""
     distance: float
     """How far that point is from the ray's start, in units."""

@@ -33,9 +33,11 @@ class Script(BaseModel):
     @property
     def entity(self) -> Entity:
         """The entity that this script is on. In a script of the scene, it raises `LookupError`."""
-        if self._entity is None:
+        # Not `self._entity`, which pydantic finds only after the usual lookup has failed.
+        entity: Entity | None = (self.__pydantic_private__ or {}).get("_entity")
+        if entity is None:
             raise LookupError(f"{type(self).__name__} needs to be on an entity, not on the scene")
-        return self._entity
+        return entity
 
     def on_start(self, world: World) -> None:
         """Runs once: at tick 0, or when the script's entity is spawned."""
@@ -47,7 +49,10 @@ class Script(BaseModel):
         """Runs when a player's viewport changes."""
 
     def on_leave(self, world: World, player: Player) -> None:
-        """Runs when a player leaves, just after their keys and pointers have been released."""
+        """Runs when a player leaves, just after their keys and pointers have been released.
+
+        They are no longer in `world.players`, but can still save data and post a score.
+        """
 
     def on_input(self, world: World, event: InputEvent) -> None:
         """Runs for each `InputEvent` of the tick, before any `on_tick`.
