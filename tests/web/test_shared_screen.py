@@ -43,6 +43,7 @@ MENU = {
     "modal": True,
     "visible": False,
     "elements": [
+        at(310, 10, 100, 100, "list", name="table", rows=["takes no focus"]),
         at(100, 10, 200, 40, "button", name="resume", text="Resume"),
         at(100, 60, 200, 40, "slider", name="volume", max=10, step=1),
         at(100, 110, 200, 100, "list", name="levels", rows=[*"abcdef"], pressable=True),

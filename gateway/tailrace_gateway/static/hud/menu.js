@@ -17,7 +17,7 @@ export class Menu {
 
   /** @param {ElementView[]} views Those of a modal screen and over it, or none. */
   update(views) {
-    this.#views = views.filter((view) => view.usable && KINDS.includes(view.described.kind));
+    this.#views = views.filter(takesFocus);
     const lost = this.#focused;
     if (lost && !this.#views.includes(lost)) {
       this.#focus(this.#views.find((view) => view.described.name === lost.described.name));
@@ -62,6 +62,15 @@ export class Menu {
     this.#focused = view;
     view?.node.classList.add("pad-focus");
   }
+}
+
+/**
+ * A list that can be neither pressed nor scrolled is only a table.
+ * @param {ElementView} view
+ */
+function takesFocus({ usable, described: { kind, list, range } }) {
+  const isTable = kind === "list" && !list?.pressable && !range?.max;
+  return usable && KINDS.includes(kind) && !isTable;
 }
 
 /**
