@@ -104,7 +104,9 @@ def test_a_spectator_is_told_so_and_takes_the_seat_that_frees(lobby, web_client,
 
 
 def test_the_start_page_says_what_a_scene_is(lobby, open_page):
-    expect(open_page("/", state="ready").locator(".description")).to_have_text(LOBBY["description"])
+    page = open_page("/", state="ready")
+    expect(page.locator(".description")).to_have_text(LOBBY["description"])
+    expect(page.get_by_text("Play on a shared screen")).to_be_hidden()  # it has no controllers
 
 
 def test_a_wrong_address_gets_a_page_and_a_trailing_slash_is_dropped(web_cluster, open_page):

@@ -63,6 +63,9 @@ export class CardList {
  */
 export function fillScene(card, scene) {
   find("a", HTMLAnchorElement, card).href = playPath(scene);
+  const shared = find(".shared", HTMLAnchorElement, card);
+  shared.href = `${playPath(scene)}?shared`;
+  shared.hidden = !scene.hasControllers;
   setText(".name", scene.name, card);
   setText(".description", scene.description, card);
   setText(".facts", `${count(scene.players, "seat")} · ${scene.tickHz} Hz`, card);
