@@ -205,7 +205,9 @@ def logo() -> Image.Image:
         draw = ImageDraw.Draw(mask)
         for index, letter in enumerate([a, r, e, n, a]):
             for stroke in letter:
-                path = [(150 + (index * 1.12 + x + y * 0.16) * unit, 410 - y * unit) for x, y in stroke]
+                path = [
+                    (150 + (index * 1.12 + x + y * 0.16) * unit, 410 - y * unit) for x, y in stroke
+                ]
                 draw.line(path, 255, width)
                 for point in path:
                     draw.circle(point, width / 2 - 1, 255)

@@ -178,7 +178,7 @@ prefabs:
     prefab: crawler
     shape: {radius: 0.42}
     sprite: {animation: spitter, size: [1.25, 1.25]}
-    scripts: [{use: Monster, params: {health: 4, speed: 1.9, reach: 0.86, points: 30, spits_within: 8}}]
+    scripts: [{use: Monster, params: {health: 4, speed: 1.9, reach: 0.86, points: 30, spits_within: 6.5}}]
   brute:
     prefab: crawler
     shape: {radius: 0.7}
@@ -340,13 +340,21 @@ screens:
     modal: true
     when: *wide
     design: *wide_design
-    elements: &title
-      - {kind: image, image: arena/logo.png, label: Arena, anchor: center, offset: [0, -116], size: [380, 114]}
-      - {kind: text, text: One river. Four friends. No end of embers., anchor: center, offset: [0, -44], size: [330, 28], font_size: 15, bold: true, background: "#0b0d1ac0", corner_radius: 14}
+    elements:
+      - &logo {kind: image, image: arena/logo.png, label: Arena, anchor: center, offset: [0, -116], size: [380, 114]}
+      - &tagline {kind: text, text: One river. Four friends. No end of embers., anchor: center, offset: [0, -44], size: [330, 28], font_size: 15, bold: true, background: "#0b0d1ac0", corner_radius: 14}
       - &button {kind: button, name: play, text: Play, anchor: center, offset: [0, 50], size: [170, 50], corner_radius: 25, font_size: 20, bold: true, color: "#1a0d12", background: "#ffb050", sound: click}
-      - {kind: text, name: record, anchor: center, offset: [0, 98], size: [330, 24], font_size: 14, color: "#ffe08a", overflow: shrink}
-      - {kind: text, text: "Phones join at {join_address} with {join_code}", anchor: bottom, size: [fill, 30], font_size: 13, color: "#9aa6d0", overflow: shrink}
-  - {name: title, variant: upright, modal: true, when: *upright, design: *upright_design, elements: *title}
+      - &record {kind: text, name: record, anchor: center, offset: [0, 98], size: [330, 24], font_size: 14, color: "#ffe08a", overflow: shrink}
+  - name: title
+    variant: upright
+    modal: true
+    when: *upright
+    design: *upright_design
+    elements:
+      - {<<: *logo, offset: [0, -260]}
+      - {<<: *tagline, offset: [0, -188]}
+      - {<<: *button, offset: [0, 215], size: [220, 56], corner_radius: 28}
+      - {<<: *record, offset: [0, 268]}
 
   # These menus are two cards each, side by side or one above the other.
   - name: lobby

@@ -19,7 +19,9 @@ def player_intent(world: World, player: Player, here: Vec) -> Intent:
         held = player.keys
         return Vec((right in held) - (left in held), (up in held) - (down in held))
 
-    move = player.stick("move") + player.stick("gamepad.left") + keys("KeyD", "KeyA", "KeyW", "KeyS")
+    move = (
+        player.stick("move") + player.stick("gamepad.left") + keys("KeyD", "KeyA", "KeyW", "KeyS")
+    )
     aim = player.stick("aim") + player.stick("gamepad.right")
     aim += keys("ArrowRight", "ArrowLeft", "ArrowUp", "ArrowDown")
     if aim.length > 0.25:

@@ -72,8 +72,8 @@ class Fighter(Script):
             me.rotation_deg = facing.angle_deg
         me.child("figure").play("run" if move.length > 0.1 else "stand")
         me.opacity = 0.5 if world.time < self.safe_until and world.tick % 10 < 5 else 1
-        if is_wet(me):
-            world.fluid().splat(here, 0.35, velocity=me.velocity, color="#d8f8ff30")
+        if is_wet(me) and move.length:
+            world.fluid().splat(here - move * 0.5, 0.35, velocity=move * -2, color="#a0e0f018")
         if aim.length and world.time >= self.next_shot:
             self._fire(world, aim.normalized())
 

@@ -31,6 +31,12 @@ class ArenaMatch(Script):
     def on_start(self, world: World) -> None:
         world.hud.set_text("goal", f"Put out every ember, for {_rounds(world)}.")
         self.enter(world, "title")
+        world.after(200, self.invite)
+
+    def invite(self, world: World) -> None:
+        """A shared screen has no player to press Play, so it goes on to the code by itself."""
+        if not world.players:
+            self.enter(world, "lobby")
 
     def on_join(self, world: World, player: Player) -> None:
         if self.phase == "title" and player.viewport.controller:
@@ -49,8 +55,8 @@ class ArenaMatch(Script):
     def on_leave(self, world: World, player: Player) -> None:
         if mine := _fighter_of(world, player):
             mine.entity.destroy()
-        if not world.players.keys() - {player.number}:
-            self.enter(world, "title")
+        if not world.players:
+            self.enter(world, "lobby")
 
     def on_input(self, world: World, event: InputEvent) -> None:
         action = event.element if event.kind == "press" else None
@@ -109,7 +115,8 @@ class ArenaMatch(Script):
         if not _fighter_of(world, player):
             seat = player.number
             script = {"use": "Fighter", "params": {"seat": seat}}
-            world.spawn("fighter", position=STARTS[seat], color=COLORS[seat], scripts=[script])
+            name, color = f"fighter{seat}", COLORS[seat]
+            world.spawn("fighter", name=name, position=STARTS[seat], color=color, scripts=[script])
         self.on_resize(world, player)
 
     def _begin_round(self, world: World, number: int) -> None:

@@ -81,5 +81,7 @@ class Vent(Script):
         world.after(45, self.erupt)
 
     def erupt(self, world: World) -> None:
-        world.spawn(self.monster, position=self.entity.position)
+        world.spawn(
+            self.monster, name=f"{self.monster}{self.entity.id}", position=self.entity.position
+        )
         self.entity.destroy()

@@ -55,7 +55,7 @@ class Scoreboard(Script):
 
     def show(self, world: World) -> None:
         for seat in COLORS:
-            player = world.players.get(seat) if seat in self.points else None
+            player = world.players.get(seat)
             world.hud.set_text(f"seat{seat}", player.name if player else "Free seat")
             world.hud.set_style(f"seat{seat}", opacity=1 if player else 0.3)
             world.hud.show(f"score{seat}", player is not None)
