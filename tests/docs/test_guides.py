@@ -305,6 +305,27 @@ def check_tiled(reader):
     assert color_count(picture("cave.png")) > 10
 
 
+def check_top_down(reader):
+    session = reader.start("rats.yaml")
+    player = session.join(VIEW, user="reader")
+    player.key_down("Escape")
+    before = session.step(2).scripts["Rats"]
+    assert session.step(300).scripts["Rats"] == before, "nothing comes in a pause"
+    player.press("resume")
+    session.step(1)
+    player.pointer_down(*player.layout().world_to_screen(7, 0))
+    assert any(session.step(10).scripts["Rats"]["score"] for _ in range(90)), "a rat is shot"
+    player.pointer_up(*player.layout().world_to_screen(7, 0))
+    scores = [session.step(ticks).scripts["Rats"]["score"] for ticks in (1, 10, 400)]
+    assert scores[-1] == 0, "others come round the walls"
+    player.close()
+
+    later = reader.start("rats.yaml")
+    again = later.join(VIEW, user="reader")
+    later.step(1)
+    assert again.layout().elements["score"].text == f"0 (best {max(scores)})"
+
+
 def check_tutorial(reader):
     session = reader.client.create_session("race", mode="stepped")
     assert session.step(120).entities["ball"].position == pytest.approx((6.5, 0.3), abs=0.01)
