@@ -5,6 +5,11 @@ import math
 from pydantic import PositiveFloat
 
 from tailrace.script import Script, World
+from tailrace_examples.arena_fighters import Fighter
+from tailrace_examples.arena_match import ArenaMatch
+from tailrace_examples.arena_monsters import Monster, Shot, Vent
+from tailrace_examples.arena_scores import Scoreboard
+from tailrace_examples.arena_waves import Waves
 from tailrace_examples.burrow import BurrowLevel
 from tailrace_examples.burrow_digging import Diggable
 from tailrace_examples.castle_days import Days
@@ -18,6 +23,7 @@ from tailrace_examples.platforming import Door, Goal, Hero, Shuttle
 from tailrace_examples.pour import Sandbox
 
 __all__ = [
+    "ArenaMatch",
     "BurrowLevel",
     "Days",
     "Diggable",
@@ -25,21 +31,27 @@ __all__ = [
     "Drift",
     "Expedition",
     "Explorer",
+    "Fighter",
     "Flap",
     "Fleeting",
     "Goal",
     "Hero",
     "Lamplighter",
     "LanternLevel",
+    "Monster",
     "Pinball",
     "Pipes",
     "Sandbox",
+    "Scoreboard",
     "Shoal",
+    "Shot",
     "Shuttle",
     "Signpost",
     "Swarm",
     "Swimmer",
     "Tray",
+    "Vent",
+    "Waves",
     "Whirl",
 ]
 
