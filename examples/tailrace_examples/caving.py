@@ -132,7 +132,8 @@ class Expedition(Script):
             world.hud.show_screen("won")
             for player in world.players.values():
                 player.saved["most_gems"] = max(self.gems, player.saved.get("most_gems", 0))
-                player.hud.set_text("best", f"Your best is {player.saved['most_gems']}")
+                with controls.if_present():
+                    player.hud.set_text("best", f"Your best is {player.saved['most_gems']}")
             world.emit("goal", {"gems": self.gems, "seconds": round(world.time, 2)})
 
     def _touch(self, world: World, thing: Entity) -> None:
@@ -154,3 +155,15 @@ class Signpost(Script):
     def on_start(self, world: World) -> None:
         for label in self.entity.children:
             label.set(text={"text": self.entity.properties["words"]})
+
+
+class Fleeting(Script):
+    """Destroys its entity after a while, such as a puff that has faded."""
+
+    ticks: int = 50
+
+    def on_start(self, world: World) -> None:
+        world.after(self.ticks, self.vanish)
+
+    def vanish(self, world: World) -> None:
+        self.entity.destroy()

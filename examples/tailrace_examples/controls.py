@@ -1,5 +1,6 @@
 """The keys and gamepad buttons that the examples share, and the words that explain them."""
 
+import contextlib
 from collections.abc import Mapping, Set
 
 from pydantic import Field
@@ -20,6 +21,11 @@ DOUBLE_TAP_TICKS = 30
 """For this long after a button has changed the screen, a tap is taken to be meant for the old."""
 
 _GUIDE_TICKS = 600
+
+
+def if_present() -> contextlib.suppress:
+    """For a block that uses a part which a scene may leave out."""
+    return contextlib.suppress(LookupError)
 
 
 def direction(held: Set[str]) -> Vec:

@@ -13,6 +13,7 @@ Placing = tuple[Kind, float, float, float]
 GRID, ANGLE_STEP_DEG = 0.02, 5  # placing snaps to these
 
 _POND = Vec(1.94, 1.2)  # half its width and height
+_HANDLE = Vec(0.52, 0)
 _HANDLE_REACH, _PIECE_REACH = 0.17, 0.14
 _NEAR, _NEAR_DEG = 0.1, 7  # a piece this close to a placing counts as in it
 _OPEN_DEG, _SWING_DEG_S = 80, 320
@@ -61,8 +62,8 @@ def fit_handle(piece: Entity) -> None:
     """Swings its handle to a side that is over the pond, and so never under the HUD."""
     handle = piece.child("handle")
     for side_deg in 0, 180, 90, 270:
-        handle.rotation_deg = side_deg
-        knob = handle.child("knob").world_position
+        handle.position, handle.rotation_deg = _HANDLE.rotated(side_deg), side_deg
+        knob = handle.world_position
         if within_pond(knob).distance_to(knob) < 1e-6:
             return
 
@@ -70,7 +71,7 @@ def fit_handle(piece: Entity) -> None:
 def handle_at(world: World, point: Vec) -> Entity | None:
     """The piece whose handle is there."""
     for piece in placed(world):
-        if point.distance_to(piece.child("handle/knob").world_position) < _HANDLE_REACH:
+        if point.distance_to(piece.child("handle").world_position) < _HANDLE_REACH:
             return piece
     return None
 

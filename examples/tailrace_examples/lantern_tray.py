@@ -9,7 +9,7 @@ from tailrace.script import Entity, InputEvent, Player, PointerEvent, Script, Ve
 from tailrace_examples import controls, sounds
 from tailrace_examples import lantern_pieces as pieces
 from tailrace_examples.lantern_pieces import ANGLE_STEP_DEG, GRID, KINDS, Kind, Placing
-from tailrace_examples.levels import Levels
+from tailrace_examples.lanterns import LanternLevel
 
 _SHORTCUTS = {
     "take": controls.CONFIRM,
@@ -32,7 +32,7 @@ class Tray(Script):
 
     stock: dict[Kind, int] = Field(default_factory=dict)
 
-    drags: dict[tuple[int, int], _Drag] = Field(default_factory=dict)
+    drags: dict[str, _Drag] = Field(default_factory=dict)
     """By player and pointer."""
     chosen: dict[int, str] = Field(default_factory=dict)
     """The name of the piece that each player's keys move."""
@@ -55,7 +55,7 @@ class Tray(Script):
             if event.delta[1] and (near := pieces.piece_at(world, event.position)):
                 near.rotation_deg -= math.copysign(ANGLE_STEP_DEG, event.delta[1])
                 pieces.fit_handle(near)
-        elif not world.script(Levels).is_won:
+        elif not world.script(LanternLevel).is_won:
             self._obey(world, event)
         self._show(world)
 
@@ -119,7 +119,7 @@ class Tray(Script):
         # A drag from the tray stays the tray's, so its place in the pond is worked out here.
         layout = world.players[event.player].layout
         point = Vec(*(layout.screen_to_world(*event.screen) if event.element else event.position))
-        finger = event.player, event.pointer
+        finger = f"{event.player}:{event.pointer}"
         if event.action == "down" and (taken := self._pick_up(world, event.element, point)):
             self.drags = {key: it for key, it in self.drags.items() if it.piece != taken.piece}
             self.drags[finger] = taken
@@ -170,7 +170,7 @@ class Tray(Script):
         self.drags = {key: drag for key, drag in self.drags.items() if drag.piece in placed}
         for piece in placed.values():
             is_chosen = piece.name in self.chosen.values()
-            piece.child("handle/knob").color = _CHOSEN_KNOB if is_chosen else _KNOB
+            piece.child("handle").color = _CHOSEN_KNOB if is_chosen else _KNOB
         for kind in KINDS:
             left = len(self._free_names(world, kind))
             world.hud.show(kind, kind in self.stock)

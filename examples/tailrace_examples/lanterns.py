@@ -25,6 +25,9 @@ class LanternLevel(Script):
     title: str
     advice: str
     solution: list[pieces.Placing]
+    previous: str | None = None
+    following: str | None = None
+    """In a scene with no `Levels`, the ponds that its buttons lead to."""
     burn_s: float = 8
     tide_period_s: float = 0
     """With this, the entity named tide pushes the water to and fro."""
@@ -33,6 +36,12 @@ class LanternLevel(Script):
     delivered: int = 0
     afloat: dict[int, int] = Field(default_factory=dict)
     """The tick at which each lantern goes out."""
+    hint: int | None = None
+    """The entity that holds the ghosts."""
+
+    @property
+    def is_won(self) -> bool:
+        return self.delivered >= _WANTED
 
     def on_start(self, world: World) -> None:
         self.began_tick = world.tick
@@ -43,10 +52,19 @@ class LanternLevel(Script):
         world.hud.set_text("title", self.title)
         world.hud.set_text("advice", self.advice)
         self._show_progress(world)
+        if self._stands_alone:
+            world.hud.enable("previous", self.previous is not None)
+            world.hud.enable("following", self.following is not None)
+            world.hud.set_text("onward", "Next pond" if self.following else "Play on")
 
     def on_input(self, world: World, event: InputEvent) -> None:
-        if controls.command(event, {"hint": controls.HINT}) == "hint":
+        command = controls.command(event, {"hint": controls.HINT})
+        if command == "hint":
             self._show_hint(world)
+        elif self._stands_alone and command in ("previous", "following", "onward"):
+            world.hud.hide_screen("won")
+            if name := self.previous if command == "previous" else self.following:
+                world.game.worldspace = name
 
     def on_tick(self, world: World) -> None:
         age = world.tick - self.began_tick
@@ -64,6 +82,14 @@ class LanternLevel(Script):
             elif world.tick >= out_at or any(math.dist(place, at) < 0.14 for at in whirlpools):
                 sounds.play(world, "fizzle", place)
                 self._put_out(world, lantern)
+
+    def remove(self, world: World, entity_id: int) -> None:
+        with controls.if_present():  # a newer hint may have taken its place
+            world.entity(entity_id).destroy()
+
+    @property
+    def _stands_alone(self) -> bool:
+        return bool(self.previous or self.following)
 
     def _launch(self, world: World, count: int) -> None:
         place = world.entity("jetty").to_world((0.18, 0.05 * math.sin(2.4 * count)))
@@ -93,7 +119,10 @@ class LanternLevel(Script):
         if self.delivered == _WANTED:
             sounds.play(world, "won")
             world.emit("won", self.entity.name)
-            world.script(Levels).win(world, self.entity.path)
+            if self._stands_alone:
+                world.hud.show_screen("won")
+            else:
+                world.script(Levels).win(world, self.entity.path)
 
     def _show_progress(self, world: World) -> None:
         share = min(self.delivered / _WANTED, 1)
@@ -105,11 +134,13 @@ class LanternLevel(Script):
         """A ghost of the first piece of the solution that is not placed right, or else of all."""
         placed = pieces.placed(world)
         wrong = [it for it in self.solution if not any(pieces.is_at(p, it) for p in placed)]
-        world.find(prefab="hint").destroy()
-        hint = world.spawn("hint")
+        if self.hint is not None:
+            self.remove(world, self.hint)
+        hint = world.spawn(sort_order=12)
+        self.hint = hint.id
         for kind, x, y, rotation_deg in wrong[:1] or self.solution:
             world.spawn(f"{kind}_ghost", parent=hint, position=(x, y), rotation_deg=rotation_deg)
-        world.after(_HINT_TICKS, hint.destroy)
+        world.after(_HINT_TICKS, self.remove, hint.id)
 
 
 def _dress(world: World, bank: Entity) -> None:

@@ -151,10 +151,10 @@ prefabs:
   # Its dark rim shows even in the bright jet of a pump.
   handle:
     layer: default
-    children:
-      - {position: [0.33, 0], sort_order: -1, color: &rim "#0c1829", shape: &stem {kind: capsule, size: [0.4, 0.022]}}
-      - {name: knob, position: [0.52, 0], sort_order: 3, shape: &knob {kind: circle, radius: 0.062}, contour: {color: *rim, width: 0.024}}
-  hint: {sort_order: 12}
+    sort_order: 3
+    shape: &knob {kind: circle, radius: 0.062}
+    contour: {color: &rim "#0c1829", width: 0.024}
+    children: [{position: [-0.19, 0], sort_order: -4, color: *rim, shape: &stem {kind: capsule, size: [0.4, 0.022]}}]
   wall_ghost: {material: ghost, shape: *plank}
   pump_ghost:
     material: ghost

@@ -56,6 +56,16 @@ def spawn_tile(world: World, parent: Entity, board: Board, tile: int) -> None:
     )
 
 
+def spawn_cursor(world: World, tile: Entity) -> Entity:
+    return world.spawn(
+        parent=tile,
+        sort_order=2,
+        color="#ffffff14",
+        shape={"kind": "box", "size": [0.92, 0.92], "corner_radius": 0.12},
+        contour={"color": "#ffe9a8", "width": 0.04},
+    )
+
+
 def water(world: World, part: Entity, is_wet: bool, ticks: int) -> None:
     """At once if `ticks` is 0."""
     scale, color = (1.2, 1.2) if is_wet else (0.4, 0.4), _WET if is_wet else _DRY

@@ -5,7 +5,7 @@ from pydantic import BaseModel, Field
 from tailrace.script import InputEvent, Player, PointerEvent, Script, Vec, World
 from tailrace_examples import controls, sounds
 from tailrace_examples.pipe_board import STEPS, Board
-from tailrace_examples.pipe_tiles import spawn_tile, water
+from tailrace_examples.pipe_tiles import spawn_cursor, spawn_tile, water
 
 _TURN_TICKS, _FLOW_TICKS, _APPLAUSE_TICKS = 8, 14, 40
 _CARD, _CHOSEN_CARD, _METER, _FULL_METER = "#142537", "#3d6a94", "#45d0f5", "#7be495"
@@ -19,8 +19,6 @@ _SHORTCUTS = {
 
 
 class _Seat(BaseModel):
-    level: int | None = None
-    """The level that the player is on, from 0, or None while they choose one."""
     card: int = 0
     tile: int = 0
     """The card and the tile that their keys act on."""
@@ -35,6 +33,8 @@ class Pipes(Script):
 
     sides: list[int]
     boards: list[Board] = Field(default_factory=list)
+    playing: dict[int, int] = Field(default_factory=dict)
+    """The level that each player is on, from 0, unless they are choosing one."""
     seats: dict[int, _Seat] = Field(default_factory=dict)
 
     def on_start(self, world: World) -> None:
@@ -45,38 +45,43 @@ class Pipes(Script):
             self._show(world, level, was_wet=[], ticks=0)
 
     def on_join(self, world: World, player: Player) -> None:
-        self.seats[player.number] = _Seat()
         self._show_cards(player)
 
     def on_leave(self, world: World, player: Player) -> None:
-        self._hide_cursor(world, self.seats.pop(player.number))
+        self._hide_cursor(world, self._seat(player))
+        del self.seats[player.number]
+        self.playing.pop(player.number, None)
 
     def on_input(self, world: World, event: InputEvent) -> None:
-        player, seat = world.players[event.player], self.seats[event.player]
+        player = world.players[event.player]
+        seat, level = self._seat(player), self.playing.get(player.number)
         if event.kind != "key" and world.tick < seat.settled_tick:
             return
         name = controls.command(event, _SHORTCUTS) or ""
         way = controls.direction({event.code} if event.kind == "key" and event.down else set())
         if name.startswith("card"):
             self._enter(world, player, int(name.removeprefix("card")) - 1)
-        elif seat.level is None and name == "confirm":
+        elif level is None and name == "confirm":
             self._enter(world, player, seat.card)
-        elif seat.level is None and way.length:
+        elif level is None and way.length:
             columns = 2 if player.layout.variants["title"] == "upright" else 3
             if 0 <= (card := seat.card + int(way.x - columns * way.y)) < len(self.boards):
                 seat.card = card
             self._show_cards(player, by_key=True)
-        elif seat.level is not None and event.kind == "pointer":
-            self._tap(world, seat.level, event)
-        elif seat.level is not None:
-            self._obey(world, player, seat.level, name, way)
+        elif level is not None and event.kind == "pointer":
+            self._tap(world, level, event)
+        elif level is not None:
+            self._obey(world, player, level, name, way)
 
     def applaud(self, world: World, level: int) -> None:
         for player in self._players_on(world, level):
             self._describe(player, level, may_applaud=True)
 
+    def _seat(self, player: Player) -> _Seat:
+        return self.seats.setdefault(player.number, _Seat())
+
     def _obey(self, world: World, player: Player, level: int, name: str, way: Vec) -> None:
-        seat, board = self.seats[player.number], self.boards[level]
+        seat, board = self._seat(player), self.boards[level]
         if name in ("levels", "menu"):
             self._enter(world, player, None)
         elif name in ("restart", "again"):
@@ -96,32 +101,35 @@ class Pipes(Script):
             self._show_cursor(world, seat, level)
 
     def _enter(self, world: World, player: Player, level: int | None) -> None:
-        seat = self.seats[player.number]
-        seat.level, seat.settled_tick = level, world.tick + controls.DOUBLE_TAP_TICKS
+        seat = self._seat(player)
+        seat.settled_tick = world.tick + controls.DOUBLE_TAP_TICKS
         self._hide_cursor(world, seat)
         player.hud.show_screen("title", level is None)
         player.hud.show_screen("play", level is not None)
         player.hud.hide_screen("solved")
         if level is None:
+            self.playing.pop(player.number, None)
             self._show_cards(player)
         else:
+            self.playing[player.number] = level
             seat.card, seat.tile = level, self.boards[level].spring
             player.hud.set_held("board", f"level{level + 1}")
             self._describe(player, level, may_applaud=True)
 
     def _show_cards(self, player: Player, *, by_key: bool = False) -> None:
-        chosen = self.seats[player.number].card + 1 if by_key or not player.viewport.touch else None
+        chosen = self._seat(player).card + 1 if by_key or not player.viewport.touch else None
         for number in range(1, len(self.boards) + 1):
             best = player.saved.get(f"best{number}")
-            player.hud.show(f"best{number}", best is not None)
-            player.hud.set_text(f"best{number}", f"Solved in {best}")
+            with controls.if_present():
+                player.hud.show(f"best{number}", best is not None)
+                player.hud.set_text(f"best{number}", f"Solved in {best}")
             background = _CHOSEN_CARD if number == chosen else _CARD
             player.hud.set_style(f"card{number}", background=background)
 
     def _show_cursor(self, world: World, seat: _Seat, level: int) -> None:
         self._hide_cursor(world, seat)
         tile = world.entity(f"level{level + 1}/tile{seat.tile}")
-        seat.cursor = world.spawn("cursor", parent=tile).id
+        seat.cursor = spawn_cursor(world, tile).id
 
     def _hide_cursor(self, world: World, seat: _Seat) -> None:
         if seat.cursor is not None:
@@ -194,4 +202,4 @@ class Pipes(Script):
         hud.show_screen("solved", may_applaud and board.is_solved)
 
     def _players_on(self, world: World, level: int) -> list[Player]:
-        return [world.players[number] for number, it in self.seats.items() if it.level == level]
+        return [world.players[seat] for seat, on in self.playing.items() if on == level]

@@ -12,9 +12,6 @@ scripts:
       keys: "Click a tile, or use the arrows and Space.\nH\u00a0hints, R\u00a0restarts, L\u00a0leaves."
       gamepad: "The d-pad picks a tile, and A or X turns it.\nY hints, B leaves."
 
-prefabs:
-  cursor: {sort_order: 2, color: "#ffffff14", shape: {kind: box, size: [0.92, 0.92], corner_radius: 0.12}, contour: {color: "#ffe9a8", width: 0.04}}
-
 # The script fills each of these with tiles, from -1 to 1 both ways.
 entities:
   - {name: level1, position: [0, 0]}

@@ -53,7 +53,8 @@ class Hero(Walker):
     lost_below: float = -5
 
     def on_enter_worldspace(self, world: World, name: str) -> None:
-        world.hud.hide_screen("won")
+        with controls.if_present():
+            world.hud.hide_screen("won")
 
     def on_tick(self, world: World) -> None:
         held = {code for player in world.players.values() for code in player.keys}
@@ -98,15 +99,16 @@ class Door(Script):
 class Goal(Script):
     """On a sensor: when a character first touches it, emits "goal" and bursts into confetti.
 
-    It then shows the screen named won, whose button starts the game again.
+    With `first`, it then shows the screen named won, whose button starts the game again.
     """
 
-    first: str
+    first: str | None = None
     """The worldspace in which the game starts."""
     reached: bool = False
 
     def on_input(self, world: World, event: InputEvent) -> None:
-        if self.reached and controls.command(event, {"again": controls.PLAY_AGAIN}) == "again":
+        is_again = controls.command(event, {"again": controls.PLAY_AGAIN}) == "again"
+        if is_again and self.reached and self.first:
             world.game.worldspace = self.first
 
     def on_tick(self, world: World) -> None:
@@ -117,7 +119,8 @@ class Goal(Script):
             return
         self.reached = True
         sounds.play(world, "won")
-        world.hud.show_screen("won")
+        if self.first:
+            world.hud.show_screen("won")
         world.emit("goal", {"seconds": round(world.time, 2)})
         for piece in range(36):
             throw = Vec(world.random.uniform(6, 14), 0).rotated(world.random.uniform(36, 144))

@@ -14,7 +14,7 @@ from tailrace_examples.burrow import BurrowLevel
 from tailrace_examples.burrow_digging import Diggable
 from tailrace_examples.castle_days import Days
 from tailrace_examples.castle_life import Drift, Lamplighter, Shoal, Swarm
-from tailrace_examples.caving import Expedition, Explorer, Signpost
+from tailrace_examples.caving import Expedition, Explorer, Fleeting, Signpost
 from tailrace_examples.controls import Guide
 from tailrace_examples.lantern_pieces import Flap
 from tailrace_examples.lantern_tray import Tray
@@ -36,6 +36,7 @@ __all__ = [
     "Explorer",
     "Fighter",
     "Flap",
+    "Fleeting",
     "Goal",
     "Guide",
     "Hero",

@@ -16,7 +16,9 @@ DESKTOP, PHONE = Viewport(1280, 720), Viewport(390, 844, 3, (47, 0, 34, 0), touc
 
 class Player:
     def __init__(self, example, viewport=DESKTOP, *, worldspace=None, saved=None):
-        self.world, self.viewport = started(example_world(example)), viewport
+        """`example` is a name, or a world that has not started."""
+        world = example_world(example) if isinstance(example, str) else example
+        self.world, self.viewport = started(world), viewport
         if worldspace:
             self.game.game.worldspace = worldspace
         stored = {key: json.dumps(value) for key, value in (saved or {}).items()}

@@ -6,6 +6,7 @@ import pytest
 
 from tailrace import Viewport
 from tailrace_cli.sources import open_scene
+from tailrace_examples.lanterns import LanternLevel
 from tests.examples import players
 from tests.worlds import handle, run
 
@@ -25,7 +26,7 @@ class Player(players.Player):
         return [(it.prefab, *it.position, it.rotation_deg % 360) for it in self.pieces()]
 
     def knob(self):
-        return self.to_screen(*self.pieces()[-1].child("handle/knob").world_position)
+        return self.to_screen(*self.pieces()[-1].child("handle").world_position)
 
     def place(self, kind, x, y, rotation_deg):
         self.drag(self.centre(kind), self.to_screen(x, y))
@@ -34,7 +35,7 @@ class Player(players.Player):
 
     def ghosts(self):
         self.press("hint")
-        (hint,) = self.game.find(prefab="hint")
+        hint = self.game.entity(self.game.script(LanternLevel).hint)
         return [(it.prefab, *it.position) for it in hint.children]
 
     def ticks_to_win(self, most):

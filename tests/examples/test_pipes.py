@@ -85,6 +85,7 @@ def test_keys_alone_choose_a_level_solve_it_and_go_on(viewport, way, turn, back,
     for tile, step in zip((0, 1, 2, 5, 4, 3, 6, 7, 8), steps, strict=True):
         player.key(*[turn] * board_of(player, 1).scramble[tile], way + step)
     assert "solved" in run(player.world, 40).handle.players[1].layout.variants
+    assert [it for it in player.game.find() if it.get().get("contour")]
     player.key(turn)
     assert (player.text("level"), player.text("moves")) == ("Level 2", "0 moves")
-    assert len(player.game.find(prefab="cursor")) == 0
+    assert not [it for it in player.game.find() if it.get().get("contour")], "the cursor has gone"
