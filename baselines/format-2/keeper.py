@@ -37,12 +37,17 @@ class Keeper(Script):
         world.graph("cool")["rate"] = 0.9999
         world.material("glow")["power"] = 0.5
         world.game.room = "east"
+        world.time_scale = 0.75
+        world.camera.shake(0.1, 100_000)
+        world.hud.set_rows("rows", [["a", 1]])
 
     def on_join(self, world: World, player: Player) -> None:
         self.heard += (f"join {player.number}",)
         player.camera.move_to(zoom=1.5)
         player.camera.aperture = 0.25
         player.hud.set_text("bell", f"Player {player.number}")
+        player.saved["visits"] = player.saved.get("visits", 0) + world.params["step"]
+        world.leaderboard("best").post(player, 7)
 
     def on_leave(self, world: World, player: Player) -> None:
         self.heard += (f"leave {player.number}",)

@@ -120,7 +120,7 @@ def test_a_route_that_goes_is_a_break(monkeypatch):
 
 def test_an_attribute_of_the_player_that_is_renamed_is_a_break(monkeypatch, tmp_path):
     before = web.web_names()
-    static = edited(web._STATIC, tmp_path / "static", "embed/settings.js", " codec ", " coding ")
+    static = edited(web._STATIC, tmp_path / "static", "embed/settings.js", '"codec",', '"coding",')
     monkeypatch.setattr(web, "_STATIC", static)
     assert broken(before, web.web_names()) == ["<tailrace-player> attribute codec: is gone"]
 

@@ -186,6 +186,12 @@ def check_physics(reader):
     assert ball.position == pytest.approx((4 - 0.025 - 0.1, 0), abs=0.01)
 
 
+def check_platform(reader):
+    listed, *results = reader.output.splitlines()
+    assert listed == "[('u-17/sprint', 'First to press')]"
+    assert results[-1] == "u-17/sprint {'winner': 'u-42'}"
+
+
 def check_prefabs(reader):
     viewer = reader.start("carts.yaml").watch(VIEW)
     grey, red = (128, 128, 128), (255, 0, 0)

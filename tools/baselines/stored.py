@@ -87,7 +87,7 @@ def _play(folder: Path) -> None:
         client = cluster.connect()
         scene = client.put_scene(_SAMPLE / "everything.yaml")
         session = client.create_session(scene, mode="stepped", seed=7)
-        viewer = session.join(_VIEWPORT)
+        viewer = session.join(_VIEWPORT, name="Zoë", user="kept")
         _send_every_input(session, viewer)
         meta = database.hget(key(session_tag(session.id), "entry"), "meta")
         period = json.loads(envelope.unwrap(b"M", meta))["period"]
@@ -117,6 +117,7 @@ def _send_every_input(session: tailrace.Session, viewer: tailrace.Viewer) -> Non
     viewer.wheel(160, 100, delta_y=40)
     viewer.press("bell")
     viewer.slide("dial", 0.5)
+    viewer.type("chat", "é")
     viewer.tilt("gamepad.left", 0.5, 0)
     viewer.send("note", {"word": "kept"})
     session.set("marker", rotation_deg=session.state().tick + 1)

@@ -10,7 +10,7 @@ from tools.baselines.promise import Promise
 
 _STATIC = ROOT / "gateway/tailrace_gateway/static"
 _PRIVATE_PATHS = "/api", "/static"
-_PLAYER_PATHS = "/play/", "/live/", "/session/"
+_PLAYER_PATHS = "/play/", "/live/", "/match/", "/session/"
 _ELEMENT = "<tailrace-player>"
 
 
@@ -19,12 +19,12 @@ def web_names() -> dict[str, Promise]:
 
 
 def _routes() -> dict[str, Promise]:
-    player_options = _words("pages/address.js", r"const OPTIONS = \[(.*)\]")
+    player_options = _words("pages/address.js", r"const OPTIONS = \[([^;]*)\];")
     found = {}
     for route in application(Mock(), Mock(), Mock(), None, Mock()).routes:
         if route.path.startswith(_PRIVATE_PATHS):
             continue
-        name = "GET " + re.sub(r"\{\w+\}", "*", route.path)
+        name = "GET " + re.sub(r"\{[\w:]+\}", "*", route.path)
         found[name] = Promise("route")
         if route.path.startswith("/preview/"):
             found |= {f"{name}({key})": Promise("parameter") for key in preview_urls._KEYS}
@@ -35,7 +35,7 @@ def _routes() -> dict[str, Promise]:
 
 def _element() -> dict[str, Promise]:
     code = "embed/element.js"
-    attributes = _words("embed/settings.js", r'const SETTINGS =\s+"(.*?)"')
+    attributes = _words("embed/settings.js", r"const SETTINGS = \[([^;]*)\];")
     attributes += _words(code, r"observedAttributes = \[\.\.\.SETTINGS(.*)\]")
     methods = _words(code, r"^  (?!\w+Callback)(\w+)\(.*\) \{$")
     kinds = {

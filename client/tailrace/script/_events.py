@@ -7,7 +7,8 @@ from pydantic import JsonValue
 
 from tailrace.script._entity import Entity
 from tailrace.script._vec import Vec
-from tailrace_scene.core.view import Point
+
+_ORIGIN = Vec(0, 0)
 
 
 @dataclass(frozen=True)
@@ -18,13 +19,13 @@ class PointerEvent:
     """The seat of the player who did it."""
     action: Literal["down", "move", "up", "cancel"]
     """What the pointer did. With "cancel", it ended without a real release."""
-    position: Point
+    position: Vec
     """The world point that the player saw under the pointer."""
     pointer: int = 0
     """A number that tells one player's fingers apart. It is the key in `player.pointers`."""
     button: int = 0
     """The mouse button, numbered as on the web: 0 is the main one, 1 the middle and 2 the right."""
-    screen: Point = (0, 0)
+    screen: Vec = _ORIGIN
     """Where the pointer is, in CSS pixels from the view's top-left."""
     element: str | None = None
     """If the pointer is on a UI element that holds entities, that element's name. `position` is
@@ -59,11 +60,11 @@ class WheelEvent:
 
     player: int
     """The seat of the player who did it."""
-    position: Point
+    position: Vec
     """The world point that the player saw under the pointer."""
-    delta: Point
+    delta: Vec
     """How far they scrolled, in CSS pixels. +Y is down."""
-    screen: Point = (0, 0)
+    screen: Vec = _ORIGIN
     """Where the pointer is, in CSS pixels from the view's top-left."""
     element: str | None = None
     """If the pointer is on a UI element that holds entities, that element's name."""
@@ -107,7 +108,7 @@ class StickEvent:
     """The seat of the player who did it."""
     stick: str
     """The name of the UI element, or "gamepad.left" or "gamepad.right"."""
-    tilt: Point
+    tilt: Vec
     """A point within the unit circle, with +X right and +Y up. It is (0, 0) at rest."""
     kind: Literal["stick"] = "stick"
     """Tells this class of event from the others."""

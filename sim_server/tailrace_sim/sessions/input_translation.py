@@ -16,6 +16,7 @@ from tailrace.script import (
     SlideEvent,
     StickEvent,
     TextEvent,
+    Vec,
     WheelEvent,
 )
 from tailrace.v1 import input_pb2
@@ -60,15 +61,15 @@ def world_input(
             return SlideEvent(player, normal(message.slide.element), message.slide.value)
         case "stick":
             return StickEvent(
-                player, normal(message.stick.name), (message.stick.x, message.stick.y)
+                player, normal(message.stick.name), Vec(message.stick.x, message.stick.y)
             )
 
     resolved_view, wheel, pointer = seen(), message.wheel, message.pointer
-    screen = (wheel.x, wheel.y) if message.HasField("wheel") else (pointer.x, pointer.y)
-    position = resolved_view.world_point(*screen)
+    screen = Vec(wheel.x, wheel.y) if message.HasField("wheel") else Vec(pointer.x, pointer.y)
+    position = Vec(resolved_view.world_point(*screen))
     event: PointerEvent | WheelEvent
     if message.HasField("wheel"):
-        event = WheelEvent(player, position, (wheel.delta_x, wheel.delta_y), screen)
+        event = WheelEvent(player, position, Vec(wheel.delta_x, wheel.delta_y), screen)
     else:
         action = _ACTIONS[pointer.action]
         event = PointerEvent(player, action, position, pointer.pointer, pointer.button, screen)

@@ -3,6 +3,9 @@
 format: 1
 background: "#203040"
 pixels_per_unit: 8
+join_code: true
+params: {step: 2}
+leaderboards: {best: {keep: highest}}
 layers: {solid: 1}
 physics: {sleep_after: 0.5}
 camera: {position: [0, 3], height: 8, speeds: {zoom: 0.001}}
@@ -52,3 +55,5 @@ screens:
     elements:
       - {name: bell, kind: button, size: [60, 30], offset: [20, 20], text: Ring}
       - {name: dial, kind: slider, anchor: bottom-left, size: [80, 20]}
+      - {name: rows, kind: list, anchor: right, size: [40, 40]}
+      - {name: chat, kind: input, anchor: bottom-right, size: [80, 20]}

@@ -11,6 +11,7 @@ from tailrace.script import (
     SlideEvent,
     StickEvent,
     TextEvent,
+    Vec,
     WheelEvent,
 )
 from tailrace_engine.core.inputs import Aimed
@@ -72,7 +73,7 @@ class Controls:
             case _ if aimed is None:
                 yield event
             case _ if self._role(aimed.element).role == "holder":  # a hover, or a wheel
-                yield replace(event, position=aimed.reading, element=_name(aimed.element))
+                yield replace(event, position=Vec(aimed.reading), element=_name(aimed.element))
 
     def release_all(self) -> Events:
         seat = self._seat
@@ -107,7 +108,9 @@ class Controls:
         is_on_it = aimed is not None and aimed.element == capture.element
         reading = aimed.reading if aimed and is_on_it else self._reading(capture, event.screen)
         if capture.role == "holder" and reading is not None:
-            yield from self._point(replace(event, position=reading, element=_name(capture.element)))
+            yield from self._point(
+                replace(event, position=Vec(reading), element=_name(capture.element))
+            )
         elif capture.role == "slider" and reading is not None:
             yield from self._slide(capture.element, reading[0])
         elif capture.role == "list" and reading and (scroller := self._scroller(capture.element)):
@@ -138,7 +141,7 @@ class Controls:
 
     def _cancelled(self, last: PointerEvent) -> PointerEvent:
         position = position_now(last, self._seat, self._resolved_view())
-        return replace(last, action="cancel", position=position)
+        return replace(last, action="cancel", position=Vec(position))
 
     def _key(self, code: str, *, down: bool) -> Events:
         if self._seat.track_key(event := KeyEvent(self._seat.number, code, down)):
@@ -194,7 +197,7 @@ class Controls:
             # No stream draws such a seat's knob, and a move would lay its screens out anew.
             is_unseen = seat.viewport.controller or seat.viewport.shared
             self._hud.tilt(seat.number, name, (0, 0) if is_unseen else tilt)
-        yield StickEvent(seat.number, name, tilt)
+        yield StickEvent(seat.number, name, Vec(tilt))
 
         codes = _STICK_KEYS[spec.keys] if spec and spec.keys else ()
         wanted = [

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from tailrace.script import PointerEvent
+from tailrace.script import PointerEvent, Vec
 from tailrace_engine.features.players.seat import Seat
 from tailrace_scene.core.view import Affine, Point
 from tailrace_scene.features.ui.layout.resolved_view import ResolvedView
@@ -15,7 +15,7 @@ def with_pixel(event: PointerEvent, seat: Seat, resolved_view: ResolvedView) -> 
     """For an event that names only a world point: adds the pixel that shows that point."""
     if (to_screen := _to_screen(event.pointer, seat, resolved_view)) is None:
         return event
-    return replace(event, screen=to_screen(*event.position))
+    return replace(event, screen=Vec(to_screen(*event.position)))
 
 
 def position_now(last: PointerEvent, seat: Seat, resolved_view: ResolvedView) -> Point:
