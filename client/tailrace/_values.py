@@ -59,7 +59,7 @@ class Scene:
     owner: str | None = None
     """The name of the author token that it belongs to, or None."""
     shared: bool = field(default=False, compare=False)
-    """Whether everyone may see it. A session's scene does not say this, or have metadata."""
+    """Whether everyone may see it. A session's scene has no metadata, and if owned says False."""
     metadata: Mapping[str, Any] = field(default_factory=dict, compare=False)
     """The JSON data that was stored with its name."""
 

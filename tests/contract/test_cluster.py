@@ -8,7 +8,9 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 from tailrace.v1 import cluster_pb2 as pb
 from tests.contract.stubs import refused
 
-SERVICES = {f"tailrace.v1.{name}Service" for name in ("Cluster", "Preview", "Scene", "Session")}
+SERVICES = {
+    f"tailrace.v1.{name}Service" for name in ("Cluster", "Player", "Preview", "Scene", "Session")
+}
 
 
 def test_the_server_and_each_service_report_their_health(direct):

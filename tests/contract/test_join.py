@@ -37,7 +37,7 @@ def test_the_welcome_comes_first_and_the_session_next(api):
     stream = api.open(JoinStream, api.sessions.Join)
     hello = pb.Hello(session_id=session, viewport=VIEWPORT, player=2, viewer_id="mine")
     stream.send(pb.JoinRequest(hello=hello))
-    assert next(stream.responses).welcome == pb.Welcome(viewer_id="mine", player=2)
+    assert next(stream.responses).welcome == pb.Welcome(viewer_id="mine", player=2, may_play=True)
     assert next(stream.responses).session == api.describe(session)
 
 
@@ -129,7 +129,9 @@ def test_a_stream_that_ends_without_a_leave_keeps_its_seat_for_a_resume(api, end
         api.join(session, player=1)
 
     second = api.join(session, viewer_id="mine", viewport=None)
-    assert second.welcome == pb.Welcome(viewer_id="mine", player=1, sequence=1, resumed=True)
+    assert second.welcome == pb.Welcome(
+        viewer_id="mine", player=1, sequence=1, resumed=True, may_play=True
+    )
     second.input(1, move(1))
     second.input(2, move(2))
     state = api.step(session, 1, wait_for=[second.at(2)])
@@ -151,7 +153,9 @@ def test_a_leave_frees_the_seat_after_the_inputs_before_it(api):
     viewer.leave()
     state = api.step(session, 1)
     assert (tape(state), position(state, "door")) == (4, (1, 1))
-    assert api.join(session, viewer_id="mine").welcome == pb.Welcome(viewer_id="mine", player=1)
+    assert api.join(session, viewer_id="mine").welcome == pb.Welcome(
+        viewer_id="mine", player=1, may_play=True
+    )
 
 
 def test_a_spectator_may_only_resize_and_the_world_never_hears_of_it(api):

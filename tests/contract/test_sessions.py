@@ -27,6 +27,10 @@ NEED_A_WORLD = {
     "ReadClip": lambda api, session: list(
         api.sessions.ReadClip(pb.ReadClipRequest(session_id=session, clip_id="any"))
     ),
+    "FindEntities": lambda api, session: list(
+        api.sessions.FindEntities(pb.FindEntitiesRequest(session_id=session))
+    ),
+    "Raycast": lambda api, session: api.sessions.Raycast(pb.RaycastRequest(session_id=session)),
     "GetLayout": lambda api, session: api.sessions.GetLayout(
         pb.GetLayoutRequest(session_id=session, view=VIEW)
     ),

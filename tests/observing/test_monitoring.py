@@ -65,7 +65,6 @@ def test_prometheus_runs_every_query_and_notices_when_redis_dies(cluster, tmp_pa
     with socket.create_server(("127.0.0.1", 0)) as free:
         address = f"127.0.0.1:{free.getsockname()[1]}"
     line = [tool("prometheus"), f"--web.listen-address={address}"]
-    line += ["--scrape.discovery-reload-interval=100ms"]
 
     def ask(path, **query):
         try:

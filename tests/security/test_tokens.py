@@ -36,6 +36,7 @@ def test_tokens_come_from_the_command_from_any_jwt_library_and_from_the_old_secr
     arguments = "token", "site", "--scope", "play,preview", "--expires-in", "2h", "--sessions", 5
     printed = tailrace_cli(*arguments, env=os.environ | {"TAILRACE_SECRET": SECRET}).stdout
     claims = jwt.decode(printed.strip(), SECRET, ["HS256"])
+    assert claims.pop("jti")
     assert claims == {
         "sub": "site",
         "scope": "play preview",

@@ -44,7 +44,7 @@ class Scene(_message.Message):
     owner: _builtins.str
     """The name of the author token that it belongs to, or empty."""
     shared: _builtins.bool
-    """Everyone may see it. This and the metadata are given only by SceneService."""
+    """Everyone may see it. Only SceneService gives the metadata, or this for a scene with an owner."""
     metadata_json: _builtins.str
     """A JSON object, or empty."""
     def __init__(

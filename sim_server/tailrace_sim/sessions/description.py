@@ -13,7 +13,7 @@ from tailrace_sim.sessions.session import Session
 
 
 def describe_scene(summary: SceneSummary) -> scene_pb2.Scene:
-    return scene_pb2.Scene(**vars(summary), owner=summary.owner)
+    return scene_pb2.Scene(**vars(summary), owner=summary.owner, shared=not summary.owner)
 
 
 def describe_session(session: Session) -> session_pb2.Session:
