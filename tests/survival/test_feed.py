@@ -53,6 +53,15 @@ def test_a_follower_carries_on_past_a_killed_server_and_no_event_comes_twice(clu
     assert [kind for kind, _, _ in since(client, cursor)] == ["started"] * 2 + ["finished"] * 2
 
 
+def test_a_start_that_is_told_late_has_no_result(client, database):
+    cursor = newest(client)
+    database.set(blocked := "tailrace:{feed}:announced", "no set, so announcing fails")
+    (won := start(client, party(finish_at=3))).step(9)
+    database.delete(blocked)
+    won.close()
+    assert since(client, cursor) == [("started", won.id, None), ("finished", won.id, {"winner": 1})]
+
+
 def test_a_cursor_that_is_older_than_the_feed_says_so(client, database):
     database.delete(stream := "tailrace:{feed}:events")
     for at in "5-0", "6-0":

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 
 import pytest
 
@@ -11,7 +12,7 @@ from tailrace_runtime.store.commands import operation, session_tag
 from tailrace_runtime.store.connection import Store
 from tests.contract.stubs import Api, step_request
 from tests.redis_keys import session_key
-from tests.served import DRY_POND, VIEW, act, start, until
+from tests.served import DRY_POND, SCRIPTS, VIEW, act, start, tailrace_in_process, until
 
 
 def damage(database, key, field):
@@ -222,3 +223,19 @@ def test_what_nothing_names_is_removed_after_its_hour(cluster, client, database)
     database.zadd(unused, {scene.revision: 0})
     asyncio.run(sweep())
     assert database.keys(f"*{home}*") == database.keys(f"*{scene.revision}*") == []
+
+
+def test_a_busy_server_takes_checkpoints_early_and_the_run_still_replays(
+    cluster, client, database, tmp_path
+):
+    session = start(client, DRY_POND | {"tick_hz": 20, "scripts": [{"use": "Dawdle"}]}, "live")
+    act(session.join(VIEW), 0)
+    key = session_key(session.id, "checkpoints")
+    assert int(until(lambda: database.hkeys(key))[0]) < 200, "its own period is longer"
+    cluster.kill(cluster.owner_of(session))
+    session.pause()
+    digest = session.step().digest
+    session.save(path := tmp_path / "run.trec")
+    replay = tailrace_in_process("replay", path, "--scripts", *SCRIPTS, "--json", check=True)
+    assert json.loads(replay.stdout)["digest"] == digest
+    assert f"session {session.id}: the checkpoint" not in cluster.log()

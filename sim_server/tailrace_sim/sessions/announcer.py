@@ -42,6 +42,9 @@ class Announcer:
         for index, kind in enumerate((session_pb2.SESSION_EVENT_KIND_STARTED, end)):
             if kind and index >= announced:
                 event = session_pb2.SessionEvent(kind=kind, session=session)  # type: ignore[arg-type]
+                if index == 0 and session.status in _ENDS:  # told late, as after a takeover
+                    event.session.status = session_pb2.STATUS_IDLE
+                    event.session.result_json = event.session.cause = ""
                 event.time.FromMilliseconds(round(time.time() * 1000))
                 # A request's ID can be used again, once its session has been closed.
                 name = f"{entry.id} {session.create_time.ToMilliseconds()} {index}"
