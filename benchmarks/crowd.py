@@ -36,8 +36,7 @@ async def _crowd(address: str, pid: int) -> tuple[float, float]:
 
 
 def measure() -> Iterator[Figure]:
-    admit_all = {"TAILRACE_LOAD_MAX": "0"}
-    with tailrace.testing.cluster(workers=0, gateways=0, env=admit_all) as cluster:
+    with tailrace.testing.cluster(workers=0, gateways=0) as cluster:
         pid, core = cluster.sims[0].pid, max(os.sched_getaffinity(0))
         for thread in psutil.Process(pid).threads():
             os.sched_setaffinity(thread.id, {core})

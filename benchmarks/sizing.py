@@ -34,7 +34,7 @@ _WARM_UP_S, _PLAY_S, _PREVIEWS_S, _IDLE_S = 1.5, 8, 4, 3
 _PHONE, _CARD = tailrace.Viewport(844, 390), tailrace.Viewport(512, 320)
 _HZ, _INPUTS_HZ = 60, 20
 _HISTORY_S, _CHECKPOINTS_KEPT = 600, 7
-_PLAYERS, _PREVIEWS_PER_S = 1000, 1_000_000 / 86_400
+_PLAYERS, _PREVIEWS_PER_S = 10_000, 1_000_000 / 86_400
 _FRAME_HEADER = struct.Struct("<B?BIIQQQQ")  # as in tailrace_gateway/relay.py
 
 SIM, ENTRY, WORKER, GATEWAY, REDIS = ROLES = (
@@ -136,7 +136,7 @@ class _Bench:
 
         def mark() -> None:
             self.meter.mark()
-            journals_kb.append(self.meter.stored_kb("journal:*"))
+            journals_kb.append(self.meter.stored_kb("{session.*}:journal"))
 
         load = ViewerLoad(scene, 1, _PHONE, adaptive=False, inputs_hz=_INPUTS_HZ)
         report = self._run(play_viewers(self._connect, load, Window(_PLAY_S, _WARM_UP_S, mark)))
@@ -157,7 +157,7 @@ class _Bench:
 
     def _checkpoint_kb(self, scene: str) -> float:
         with self._client.create_session(scene, mode="stepped") as session:
-            while not (kb := self.meter.stored_kb(f"checkpoints:{session.id}")):
+            while not (kb := self.meter.stored_kb(f"{{session.{session.id}}}:checkpoints")):
                 session.step(20)
             return kb
 
@@ -245,7 +245,7 @@ def tables(figures: list[Figure]) -> dict[str, str]:
         if figure.detail:
             costs[subject]["measured over"] = figure.detail
         if subject.startswith(_PLAY):
-            name, rate = subject.replace(_PLAY, "1,000 players of "), _PLAYERS
+            name, rate = subject.replace(_PLAY, f"{_PLAYERS:,} players of "), _PLAYERS
         elif subject.startswith(_PREVIEW):
             name, rate = subject.replace(_PREVIEW, "A million previews a day, "), _PREVIEWS_PER_S
         else:
