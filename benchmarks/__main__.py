@@ -50,6 +50,7 @@ LONG = (
     "growth",
     "fault_run",
     "previews.soak",
+    "neighbours",
     "sizing",
     "full_hd",
     "physics.sweep",

@@ -11,6 +11,7 @@ from tailrace_render.previews.preview_renderer import PreviewRenderer
 from tailrace_render.renderer import Renderer
 from tailrace_render.serving import metrics
 from tailrace_render.serving.allocator import keep_freed_memory
+from tailrace_render.serving.children.pool import Children
 from tailrace_render.serving.frame_scheduler import FrameScheduler
 from tailrace_render.serving.gl_watchdog import watch_gl_context
 from tailrace_render.serving.links import RenderService
@@ -35,10 +36,11 @@ async def serve_worker(
     build_id()  # of the code as it was loaded
     load_in_background()
     scheduler, peers = FrameScheduler(), Peers(role.security.for_peers())
-    service = RenderService(renderer, scheduler)
+    children = Children(renderer.device.index, settings.draw_timeout_s)
+    service = RenderService(renderer, scheduler, children)
 
     def load() -> Load:
-        busy, streams = scheduler.busy, service.streams
+        busy, streams = max(scheduler.busy, children.busy), service.streams
         metrics.LOAD.set(busy)
         metrics.STREAMS.set(streams)
         metrics.GL_OBJECTS.set(renderer.gl_objects)
@@ -53,9 +55,10 @@ async def serve_worker(
         address = role.address(server.port)
         members = Members(store, "render-worker", address)
         background = [tasks.create_task(watch_gl_context(renderer, settings.draw_timeout_s))]
+        background.append(tasks.create_task(children.run()))
         async with announced(role, members, load):
             if settings.only != "play":
-                preview_renderer = PreviewRenderer(renderer, scheduler, members, peers)
+                preview_renderer = PreviewRenderer(renderer, scheduler, children, members, peers)
                 consumer = Consumer(Jobs(store), preview_renderer, scheduler, members, address)
                 background.append(tasks.create_task(consumer.run()))
             role.ready(server.port)

@@ -1,7 +1,7 @@
 """All that a worker needs to draw one tick, for any view."""
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Self, TypeVar
@@ -9,8 +9,9 @@ from typing import Any, ClassVar, Self, TypeVar
 import numpy as np
 from cachetools import LRUCache
 
-from tailrace_runtime.arrays import Array, pack_arrays, unpack_arrays
+from tailrace_runtime.arrays import Array, pack_arrays, pack_in_chunks, unpack_arrays
 from tailrace_runtime.sounding import Sounding
+from tailrace_scene.core import limits
 
 _versions = itertools.count(1)
 
@@ -93,16 +94,23 @@ class Snapshot:
 
     def pack(self, known: Versions) -> bytes:
         """The snapshot, less the arrays of sections that the receiver already has."""
+        return pack_arrays(self._arrays(known))
+
+    def pack_in_chunks(self, known: Versions) -> Iterator[tuple[bytes, bool]]:
+        """As `pack`, in chunks that fit in messages, each with whether more follow."""
+        return pack_in_chunks(self._arrays(known), limits.CHUNK_BYTES_MAX)
+
+    def _arrays(self, known: Versions) -> dict[str, Array]:
         arrays: dict[str, Array] = {"tick": np.array(self.tick)}
         for (kind, name), section in self.sections.items():
             prefix = f"{kind.__name__}/{name}/"
             arrays[prefix + "version"] = np.array(section.version)
             if known.get((kind, name)) != section.version:
                 arrays |= {prefix + column: array for column, array in section.arrays().items()}
-        return pack_arrays(arrays)
+        return arrays
 
     @classmethod
-    def unpack(cls, packed: bytes, previous: "Snapshot | None") -> "Snapshot":
+    def unpack(cls, packed: bytes | memoryview, previous: "Snapshot | None") -> "Snapshot":
         arrays = unpack_arrays(packed)
         tick = int(arrays.pop("tick"))
         grouped: dict[Key, dict[str, Array]] = {}

@@ -6,6 +6,7 @@ from functools import partial
 from tailrace_scene.checks.expressions import checked
 from tailrace_scene.core import limits
 from tailrace_scene.core.drawable import Surroundings
+from tailrace_scene.core.files.images import decoding_s, web_image_pixels
 from tailrace_scene.features.shapes.model import Pixels, Polygon, Rounded
 from tailrace_scene.model.entity import Entity
 from tailrace_scene.model.scene import Scene
@@ -37,6 +38,8 @@ class Cost:
     cells: int
     tick_s: float
     load_s: float
+    decoding_s: float
+    """The part of `load_s` that goes on images, which falls to whoever draws the scene."""
     has_simulated_parts: bool
     """Whether it has wind, drag, or a drawn component that is simulated."""
 
@@ -86,7 +89,17 @@ def _weigh(scene: Scene) -> Cost:
     if (wind := graphs.plan.wind) is not None:
         load_s += _CELL_OPERATION_S * wind.cost * limits.WIND_SETTLING_STEPS
     has_simulated_parts = more_tick_s > 0 or wind is not None
-    return Cost(entities, bodies, sum(cells.values()), tick_s, load_s, has_simulated_parts)
+    images = ((web_image_pixels(file), len(file)) for file in scene.files.values())
+    images_s = sum(decoding_s(pixels, size) for pixels, size in images if pixels)
+    return Cost(
+        entities,
+        bodies,
+        sum(cells.values()),
+        tick_s,
+        load_s + images_s,
+        images_s,
+        has_simulated_parts,
+    )
 
 
 def _component_costs(scene: Scene, bodies: int) -> tuple[float, float]:

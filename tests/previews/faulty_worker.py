@@ -5,7 +5,7 @@ import os
 import runpy
 import sys
 
-from tailrace_render.previews import preview_renderer as preview_renderer
+from tailrace_render.previews import makers
 
 CRASH, HANG, LOSE_CONTEXT = 666, 667, 668
 
@@ -26,6 +26,6 @@ def faulty(draw_frame):
 
 
 if __name__ == "__main__":
-    preview_renderer.draw_frame = faulty(preview_renderer.draw_frame)
+    makers.draw_frame = faulty(makers.draw_frame)
     sys.argv.insert(1, "render-worker")
     runpy.run_module("tailrace_cli", run_name="__main__")

@@ -23,6 +23,7 @@ from tailrace_cli.commands.doctor import doctor
 from tailrace_render.core.gl import native
 from tailrace_render.core.gl.device import Device
 from tailrace_render.encoding.encoders import LUMA_WEIGHTS, H264Stream, open_h264
+from tailrace_render.serving.children.pool import Children
 from tailrace_render.serving.frame_scheduler import FrameScheduler
 from tailrace_render.serving.links import RenderService
 from tailrace_scene.core.view import Viewport, ViewSpec
@@ -52,7 +53,8 @@ def served(renderer, snapshots, encoding, budget=None, stream=None):
                 yield render_pb2.LinkRequest(draw=draw)
             await done.wait()
 
-        async for response in RenderService(renderer, FrameScheduler()).Link(requests(), None):
+        service = RenderService(renderer, FrameScheduler(), Children(0, 30))
+        async for response in service.Link(requests(), None):
             assert not response.error
             answers[response.draw_id] = response.chunk
             if len(answers) == len(snapshots):

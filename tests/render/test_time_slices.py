@@ -6,6 +6,7 @@ from tailrace import Viewport
 from tailrace.contract.wire import viewport_to_wire
 from tailrace.internal.render_pb2 import Draw, LinkRequest, SnapshotChunk
 from tailrace.v1.view_pb2 import ENCODING_RAW
+from tailrace_render.serving.children.pool import Children
 from tailrace_render.serving.frame_scheduler import FrameScheduler
 from tailrace_render.serving.links import _Link
 from tailrace_scene.core.view import ViewSpec
@@ -20,7 +21,7 @@ def labels(*texts):
 
 def test_a_later_draw_overtakes_one_of_long_texts_which_outlives_its_world(renderer):
     snapshots = labels(*(f"{n}" + "bя" * 2000 for n in range(4))), labels("Quick")
-    link, answers = _Link(renderer, FrameScheduler()), {}
+    link, answers = _Link(renderer, FrameScheduler(), Children(0, 30)), {}
 
     async def exchange():
         answered = asyncio.Event()

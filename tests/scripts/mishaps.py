@@ -1,8 +1,9 @@
 """Scripts that keep count, and scripts that go wrong."""
 
-import ctypes
+import hashlib
 import os
 import time
+from pathlib import Path
 
 from tailrace.script import Script
 
@@ -41,12 +42,30 @@ class Mishap(Script):
             os.kill(os.getpid(), 9)
         if self.how == "hang":
             print("about to hang", flush=True)
-            ctypes.CDLL(None).system(b"exec sleep 12")  # native code that outlasts signals
+            hashlib.pbkdf2_hmac("sha512", b"", b"", 2**31 - 1)  # native code, for many minutes
+        if self.how == "sleep":
+            time.sleep(3600)
         while self.how == "loop":
             try:  # noqa: SIM105
                 time.sleep(0.01)
             except Exception:
                 pass
+
+
+class Linger(Script):
+    """At one tick it makes the file "began" in a folder, and goes on only once there is "end"."""
+
+    folder: str
+    at: int = 1
+
+    def on_start(self, world):
+        self.on_tick(world)
+
+    def on_tick(self, world):
+        if world.tick == self.at:
+            Path(self.folder, "began").touch()
+            while not Path(self.folder, "end").exists():
+                time.sleep(0.005)
 
 
 class Dawdle(Script):

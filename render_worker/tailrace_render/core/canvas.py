@@ -12,6 +12,7 @@ from tailrace_render.core.projection import Projection
 from tailrace_runtime.snapshot import Snapshot
 from tailrace_scene.core import limits
 from tailrace_scene.core.cache import sized_cache
+from tailrace_scene.core.slow_steps import before_slow_step
 from tailrace_scene.core.view import ViewSpec
 from tailrace_scene.features.ui.layout.resolved_view import ResolvedView
 
@@ -23,6 +24,8 @@ class _Sized(Protocol):
 
 T = TypeVar("T")
 A = TypeVar("A", bound=_Sized)
+
+_WORK_MAX_S = 8  # roughly what `Canvas.work_max` takes, on any device
 
 _kept_arrays = sized_cache(128 * limits.MIB)
 
@@ -132,3 +135,4 @@ class Canvas:
                 f"the picture takes as long as filling {self.work:.2g} pixels, and the limit is "
                 f"{self.work_max:.2g}; draw it smaller, or with fewer large shapes over each other"
             )
+        before_slow_step(_WORK_MAX_S * self.work / self.work_max)

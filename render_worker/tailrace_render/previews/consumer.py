@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import logging
 import time
-from functools import partial
 
 from tailrace.contract.errors import Error, SessionFailed
 from tailrace.contract.preview_wire import failure_to_wire
@@ -12,7 +11,6 @@ from tailrace.internal import preview_simulation_pb2
 from tailrace_render.previews.preview_renderer import PreviewRenderer, SimServerLost
 from tailrace_render.serving import metrics
 from tailrace_render.serving.frame_scheduler import FrameScheduler
-from tailrace_render.serving.kernels import with_kernels
 from tailrace_runtime.store.members import Members
 from tailrace_runtime.store.previews import Jobs, QueueEntry
 
@@ -150,7 +148,7 @@ class Consumer:
 
     async def _make(self, entry: QueueEntry, job: preview_simulation_pb2.Job) -> None:
         try:
-            result = await with_kernels(partial(self._preview_renderer.make, job))
+            result = await self._preview_renderer.make(job)
         except SimServerLost as lost:
             await self._jobs.clear_attempt(entry, self._attempt)
             await self._jobs.note_attempt(entry, f"the sim server at {lost.address}")

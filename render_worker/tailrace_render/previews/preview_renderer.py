@@ -3,9 +3,7 @@
 import asyncio
 import contextlib
 import hashlib
-import math
-from collections.abc import AsyncGenerator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import AsyncGenerator, Awaitable
 from dataclasses import replace
 
 import grpc
@@ -17,12 +15,13 @@ from tailrace.contract.preview_wire import preview_spec_from_wire
 from tailrace.internal import preview_simulation_pb2, preview_simulation_pb2_grpc
 from tailrace.v1 import preview_pb2
 from tailrace_render.core.canvas import TooCostly
-from tailrace_render.features.ui.ahead import needs_preparing, prepare_text
-from tailrace_render.previews.files import PreviewFile
-from tailrace_render.previews.frame import draw_frame
+from tailrace_render.previews.makers import ChildMaker, OwnMaker
 from tailrace_render.renderer import Renderer
+from tailrace_render.serving.children.pool import Children
+from tailrace_render.serving.children.process import again_if_ended
 from tailrace_render.serving.frame_scheduler import FrameScheduler
-from tailrace_render.serving.gl_watchdog import check_gl_context
+from tailrace_render.serving.stream_pipeline import has_spare_cores
+from tailrace_render.serving.time_budget import TooSlow
 from tailrace_runtime.arrays import bytes_array
 from tailrace_runtime.build import build_id
 from tailrace_runtime.preview_overrides import with_overrides
@@ -35,7 +34,6 @@ from tailrace_scene.preview_spec import PreviewSpec
 
 _FILE_BYTES_KEPT, _FILES_KEPT = 64 * limits.MIB, 128
 _SNAPSHOT_BYTES_KEPT = 32 * limits.MIB
-_QUICK_PIXELS_MAX = 500_000  # a smaller PNG or JPEG is not worth a trip to a thread
 _RETRY_S = 0.1
 _SERVER_GONE = grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED
 
@@ -51,14 +49,21 @@ class SimServerLost(Exception):
 
 
 class PreviewRenderer:
-    """Turns a job into its file. Snapshots come with it, or from a PreviewSimulationService."""
+    """Turns a job into its file. Snapshots come with it, or from a PreviewSimulationService.
+
+    A child process draws it if the worker has streams, or if it proves slow.
+    """
 
     def __init__(
-        self, renderer: Renderer, scheduler: FrameScheduler, members: Members, peers: Peers
+        self,
+        renderer: Renderer,
+        scheduler: FrameScheduler,
+        children: Children,
+        members: Members,
+        peers: Peers,
     ) -> None:
-        self._renderer, self._scheduler = renderer, scheduler
+        self._renderer, self._scheduler, self._children = renderer, scheduler, children
         self._members, self._peers = members, peers
-        self._encoding = ThreadPoolExecutor(2, "encoding")
         self._files = LRUCache[str, FileSection](_FILE_BYTES_KEPT, _file_bytes)
         self._stills = snapshot_cache(_SNAPSHOT_BYTES_KEPT)
         """For the other sizes, cameras and titles of one tick."""
@@ -66,47 +71,47 @@ class PreviewRenderer:
     async def make(self, job: preview_simulation_pb2.Job) -> preview_simulation_pb2.Result:
         """The job's result. It waits for as long as no sim server can be reached."""
         spec = preview_spec_from_wire(job.request)
+
+        def in_child() -> Awaitable[preview_simulation_pb2.Result]:
+            maker = ChildMaker(self._children.for_pictures, spec, job.tick_hz)
+            return self._render(job, spec, maker)
+
         while True:
             with contextlib.suppress(Unavailable):
-                return await self._render(job, spec)
+                if not self._scheduler.streams:
+                    with contextlib.suppress(TooSlow):
+                        maker = OwnMaker(self._renderer, self._scheduler, spec, job.tick_hz)
+                        return await self._render(job, spec, maker)
+                return await again_if_ended(in_child)
             await asyncio.sleep(_RETRY_S)
             await self._members.refresh()
 
     async def _render(
-        self, job: preview_simulation_pb2.Job, spec: PreviewSpec
+        self, job: preview_simulation_pb2.Job, spec: PreviewSpec, maker: OwnMaker | ChildMaker
     ) -> preview_simulation_pb2.Result:
-        file, view_spec, ticks = PreviewFile(spec, job.tick_hz), spec.view_spec, []
         changes = ChangesSection(bytes_array(job.changes or b"{}")).changes
-        loop, pixels = asyncio.get_running_loop(), math.prod(spec.viewport.frame_size)
-        is_quick = spec.format in ("png", "jpeg") and not spec.field and pixels < _QUICK_PIXELS_MAX
-        is_foreign = job.build != build_id()
+        is_foreign, ticks = False, []
+        has_own_core = isinstance(maker, ChildMaker) and has_spare_cores()
+        turn = contextlib.nullcontext if has_own_core else self._scheduler.preview_frame
         try:
             async with contextlib.aclosing(self._snapshots(job, spec)) as snapshots:
                 async for plain, is_from_foreign in snapshots:
                     is_foreign |= is_from_foreign
                     ticks.append(plain.tick)
-                    snapshot = with_overrides(plain, spec, changes)
-                    async with self._scheduler.preview_frame():
-                        if spec.field is None and needs_preparing(snapshot, view_spec):
-                            await prepare_text(snapshot, view_spec)
-                        frame = draw_frame(self._renderer, snapshot, spec, snapshot.source)
-                        if is_quick:
-                            file.write(frame, snapshot)
-                        else:
-                            await loop.run_in_executor(self._encoding, file.write, frame, snapshot)
+                    async with turn():
+                        await maker.write(with_overrides(plain, spec, changes))
+            data, (width, height), build = await maker.finish()
         except TooCostly as error:
             raise ResourceExhausted(str(error)) from None
         finally:
-            check_gl_context(self._renderer)  # or a blank picture could be cached for good
-        data = (
-            file.finish() if is_quick else await loop.run_in_executor(self._encoding, file.finish)
-        )
+            maker.close()
         if len(data) > limits.PREVIEW_BYTES_MAX:
             limit_mib = limits.PREVIEW_BYTES_MAX // limits.MIB
             raise ResourceExhausted(f"the preview is larger than the limit of {limit_mib} MiB")
-        width, height = file.size
-        made = preview_pb2.PreviewResponse(data=data, width=width, height=height, tick=ticks[0])
-        return preview_simulation_pb2.Result(preview=made, foreign=is_foreign)
+        made = preview_pb2.PreviewResponse(
+            data=data.tobytes(), width=width, height=height, tick=ticks[0]
+        )
+        return preview_simulation_pb2.Result(preview=made, foreign=is_foreign or build != job.build)
 
     async def _snapshots(self, job: preview_simulation_pb2.Job, spec: PreviewSpec) -> _Snapshots:
         """Raises Unavailable, before the first, if no sim server can be reached."""
@@ -158,15 +163,15 @@ class PreviewRenderer:
             self._peers.channel(address)
         )
         call = stub.Simulate(preview_simulation_pb2.SimulateRequest(job=job, known_files=files))
-        parts: list[bytes] = []
+        packed = bytearray()
         has_begun = False
         try:
             async for response in call:
                 has_begun = True
-                parts.append(response.chunk)
+                packed += response.chunk
                 if response.chunk and not response.more:
-                    snapshot = Snapshot.unpack(b"".join(parts), snapshot)
-                    parts.clear()
+                    snapshot = Snapshot.unpack(memoryview(packed).toreadonly(), snapshot)
+                    packed = bytearray()
                     self._files.update(snapshot.all(FileSection))
                     yield replace(snapshot, source=response.source), response.foreign
         except grpc.aio.AioRpcError as failure:

@@ -6,7 +6,7 @@ import math
 import time
 from collections.abc import AsyncIterator, Iterator
 
-from tailrace_render.serving import metrics
+from tailrace_render.serving.time_budget import ALONE_S, BESIDE_STREAMS_S
 
 _MEMORY_S = 1.0  # the load is a mean over about this long
 _LIVE_S = 1.0  # play is live for this long after a frame
@@ -21,6 +21,8 @@ class FrameScheduler:
     def __init__(self) -> None:
         self.live_s = 0.0
         """The time that live frames have taken in all."""
+        self.streams: set[object] = set()
+        """Those that are drawn on the worker's own thread."""
         self._busy, self._live_at = 0.0, -math.inf
         self._frame_done = asyncio.Event()
         self._one_preview = asyncio.Lock()
@@ -35,21 +37,22 @@ class FrameScheduler:
     def is_live(self) -> bool:
         return time.monotonic() - self._live_at < _LIVE_S
 
-    @contextlib.contextmanager
-    def live_frame(self) -> Iterator[None]:
-        with metrics.FRAME_S.time(), self.live_work():
-            yield
+    def turn_s(self, own: object = None) -> float:
+        """How long one draw may hold the worker's thread. `own` is the stream that it is for."""
+        return BESIDE_STREAMS_S if len(self.streams) > (own in self.streams) else ALONE_S
 
     @contextlib.contextmanager
     def live_work(self) -> Iterator[None]:
-        """Count a block as live load. It is some or all of a frame, with no `await` inside."""
+        """Count a block as live load. Where blocks overlap, the time counts once."""
         began = time.monotonic()
-        yield
-        now = time.monotonic()
-        self._busy = self.busy + 1 - math.exp((began - now) / _MEMORY_S)
-        self.live_s += now - began
-        self._live_at = now
-        self._frame_done.set()
+        try:
+            yield
+        finally:
+            now, began = time.monotonic(), max(began, self._live_at)
+            self._busy = self.busy + 1 - math.exp((began - now) / _MEMORY_S)
+            self.live_s += now - began
+            self._live_at = now
+            self._frame_done.set()
 
     @contextlib.asynccontextmanager
     async def preview_frame(self) -> AsyncIterator[None]:

@@ -11,16 +11,30 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-def sized_cache(bytes_max: int) -> LRUCache[Hashable, tuple[Any, int]]:
+class SizedCache(LRUCache[Hashable, tuple[Any, int]]):
+    """See `sized_cache`."""
+
+    def __init__(self, bytes_max: int) -> None:
+        super().__init__(bytes_max, lambda entry: min(entry[1], bytes_max))
+        self.lock = threading.Lock()
+
+    def make_room(self, size_bytes: int) -> None:
+        """Evicts now what an entry of this size would, so that the two are never held at once."""
+        with self.lock:
+            while self and self.currsize + size_bytes > self.maxsize:
+                self.popitem()
+
+
+def sized_cache(bytes_max: int) -> SizedCache:
     """A cache bounded in bytes. An entry is a value, and the bytes that it and its key keep alive.
 
     One that is over the bound stays until the next comes, where cachetools would refuse it.
     """
-    return LRUCache(bytes_max, lambda entry: min(entry[1], bytes_max))
+    return SizedCache(bytes_max)
 
 
 def cached_in(
-    cache: LRUCache[Hashable, tuple[Any, int]], key: Callable[..., Hashable]
+    cache: SizedCache, key: Callable[..., Hashable]
 ) -> Callable[[Callable[P, tuple[T, int]]], Callable[P, T]]:
     """Memoises a function that returns a cache entry.
 
@@ -28,7 +42,7 @@ def cached_in(
     """
 
     def decorate(function: Callable[P, tuple[T, int]]) -> Callable[P, T]:
-        entry_of = cached(cache, key, threading.Lock())(function)
+        entry_of = cached(cache, key, cache.lock)(function)
 
         @functools.wraps(function)
         def value_of(*arguments: P.args, **keywords: P.kwargs) -> T:

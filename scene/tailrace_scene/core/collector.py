@@ -18,7 +18,8 @@ def collector_paused() -> Iterator[None]:
     It would walk millions of new objects, none of them garbage, again and again.
     """
     was_enabled, before = gc.isenabled(), gc.get_count()[0]
-    gc.disable()
+    if was_enabled:  # or another thread's pause may end just now, and this one would never
+        gc.disable()
     try:
         yield
     finally:

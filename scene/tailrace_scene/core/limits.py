@@ -54,6 +54,7 @@ FONTS_LISTED_MAX = 16
 FILES_MAX = 4096
 FILES_BYTES_MAX = 128 * MIB  # all that one scene names
 IMAGE_SIDE_MAX_PX = 8192
+IMAGE_PIXELS_MAX = 32 * IMAGE_SIDE_MAX_PX**2  # over a new scene's images: 8 GiB once decoded
 
 # Art
 ATLASES_MAX = 1024

@@ -72,8 +72,8 @@ class Bundle:
             self.write(archive)
         return packed.getvalue()
 
-    def scene(self) -> Scene:
-        return validate_scene(read_json(self.document), files=self.files)
+    def scene(self, *, is_stored: bool = False) -> Scene:
+        return validate_scene(read_json(self.document), files=self.files, is_stored=is_stored)
 
 
 def pack_bundle(scene: Scene) -> bytes:

@@ -30,8 +30,12 @@ class SceneReader:
         scripts: ScriptClasses | None,
         source: Source | None,
         files: Contents | None = None,
+        *,
+        is_stored: bool = False,
     ) -> None:
-        self.files = Files(files or {}, source.read_beside if source else None)
+        self.files = Files(
+            files or {}, source.read_beside if source else None, are_checked=is_stored
+        )
         self.declared = Declared.of(document, scripts, self.files)
         self.atlases = read_atlases(document.get("atlases", {}), source, self.declared)
         self.prefabs = Resolver(document, source, self._check_prefab)
@@ -53,16 +57,21 @@ def validate_scene(
     source: Source | None = None,
     files: Contents | None = None,
     origins: Origins | None = None,
+    *,
+    is_stored: bool = False,
 ) -> Scene:
     """Validates a scene. With `scripts`, it checks their names and parameters too.
 
     Paths are read only with a `source`. `files` has those that the document may name by hash.
-    `origins` is left ready to trace the problems that are found later.
+    `origins` is left ready to trace the problems that are found later. With `is_stored`, its images
+    were checked when it was stored.
     """
     if not isinstance(document, Mapping):
         message = 'a scene is a mapping of keys that starts with "format: 1"'
         raise SceneError([Problem("", "is empty; " + message if document is None else message)])
-    reader = SceneReader(with_normal_names(dict(document)), scripts, source, files)
+    reader = SceneReader(
+        with_normal_names(dict(document)), scripts, source, files, is_stored=is_stored
+    )
     origins = origins or Origins()
     origins.source = source
     with origins.tracing(resolved := reader.prefabs.scene()):

@@ -10,7 +10,6 @@ from functools import partial
 from cachetools import LRUCache
 
 from tailrace.contract.errors import InvalidArgument, SessionFailed
-from tailrace.contract.wire import chunks
 from tailrace.internal import preview_simulation_pb2, preview_simulation_pb2_grpc
 from tailrace_engine.core.system import WorldError
 from tailrace_engine.world import World, create_world
@@ -86,7 +85,7 @@ class PreviewSimulationService(preview_simulation_pb2_grpc.PreviewSimulationServ
                 if known is None:
                     files = ((FileSection, name) for name in request.known_files)
                     known = {key: versions[key] for key in files if key in versions}
-                for chunk, more in chunks(snapshot.pack(known)):
+                for chunk, more in snapshot.pack_in_chunks(known):
                     yield preview_simulation_pb2.SimulateResponse(
                         chunk=chunk, more=more, source=self._source, foreign=is_foreign
                     )
@@ -185,7 +184,9 @@ class PreviewSimulationService(preview_simulation_pb2_grpc.PreviewSimulationServ
 
 def _builds_quickly(scene: Scene) -> bool:
     cost = cost_of(scene)
-    return cost.load_s <= _QUICK_LOAD_S and not (cost.cells or cost.has_simulated_parts)
+    return cost.load_s - cost.decoding_s <= _QUICK_LOAD_S and not (
+        cost.cells or cost.has_simulated_parts
+    )
 
 
 def _is_quick(resolved: ResolvedRequest, scene: Scene) -> bool:

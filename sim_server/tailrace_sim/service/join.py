@@ -72,6 +72,7 @@ async def serve_join(
     ):
         events = ViewerEvents(session, queue, viewer.player, last_event)
         viewer.attach_stream(changed)
+        viewer.notify()  # for the stream that this one replaces
         session.viewers_changed()
         reader: asyncio.Task[None] | None = None
         try:

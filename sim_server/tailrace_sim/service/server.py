@@ -1,9 +1,10 @@
-"""The sim server as a process: worlds on the main thread, and all else on a second one."""
+"""The sim server as a process: threads that step worlds, and one for gRPC and Redis."""
 
 import asyncio
 import gc
 import signal
 import sys
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -62,7 +63,8 @@ from tailrace_sim.stepping.kernels import (
     wait_for_kernel,
 )
 from tailrace_sim.stepping.scheduler import Scheduler
-from tailrace_sim.stepping.watchdog import Watchdog
+from tailrace_sim.stepping.slices import Slice
+from tailrace_sim.stepping.timeouts import Timeouts
 from tailrace_sim.streaming.worker_pool import WorkerPool
 
 _PUBLIC_SERVICES = [
@@ -70,6 +72,8 @@ _PUBLIC_SERVICES = [
 ]
 # At Python's 5 ms, each step of a call waits that long for a busy world.
 _SWITCH_INTERVAL_S = 0.0005
+# A tick lets go of the GIL dozens of times, and each time waits this long for a slow script.
+_CONTENDED_SWITCH_INTERVAL_S = 0.00005
 _GRACE_S = 0.2
 
 
@@ -97,13 +101,17 @@ def run_sim_server(
         )
         serving.add_done_callback(lambda _: scheduler.stop())
         try:
-            with Watchdog(
-                scheduler.running_hook, settings.script_timeout_s, settings.hang_timeout_s
-            ):
-                scheduler.run()
+            with Timeouts(settings.script_timeout_s, settings.hang_timeout_s) as timeouts:
+                scheduler.run(partial(_watch, timeouts))
         finally:
             loop.call_soon_threadsafe(stop.set)
     serving.result()
+
+
+def _watch(timeouts: Timeouts, slow: Sequence[Slice]) -> None:
+    timeouts.check(slow)
+    is_contended = any(not (item.is_waiting or item.is_abandoned) for item in slow)
+    sys.setswitchinterval(_CONTENDED_SWITCH_INTERVAL_S if is_contended else _SWITCH_INTERVAL_S)
 
 
 async def _serve(

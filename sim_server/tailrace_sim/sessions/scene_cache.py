@@ -1,6 +1,7 @@
 """A cache of parsed scenes, in front of the scenes that are stored in Redis."""
 
 import asyncio
+import weakref
 from collections.abc import Awaitable, Callable
 
 from cachetools import LRUCache
@@ -30,28 +31,33 @@ class SceneCache:
     def __init__(self, scenes: SceneStore) -> None:
         self.store = scenes
         self._parsed = LRUCache[str, tuple[Scene, int]](_BYTES_KEPT_MAX, lambda item: item[1])
+        self._reading = weakref.WeakValueDictionary[str, asyncio.Lock]()
 
     def __contains__(self, content_id: str) -> bool:
         return content_id in self._parsed
 
     async def get(self, revision: str) -> Scene:
-        return await self.read(revision, lambda: self.store.bundle(revision))
+        return await self.read(revision, lambda: self.store.bundle(revision), is_stored=True)
 
-    async def read(self, content_id: str, fetch: Callable[[], Awaitable[Bundle]]) -> Scene:
+    async def read(
+        self, content_id: str, fetch: Callable[[], Awaitable[Bundle]], *, is_stored: bool = False
+    ) -> Scene:
         """A scene that need not be a stored one, under the hash of what `fetch` reads."""
-        if content_id not in self._parsed:
+        async with self._reading.setdefault(content_id, asyncio.Lock()):
+            if content_id in self._parsed:
+                return self._parsed[content_id][0]
             try:
                 bundle = await fetch()
-                scene = await asyncio.to_thread(_parse, bundle)
+                scene = await asyncio.to_thread(_parse, bundle, is_stored)
             except SceneError as error:
                 raise wrong_scene(error) from None
             size = _MODEL_GROWTH * (len(bundle.document) + 1024)
             size += sum(map(len, bundle.files.values()))
             self._parsed[content_id] = scene, min(size, _BYTES_KEPT_MAX)
-        return self._parsed[content_id][0]
+            return scene
 
 
-def _parse(bundle: Bundle) -> Scene:
-    scene = bundle.scene()
+def _parse(bundle: Bundle, is_stored: bool) -> Scene:
+    scene = bundle.scene(is_stored=is_stored)
     cost_of(scene)  # a walk of every entity, which is better done here than on the event loop
     return scene

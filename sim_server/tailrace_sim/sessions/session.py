@@ -37,6 +37,9 @@ T = TypeVar("T")
 
 # A session that is new, or has just lost its viewers, still counts as load for this long.
 _EXPECTED_S = 5.0
+# In a larger audience, news of who watches is gathered for this long for each listener. Otherwise
+# every arrival would cost a message to everyone.
+_SMALL_AUDIENCE, _AUDIENCE_DELAY_S = 8, 0.004
 
 
 class Session:
@@ -79,6 +82,8 @@ class Session:
         self.seating = Seating(self)
         self._notified_events = runner.events
         self._notified_match = runner.is_locked, runner.result
+        self._notified_status: Hashable = None
+        self._audience_news: asyncio.TimerHandle | None = None
         self._inputs_for_tick: tuple[int, Counter[int]] = -1, Counter()
         runner.listeners.append(self._on_runner_changed)
         journal.stall_listeners.append(self._notify)
@@ -123,9 +128,13 @@ class Session:
 
     def summary(self) -> Hashable:
         """A value that changes whenever viewers should be sent the session's description again."""
+        return self._status(), tuple(self.seats.viewers)
+
+    def _status(self) -> Hashable:
+        """The part of `summary` that viewers must hear of at once."""
         journal = self.journal
         status = journal.failure, journal.paused, journal.stall is None, self.runner.ticking
-        seats = tuple(self.seats.viewers), len(self.seats.free()), self.is_locked
+        seats = tuple(self.seats.free()), self.is_locked
         return status, seats, journal.result
 
     def check(self, *, even_if_failed: bool = False) -> None:
@@ -197,7 +206,12 @@ class Session:
             self._ticking_changed_at = time.monotonic()
             self.runner.set_ticking(ticking)
             self.journal.add()
-        self._notify()
+        audience = len(self.listeners) + len(self.watchers)
+        if audience <= _SMALL_AUDIENCE or self._status() != self._notified_status:
+            self._notify()
+        elif self._audience_news is None:
+            loop = asyncio.get_running_loop()
+            self._audience_news = loop.call_later(audience * _AUDIENCE_DELAY_S, self._notify)
 
     async def set_paused(self, paused: bool) -> None:
         if not self.meta.live:
@@ -327,5 +341,8 @@ class Session:
             watcher.set()
 
     def _notify(self) -> None:
+        if self._audience_news is not None:
+            self._audience_news.cancel()
+        self._audience_news, self._notified_status = None, self._status()
         for listener in (*self.listeners, *self.watchers):
             listener.set()

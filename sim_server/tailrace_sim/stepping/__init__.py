@@ -1,6 +1,7 @@
-"""The main thread, which steps worlds.
+"""The threads that step worlds.
 
 Start at `runner.py`. All other code runs on the event loop's thread, and reaches a world only
-through its Runner. `scheduler` shares the main thread among runners, `gate` holds each back until
-its inputs are stored, and `watchdog` interrupts a script that never returns.
+through its Runner. `scheduler` gives runners their `slices`, `gate` holds each back until its
+inputs are stored, and `timeouts` interrupts a script that never returns. `watchdog` does that for
+commands, which run a world on their main thread.
 """

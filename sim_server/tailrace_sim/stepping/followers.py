@@ -8,7 +8,7 @@ T = TypeVar("T")
 
 
 class Followers(Generic[T]):
-    """The event loop adds and removes logs while the main thread fills them, with no lock."""
+    """The event loop adds and removes logs while a world's thread fills them, with no lock."""
 
     def __init__(self) -> None:
         self.logs: tuple[T, ...] = ()

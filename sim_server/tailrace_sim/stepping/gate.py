@@ -7,7 +7,7 @@ from tailrace_engine.core.inputs import Input
 
 
 class TickGate:
-    """Passes stored inputs from the event loop to the main thread, and limits how far it may run.
+    """Passes stored inputs from the event loop to a world's thread, and limits how far it may run.
 
     The `Journal` calls `reserve` and `grant`, and the `Runner` calls `begin_tick`. The horizon is
     the last tick that Redis knows the world may reach.

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import threading
 
 from tailrace_engine.kernels import all_kernels, kernels_for, kernels_for_any_scene
 from tailrace_runtime.jit.compilers import start_loading, start_loading_all
@@ -37,7 +36,5 @@ async def _load(kernels: list[Kernel], *, is_urgent: bool) -> None:
 
 def wait_for_kernel(scheduler: Scheduler, item: Kernel) -> None:
     """Waits, in the middle of a world's work, for a kernel that was not foreseen."""
-    loading = start_loading(item)
-    if threading.current_thread() is threading.main_thread():
-        scheduler.run_others_until(loading)
-    loading.result()
+    with scheduler.waiting():
+        start_loading(item).result()

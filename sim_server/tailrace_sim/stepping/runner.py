@@ -1,4 +1,4 @@
-"""Steps one session's world on the main thread, and lets the event loop reach it safely."""
+"""Steps one session's world on the scheduler's threads, and lets the event loop reach it safely."""
 
 import asyncio
 import logging
@@ -66,7 +66,7 @@ class Runner:
     After a tick it publishes `snapshot`, `events`, `checkpoints` and `digests`, and calls its
     `listeners`. The `Session` is one, and wakes the feeds that stream frames.
 
-    `run_slice` and `running_hook` are for the main thread. The rest is for the event loop.
+    `run_slice`, `running_hook` and `abandon` are for the scheduler. The rest is for the event loop.
     """
 
     def __init__(self, name: str, scheduler: Scheduler, world: World | None, tick: int) -> None:
@@ -100,6 +100,8 @@ class Runner:
         self._world = world
         self._jobs: deque[_Job] = deque()
         self._waiting_jobs: list[_Job] = []
+        self._running_job: _Job | None = None
+        self._is_abandoned = False
         self._target = tick
         self._next_tick_at = 0.0
         self._views: deque[Snapshot] = deque(maxlen=_VIEWS_KEPT)
@@ -127,15 +129,15 @@ class Runner:
         return self._event_queues.following(deque(maxlen=limits.EVENTS_WAITING_MAX))
 
     def following_contacts(self) -> AbstractContextManager[ContactLog]:
-        """A log that gets every contact from now on. Read it on the main thread."""
+        """A log that gets every contact from now on. Read it in a `call`."""
         return self._contact_logs.following(ContactLog())
 
     def following_sounds(self) -> AbstractContextManager[deque[Voice]]:
-        """A log of the sounds that begin from now on. Read it on the main thread."""
+        """A log of the sounds that begin from now on. Read it in a `call`."""
         return self._sound_logs.following(deque(maxlen=_SOUNDS_LOGGED_MAX))
 
     def following_views(self, reader: ViewReader) -> AbstractContextManager[ViewReader]:
-        """Has the main thread call a reader with `World.view`, after each tick and each job."""
+        """Has the world's thread call a reader with `World.view`, after each tick and each job."""
         return self._view_readers.following(reader)
 
     def call(self, work: Callable[[World], T], at_tick: int = 0) -> asyncio.Future[T]:
@@ -146,8 +148,11 @@ class Runner:
     def call_after(self, work: Callable[[World], T], at_tick: int) -> asyncio.Future[T]:
         """As `call`, but the world gets to the tick at its own pace, or never."""
         result: asyncio.Future[T] = self._loop.create_future()
-        self._jobs.append(_Job(at_tick, work, result))
-        self.wake()
+        if self._is_abandoned:
+            _settle(result, None, self.error)
+        else:
+            self._jobs.append(_Job(at_tick, work, result))
+            self.wake()
         return result
 
     async def publish_snapshot(self) -> None:
@@ -187,7 +192,7 @@ class Runner:
         self._scheduler.wake(self)
 
     def is_due(self) -> bool:
-        """Whether the main thread would begin a tick in this runner's next slice."""
+        """Whether this runner's next slice would begin a tick."""
         if self.error is not None or self.result or self.gate.started >= self.gate.horizon:
             return False
         on_time = self.ticking and self._next_tick_at <= time.monotonic()
@@ -200,8 +205,19 @@ class Runner:
         return next(past, views[0])
 
     def running_hook(self) -> Hashable:
-        in_hook = self._world is not None and self._world.is_in_hook
-        return (self, self.gate.started) if in_hook else None
+        world = self._world
+        return (self, self.gate.started) if world is not None and world.is_in_hook else None
+
+    def abandon(self, cause: str) -> None:
+        def fail_jobs() -> None:
+            self._is_abandoned = True
+            for job in filter(None, (*self._jobs, *self._waiting_jobs, self._running_job)):
+                _settle(job.result, None, self.error)
+
+        self.error = self.error or SessionFailed(f"at tick {self.gate.started}, {cause}")
+        self._notify()
+        self._loop.call_soon_threadsafe(fail_jobs)
+        self.wake()
 
     def run_slice(self) -> float | None:
         """Run the jobs and ticks that are due. Returns when to run again, or None until woken."""
@@ -212,7 +228,7 @@ class Runner:
                 if not isinstance(error, WorldError):
                     log.exception("the engine has a fault", extra={"session": self._name})
                 cause = error if isinstance(error, WorldError) else f"the engine failed: {error!r}"
-                self.error = SessionFailed(str(cause))
+                self.error = self.error or SessionFailed(str(cause))
                 self._notify()
         if self.error is not None:
             self._world = self.snapshot = self._profiler = None
@@ -276,6 +292,7 @@ class Runner:
         for job in self._take_jobs(lambda job: job.tick <= reached or job.result.done()):
             if job.result.done():
                 continue
+            self._running_job = job
             try:
                 value = job.work(world)
             except Error as refusal:
@@ -286,6 +303,7 @@ class Runner:
             else:
                 self._publish(world)
                 self._finish(job, value, None)
+            self._running_job = None
 
     def _take_jobs(self, is_ready: Callable[[_Job], bool]) -> Iterator[_Job]:
         while self._jobs:
@@ -314,15 +332,7 @@ class Runner:
             reader(world, view)
 
     def _finish(self, job: _Job, value: object, error: Error | None) -> None:
-        def settle() -> None:
-            if job.result.done():
-                return
-            if error is None:
-                job.result.set_result(value)
-            else:
-                job.result.set_exception(error.with_traceback(None))
-
-        self._loop.call_soon_threadsafe(settle)
+        self._loop.call_soon_threadsafe(_settle, job.result, value, error)
 
     def _notify(self) -> None:
         def call_listeners() -> None:
@@ -330,3 +340,12 @@ class Runner:
                 listener()
 
         self._loop.call_soon_threadsafe(call_listeners)
+
+
+def _settle(result: asyncio.Future[Any], value: object, error: Error | None) -> None:
+    if result.done():
+        return
+    if error is None:
+        result.set_result(value)
+    else:
+        result.set_exception(error.with_traceback(None))

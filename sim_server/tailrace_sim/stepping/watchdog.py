@@ -1,4 +1,4 @@
-"""Keeps one session's script from holding the main thread for ever."""
+"""Keeps a script from holding a command's main thread for ever. A server has `timeouts.py`."""
 
 import faulthandler
 import signal
@@ -18,7 +18,7 @@ class Watchdog:
     Counts alarms rather than seconds, so a process that was frozen blames no script.
 
     Python runs the handler only between bytecodes. If it stops running, the thread is stuck in C,
-    and faulthandler ends the process so that other servers take its sessions.
+    and faulthandler ends the process.
     """
 
     def __init__(

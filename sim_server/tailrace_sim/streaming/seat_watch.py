@@ -21,7 +21,7 @@ _LEVELS_HZ = 8  # while a voice plays, its bus may be fading
 
 
 class SeatWatch:
-    """Looks at each tick on the main thread, and wakes a feed only if the seat would notice it.
+    """Looks at each tick on the world's thread, and wakes a feed only if the seat would notice it.
 
     It is a `ViewReader`, so the session need take no snapshots.
     """

@@ -4,14 +4,15 @@ import asyncio
 import contextlib
 import itertools
 import logging
-from collections import OrderedDict
+from collections import OrderedDict, deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import grpc
 
 from tailrace.contract.channels import Credentials, open_channel
 from tailrace.contract.errors import Error, ResourceExhausted
-from tailrace.contract.wire import HUD_MODES, chunks, viewport_to_wire
+from tailrace.contract.wire import HUD_MODES, viewport_to_wire
 from tailrace.internal import render_pb2, render_pb2_grpc
 from tailrace.v1 import view_pb2
 from tailrace_runtime.snapshot import Snapshot, Versions
@@ -24,6 +25,7 @@ _REFUSED_PAUSE_S = 1.0
 _WORLDS_KEPT = 128  # by each worker; one that was dropped is simply sent whole again
 
 _Call = grpc.aio.StreamStreamCall[render_pb2.LinkRequest, render_pb2.LinkResponse]
+_Messages = Iterator[render_pb2.LinkRequest]
 
 
 class LinkLost(Exception):
@@ -68,10 +70,10 @@ class WorkerLink:
         self.streams: set[int] = set()
         self.known: OrderedDict[str, Versions] = OrderedDict()
         # Bounded by its callers, who each wait for a picture or two at a time.
-        self._outbox: asyncio.Queue[
-            tuple[DrawRequest, int, asyncio.Future[DrawResult]] | render_pb2.LinkRequest
-        ]
-        self._outbox = asyncio.Queue()
+        self._outbox: dict[str, deque[_Messages]] = {}
+        """By world. Messages are made as they are sent."""
+        self._has_mail = asyncio.Event()
+        self._draw_ids = itertools.count()
         self._awaited: set[asyncio.Future[DrawResult]] = set()
         self._sent: dict[int, tuple[DrawResult, asyncio.Future[DrawResult]]] = {}
         self.task = asyncio.create_task(self._run())
@@ -82,7 +84,7 @@ class WorkerLink:
             raise LinkLost
         result: asyncio.Future[DrawResult] = asyncio.get_running_loop().create_future()
         self._awaited.add(result)
-        self._outbox.put_nowait((request, stream, result))
+        self._post(request.world, self._drawing(request, stream, result))
         try:
             return await result
         finally:
@@ -90,11 +92,11 @@ class WorkerLink:
 
     def forget_stream(self, stream: int) -> None:
         self.streams.discard(stream)
-        self._outbox.put_nowait(render_pb2.LinkRequest(forget_stream=stream))
+        self._post("", iter([render_pb2.LinkRequest(forget_stream=stream)]))
 
     def forget_world(self, world: str) -> None:
         if world in self.known:
-            self._outbox.put_nowait(render_pb2.LinkRequest(forget_world=world))
+            self._post(world, self._forgetting(world))
 
     async def _run(self) -> None:
         async with contextlib.AsyncExitStack() as cleanup:
@@ -118,45 +120,61 @@ class WorkerLink:
                 result.set_exception(LinkLost())
 
     async def _write(self, call: _Call) -> None:
-        for draw_id in itertools.count():
-            item = await self._outbox.get()
-            if isinstance(item, render_pb2.LinkRequest):
-                self.known.pop(item.forget_world, None)
-                await call.write(item)
-                continue
-            request, stream, result = item
-            if result.done():
-                continue
-            last_chunk = await self._send_snapshot(call, request)
-            self._sent[draw_id] = DrawResult(), result
-            draw = render_pb2.Draw(
-                id=draw_id,
-                world=request.world,
-                stream=stream,
-                viewport=viewport_to_wire(request.view_spec.viewport),
-                player=request.view_spec.player,
-                hud=HUD_MODES[request.view_spec.hud],
-                encoding=request.encoding,
-                budget=request.budget,
-                key_frame=request.key_frame,
-                still=request.still,
-                snapshot=last_chunk,
-            )
-            await call.write(render_pb2.LinkRequest(draw=draw))
+        """Worlds take turns, a message each, so that one's large snapshot holds up no other."""
+        while True:
+            await self._has_mail.wait()
+            self._has_mail.clear()
+            while self._outbox:
+                for world, queue in list(self._outbox.items()):
+                    if (message := next(queue[0], None)) is not None:
+                        await call.write(message)
+                        continue
+                    queue.popleft()
+                    if not queue:
+                        del self._outbox[world]
 
-    async def _send_snapshot(self, call: _Call, request: DrawRequest) -> bytes:
-        """Send all but the last chunk of what the worker lacks, and return that for the draw."""
-        known, versions = self.known.pop(request.world, {}), request.snapshot.versions()
-        self.known[request.world] = versions
+    def _post(self, world: str, messages: _Messages) -> None:
+        self._outbox.setdefault(world, deque()).append(messages)
+        self._has_mail.set()
+
+    def _forgetting(self, world: str) -> _Messages:
+        if self.known.pop(world, None) is not None:
+            yield render_pb2.LinkRequest(forget_world=world)
+
+    def _drawing(
+        self, request: DrawRequest, stream: int, result: asyncio.Future[DrawResult]
+    ) -> _Messages:
+        """What the worker lacks of the snapshot, and then the draw, which has the last chunk."""
+        if result.done():
+            return
+        world, last_chunk = request.world, b""
+        known, versions = self.known.pop(world, {}), request.snapshot.versions()
+        self.known[world] = versions
         if len(self.known) > _WORLDS_KEPT:
-            await call.write(render_pb2.LinkRequest(forget_world=self.known.popitem(last=False)[0]))
-        if known != versions:
-            for chunk, more in chunks(request.snapshot.pack(known)):
-                if not more:
-                    return chunk
-                part = render_pb2.SnapshotChunk(world=request.world, chunk=chunk, more=True)
-                await call.write(render_pb2.LinkRequest(snapshot=part))
-        return b""
+            self.forget_world(next((it for it in self.known if it not in self._outbox), ""))
+        for chunk, more in request.snapshot.pack_in_chunks(known) if known != versions else ():
+            if more or result.done():
+                part = render_pb2.SnapshotChunk(world=world, chunk=chunk, more=more)
+                yield render_pb2.LinkRequest(snapshot=part)
+            else:
+                last_chunk = chunk
+        if result.done():  # its stream may have been forgotten meanwhile
+            return
+        self._sent[draw_id := next(self._draw_ids)] = DrawResult(), result
+        draw = render_pb2.Draw(
+            id=draw_id,
+            world=world,
+            stream=stream,
+            viewport=viewport_to_wire(request.view_spec.viewport),
+            player=request.view_spec.player,
+            hud=HUD_MODES[request.view_spec.hud],
+            encoding=request.encoding,
+            budget=request.budget,
+            key_frame=request.key_frame,
+            still=request.still,
+            snapshot=last_chunk,
+        )
+        yield render_pb2.LinkRequest(draw=draw)
 
     async def _read(self, call: _Call) -> None:
         async for response in call:

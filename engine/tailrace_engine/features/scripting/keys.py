@@ -104,7 +104,9 @@ class KeyReader:
             LOOP: [name for name, sound in scene.sounds.items() if sound.loop],
         }
         atlases = {key: AtlasNames(it.frames, it.animations) for key, it in scene.atlases.items()}
-        self.declared = Declared(names, scripts, Files(scene.files, _refuse_path), atlases)
+        self.declared = Declared(
+            names, scripts, Files(scene.files, _refuse_path, are_checked=True), atlases
+        )
         self._prefabs = {"prefabs": document.get("prefabs", {})}
 
     def entity(self, prefab: str | None, keys: Keys) -> Entity:

@@ -15,6 +15,7 @@ from tailrace_render.core.gl import native
 from tailrace_render.core.gl.flat_uniforms import GIVEN, with_flat_uniforms
 from tailrace_render.core.projection import Area, shared_area
 from tailrace_runtime.arrays import Array
+from tailrace_scene.core.slow_steps import before_slow_step
 from tailrace_scene.core.view import Affine
 
 Blend = Literal[
@@ -26,6 +27,7 @@ PACKAGE = Path(__file__).parents[2]
 
 _TEXTURE_BYTES_KEPT_MAX = 160 * 1024 * 1024  # not counting `Surface.texels`, which may double it
 _SHADERS_KEPT_MAX = 256
+_LINK_S, _PROGRAM_CHARACTER_S = 0.03, 5e-6  # to compile a shader, and for a material's code
 _OVER = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
 _FACTORS: dict[str, Any] = {
     "additive": (moderngl.ONE, moderngl.ONE),
@@ -128,6 +130,7 @@ class Shader:
             for stage in ("VERTEX", "FRAGMENT")
         )
         self._gl, self._layout = gl, layout
+        self._link_s = _LINK_S + _PROGRAM_CHARACTER_S * len(program)
         self._values: dict[tuple[bool, str], object] = {}
         self._instances = gl.context.buffer(reserve=4, dynamic=True)
         self._linked: dict[bool, moderngl.VertexArray] = {}  # by whether it only counts
@@ -156,6 +159,7 @@ class Shader:
         self._instances.release()
 
     def _link(self) -> moderngl.VertexArray:
+        before_slow_step(self._link_s)
         context, is_counting = self._gl.context, self._gl.is_counting
         stages = self._vertex, _COUNTING if is_counting else self._fragment
         if self._gl.flattens_uniforms:

@@ -48,8 +48,9 @@ def _upload_image(name: str, spec: ImageTexture, canvas: Canvas) -> Surface:
     surface = canvas.gl.surface(spec, image_size(content), 4, "f1")
     surface.to_uv = _TOP_ROW_FIRST
     if surface.content != spec:
-        texture, surface.content = surface.texture, spec
+        texture = surface.texture
         texture.write(decode_image(content).convert("RGBa").tobytes())
+        surface.content = spec
         texture.repeat_x = texture.repeat_y = spec.wrap == "repeat"
         if spec.filter == "linear":
             texture.build_mipmaps()

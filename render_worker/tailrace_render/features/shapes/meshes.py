@@ -11,10 +11,12 @@ from tailrace_runtime.sections.art import FigureSpec
 from tailrace_scene.core import limits
 from tailrace_scene.core.cache import cached_in, sized_cache
 from tailrace_scene.core.color import rgba
+from tailrace_scene.core.slow_steps import before_slow_step
 from tailrace_scene.core.spec import Spec
 from tailrace_scene.features.solids.figure import Figure
 
 _MITRE_MAX = 2  # times the fringe's width, at a sharp corner
+_CORNER_S, _CORNER_PAIR_S = 2e-5, 5e-9  # to cut a part into triangles
 
 _meshes = sized_cache(64 * limits.MIB)
 
@@ -39,6 +41,9 @@ def mesh_of(given: Spec[FigureSpec]) -> tuple[Mesh, int]:
             f"a fill or a contour goes round at most {limits.DRAWN_CORNERS_MAX:,} corners in one "
             "piece; split the region or the merged tree"
         )
+    before_slow_step(
+        _CORNER_S * points_in_parts.sum() + _CORNER_PAIR_S * (points_in_parts**2.0).sum()
+    )
     contour = inner = np.empty((0, 4, 5))
     if spec.contour is not None:
         core = area.buffer(-spec.contour.width, join_style="mitre", mitre_limit=_MITRE_MAX)

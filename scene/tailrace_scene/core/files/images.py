@@ -1,11 +1,15 @@
 """From an image file to upright pixels in sRGB."""
 
 import io
+import math
 import struct
 import warnings
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageCms, ImageOps
+
+from tailrace_scene.core.slow_steps import before_slow_step
 
 WEB_FORMATS = "PNG", "JPEG", "MPO", "WEBP"  # an MPO is a JPEG with more pictures after it
 # Those that Pillow and Tiled both open, the latter with Qt's and KDE's plug-ins. TGA has no
@@ -26,6 +30,8 @@ _TURNS = {
 }
 _FIRST_SIDEWAYS = 5
 _PNG_DEPTH_AT = 24  # the byte of the header that gives the bits in a sample
+_PIXEL_S, _BYTE_S = 15e-9, 10e-9  # to decode a picture, and to make a texture of it
+_BAND_PIXELS = 2**20
 
 
 def image_size(content: bytes) -> tuple[int, int]:
@@ -44,12 +50,35 @@ def stated_image_size(content: bytes) -> tuple[int, int] | None:
         return None
 
 
+def web_image_pixels(content: bytes) -> int:
+    """How many pixels a PNG, JPEG or WebP file says that it has. Any other file gives 0."""
+    is_webp = content[:4] == b"RIFF" and content[8:12] == b"WEBP"
+    is_image = is_webp or content.startswith((b"\x89PNG", b"\xff\xd8"))
+    return math.prod(stated_image_size(content) or (0,)) if is_image else 0
+
+
+def decoding_s(pixels: int, file_bytes: int) -> float:
+    """Roughly how long an image takes to decode and to make into a texture."""
+    return _PIXEL_S * pixels + _BYTE_S * file_bytes
+
+
+def pixels_of(image: Image.Image) -> NDArray[np.uint8]:
+    """An RGBA image as a new array. `np.array` would hold two more copies, and the GIL."""
+    pixels = np.empty((image.height, image.width, 4), np.uint8)
+    rows = max(_BAND_PIXELS // image.width, 1)
+    for top in range(0, image.height, rows):
+        band = image.crop((0, top, image.width, min(top + rows, image.height)))
+        pixels[top : top + rows] = np.asarray(band)
+    return pixels
+
+
 def decode_image(content: bytes, *, as_stored: bool = False) -> Image.Image:
     """RGBA with straight alpha, a byte each. An animation gives its first frame.
 
     With `as_stored` its colour profile is not applied, for when the numbers themselves matter.
     """
     with Image.open(io.BytesIO(content), formats=IMAGE_FORMATS) as image:
+        before_slow_step(decoding_s(image.width * image.height, len(content)))
         turn = _TURNS.get(_orientation(image))
         if image.mode.startswith("I"):
             pixels = _deep_grey(image)
@@ -57,6 +86,9 @@ def decode_image(content: bytes, *, as_stored: bool = False) -> Image.Image:
             pixels = _keyed(image, content)
         elif image.format == "XBM":  # a set bit is ink, which Pillow takes for white
             pixels = ImageOps.invert(image.convert("L")).convert("RGBA")
+        elif image.mode == "RGBA" and image.format in WEB_FORMATS:
+            image.load()
+            pixels = image
         else:
             pixels = image.convert("RGBA")
         if not as_stored and (profile := image.info.get("icc_profile")):

@@ -13,12 +13,19 @@ from pydantic import AfterValidator, Discriminator, Field, Tag, ValidationInfo
 
 from tailrace_scene.core import limits
 from tailrace_scene.core.files.fonts import plain_font
-from tailrace_scene.core.files.images import IMAGE_FORMATS, WEB_FORMATS, as_png, image_size
+from tailrace_scene.core.files.images import (
+    IMAGE_FORMATS,
+    WEB_FORMATS,
+    as_png,
+    image_size,
+    web_image_pixels,
+)
 
 Contents = Mapping[str, bytes]
 """Files by their IDs."""
 
 _PREFIX = "sha256:"
+_PIXELS_MAX = limits.IMAGE_SIDE_MAX_PX**2  # a larger image has a refusal of its own
 _REFERENCE = re.compile(rb'"sha256:([0-9a-f]{64})"')
 # Pillow's readers of the rarer formats raise whatever their parsing runs into.
 _DECODING_ERRORS = (
@@ -51,11 +58,23 @@ def file_ids_in(document: bytes) -> list[str]:
 class Files:
     """Gathers the files that a document names, as it is validated."""
 
-    def __init__(self, at_hand: Contents, read: Callable[[str], bytes] | None = None) -> None:
-        """`read` takes a path and raises ValueError. Without it, a path is refused."""
+    def __init__(
+        self,
+        at_hand: Contents,
+        read: Callable[[str], bytes] | None = None,
+        *,
+        are_checked: bool = False,
+    ) -> None:
+        """`read` takes a path and raises ValueError. Without it, a path is refused.
+
+        With `are_checked`, the files at hand were accepted before, as a stored scene's were. Their
+        images are then not decoded, nor held to a limit that may be newer than they are.
+        """
         self.named: dict[str, bytes] = {}
         self._at_hand, self._read = at_hand, read
         self._checked: dict[tuple[str, object], str] = {}
+        self._are_checked = are_checked
+        self._pixels: dict[str, int] = {}
 
     def content(self, reference: str) -> bytes:
         """The bytes of a file that `take` or `hold` has gathered."""
@@ -79,7 +98,7 @@ class Files:
         given = _PREFIX + content_id(content)
         if (given, check) not in self._checked:
             try:
-                converted = check(content)
+                converted = self._check(file_id(given), content, check)
             except ValueError as error:
                 raise ValueError(f"{name} {error}") from None
             kept = converted if isinstance(converted, bytes) else content
@@ -92,6 +111,24 @@ class Files:
                 )
             self._checked[given, check] = _PREFIX + key
         return self._checked[given, check]
+
+    def _check(self, key: str, content: bytes, check: Callable[[bytes], object]) -> object:
+        if check is not check_image:
+            return check(content)
+        if self._are_checked:
+            return content if key in self._at_hand and web_image_pixels(content) else check(content)
+        if not self._pixels:  # all at once, so that a refusal comes before any is decoded
+            self._pixels = {
+                own: min(web_image_pixels(item), _PIXELS_MAX) for own, item in self._at_hand.items()
+            }
+        kept = content if web_image_pixels(content) else check_image(content)
+        self._pixels[key] = min(web_image_pixels(kept), _PIXELS_MAX)
+        if (total := sum(self._pixels.values())) > limits.IMAGE_PIXELS_MAX:
+            raise ValueError(
+                f"is one of images that have {total:,} pixels in all; a scene's have at most "
+                f"{limits.IMAGE_PIXELS_MAX:,}"
+            )
+        return check(content) if kept is content else kept
 
     def _content(self, given: str) -> bytes:
         if given.startswith(_PREFIX):

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from tailrace_scene.core import limits
 from tailrace_scene.core.cache import cached_in, sized_cache
 from tailrace_scene.core.color import rgba_bytes
-from tailrace_scene.core.files.images import decode_image
+from tailrace_scene.core.files.images import decode_image, decoding_s, pixels_of, web_image_pixels
 from tailrace_scene.core.files.keys import file_id
+from tailrace_scene.core.slow_steps import before_slow_step
 from tailrace_scene.features.sprites.atlases import Frame, Page
 
 Bytes = NDArray[np.uint8]
@@ -56,12 +57,12 @@ class Cutout(NamedTuple):
         return x1 - x0, y1 - y0
 
     def pixels(self, read: Read) -> Bytes:
-        """Its pixels, as RGBA with straight alpha."""
+        """Its pixels, as RGBA with straight alpha. They may be shared, so do not change them."""
         return self._cut(self._page(read))
 
     def normals(self, read: Read) -> Bytes:
         """The same pixels of its normal map, which it must have, with its own alpha."""
-        pixels = self._cut(self._normal_page(read))
+        pixels = self._cut(self._normal_page(read)).copy()
         pixels[..., 3] = self.pixels(read)[..., 3]
         return pixels
 
@@ -72,6 +73,13 @@ class Cutout(NamedTuple):
         else:
             upright = page[y : y + height, x : x + width]
         x0, y0, x1, y1 = self.part
+        before_slow_step(decoding_s((x1 - x0) * (y1 - y0), 0) / 2)  # for what the caller does
+        if (x0, y0, y1, x1, 4) == (0, 0, *page.shape) == (
+            0,
+            0,
+            *upright.shape,
+        ) and not self.rotated:
+            return page
         pixels = np.zeros((y1 - y0, x1 - x0, 4), np.uint8)
         inside = upright[max(y0, 0) : max(y1, 0), max(x0, 0) : max(x1, 0)]
         pixels[max(-y0, 0) :, max(-x0, 0) :][: inside.shape[0], : inside.shape[1]] = inside
@@ -79,15 +87,23 @@ class Cutout(NamedTuple):
 
     @cached_in(_pages, lambda self, _: (self.file_id, self.color_key))
     def _page(self, read: Read) -> tuple[Bytes, int]:
-        page = np.array(decode_image(read(self.file_id)))
+        page = _decoded(read(self.file_id))
         if self.color_key is not None:
-            stored = np.asarray(decode_image(read(self.file_id), as_stored=True))
+            stored = _decoded(read(self.file_id), as_stored=True)
             page[(stored[..., :3] == rgba_bytes(self.color_key)[:3]).all(axis=2)] = 0
+        page.flags.writeable = False
         return page, page.nbytes
 
     @cached_in(_pages, lambda self, _: (self.normal_map_id,))
     def _normal_page(self, read: Read) -> tuple[Bytes, int]:
         assert self.normal_map_id is not None
         # Its numbers are no colours, so a profile or a gamma in the file must not change them.
-        page = np.array(decode_image(read(self.normal_map_id), as_stored=True))
+        page = _decoded(read(self.normal_map_id), as_stored=True)
         return page, page.nbytes
+
+
+def _decoded(content: bytes, *, as_stored: bool = False) -> Bytes:
+    pixels = web_image_pixels(content)
+    before_slow_step(decoding_s(pixels, len(content)))  # before it costs others their pages
+    _pages.make_room(4 * pixels)
+    return pixels_of(decode_image(content, as_stored=as_stored))
