@@ -83,7 +83,7 @@ def _step(client: Client, ticks: int, **keys: object) -> None:
 
 
 def _heap(client: Client, folder: Path) -> None:
-    _step(client, 1, entities=[{"shape": {"kind": "circle", "radius": 0.5}, "body": {}}] * 1500)
+    _step(client, 10, entities=[{"shape": {"kind": "circle", "radius": 0.5}, "body": {}}] * 1500)
 
 
 def _slow_script(client: Client, folder: Path) -> None:
@@ -211,7 +211,7 @@ async def _join_spectators(address: str, pid: int, count: int) -> float:
         session = await client.create_session("balls", mode="stepped")
         before_s = cpu_s(pid)
         for _ in range(count):
-            await stack.enter_async_context(await session.join(_VIEW, spectate=True))
+            await stack.enter_async_context(await session.watch(_VIEW))
         return cpu_s(pid) - before_s
 
 

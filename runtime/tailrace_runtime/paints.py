@@ -16,9 +16,7 @@ from tailrace_scene.features.ui.paint.parts import Paint
 def assets_of(snapshot: Snapshot) -> Assets:
     has_screens = (ScreensSection, "") in snapshot.sections
     font_ids = snapshot.one(ScreensSection).font.tobytes().decode() if has_screens else ""
-    return Assets(
-        lambda key: snapshot.one(FileSection, key).content.tobytes(), tuple(font_ids.split())
-    )
+    return Assets(lambda key: snapshot.one(FileSection, key).read(), tuple(font_ids.split()))
 
 
 def paints_of(

@@ -207,3 +207,11 @@ def test_a_session_takes_256_viewers(direct):
         list(direct.sessions.Join(iter([pb.JoinRequest(hello=hello)]), timeout=PATIENCE_S))
     with refused("RESOURCE_EXHAUSTED", "256"):
         direct.join(session, spectate=True)
+
+
+def test_a_large_audience_hears_of_the_last_arrival_and_the_last_to_leave(api):
+    session = api.start()
+    first, *others = (api.join(session, spectate=True) for _ in range(20))
+    first.await_session(lambda told: told.viewers == 20)
+    others[0].leave()
+    first.await_session(lambda told: told.viewers == 19)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tailrace_runtime.arrays import pack_arrays, unpack_arrays
+from tailrace_runtime.arrays import pack_arrays, pack_in_chunks, unpack_arrays
 from tailrace_runtime.sections.shapes import PosesSection
 from tailrace_runtime.snapshot import Snapshot
 from tests.worlds import ball, circle, make_world, run
@@ -40,3 +40,13 @@ def test_still_shapes_travel_once_even_across_skipped_ticks_and_checkpoints():
         assert np.array_equal(
             received.one(PosesSection, name).matrices, later.one(PosesSection, name).matrices
         )
+
+
+@pytest.mark.parametrize("chunk_bytes", [1, 7, 64, 1000, 10**6])
+def test_chunks_are_the_packed_bytes_and_only_the_last_ends_them(chunk_bytes):
+    arrays = {"a": np.array(3), "b": np.arange(301, dtype="f2")[::-1], "c": np.zeros((0, 2))}
+    arrays["d"] = np.arange(35, dtype="u1").reshape(5, 7).T
+    chunks, more = zip(*pack_in_chunks(arrays, chunk_bytes), strict=True)
+    assert b"".join(chunks) == pack_arrays(arrays)
+    assert more == (True,) * (len(chunks) - 1) + (False,)
+    assert all(0 < len(chunk) <= chunk_bytes for chunk in chunks)

@@ -148,7 +148,9 @@ class StreamPipeline:
     @contextlib.contextmanager
     def _turn(self, spec: FrameSpec) -> Iterator[None]:
         """A block of drawing on the worker's own thread, within its budget."""
-        if self._overruns > _OVERRUNS_MAX - 1:
+        # Nothing is known of a single picture but its estimates, and nobody waits on its pace.
+        is_unknown = not spec.draw.stream and bool(self._scheduler.streams)
+        if is_unknown or self._overruns > _OVERRUNS_MAX - 1:
             raise TooSlow
         limit_s, is_software = self._scheduler.turn_s(self), self._renderer.device.is_software
         began_s, began_cpu_s = time.monotonic(), time.process_time()

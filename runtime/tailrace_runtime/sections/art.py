@@ -55,7 +55,7 @@ def library_of(snapshot: Snapshot) -> Library:
     kept = vars(section := snapshot.one(ArtSection))
     if "library" not in kept:
         files, art = snapshot.all(FileSection), Art.model_validate_json(section.document.tobytes())
-        kept["library"] = Library(art, lambda key: files[key].content.tobytes())
+        kept["library"] = Library(art, lambda key: files[key].read())
     library: Library = kept["library"]
     return library
 

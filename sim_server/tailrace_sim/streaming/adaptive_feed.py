@@ -106,7 +106,7 @@ class AdaptiveFeed(Feed):
         if (hud := self._hud_changes(stream.hud, snapshot.tick)) is None:
             return []
         self._next_hud_at_s = now_s + _EARLY_SHARE / self._pacer.quality.frame_rate
-        return self._probe() + self._paced(self._numbered([], hud), "frame")
+        return self._probe() + self._paced(self._numbered(None, hud), "frame")
 
     def _next_frame(self, stream: SharedStream, now_s: float) -> EncodedFrame | None:
         """The newest frame that this viewer can decode. With none, it asks for a key frame.
@@ -174,13 +174,13 @@ class AdaptiveFeed(Feed):
         kind: Kind = "frame" if chunk.more else "other"
         is_current = not chunk.more and self._still is still
         hud = self._hud_changes(stream.hud, snapshot.tick) if is_current else None
-        return self._probe() + self._paced(self._numbered([chunk], hud), kind)
+        return self._probe() + self._paced(self._numbered(chunk, hud), kind)
 
     def _probe(self) -> Responses:
         """An empty response, if the pacer wants to measure the bare round trip."""
         if not self._pacer.wants_probe(time.monotonic()):
             return []
-        return self._paced(self._numbered([], None), "probe")
+        return self._paced(self._numbered(None, None), "probe")
 
     def _paced(self, responses: Responses, kind: Kind) -> Responses:
         if self._window != math.inf:

@@ -5,7 +5,7 @@ import contextlib
 import math
 import time
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator
 
 from tailrace.contract.errors import InvalidArgument
 from tailrace.v1 import audio_pb2, hud_pb2, session_pb2, view_pb2
@@ -55,6 +55,8 @@ class Feed(ABC):
         self._stream: SharedStream | None = None
         self._sent_index: int | None = None
         """The index of the last frame sent from this shared stream."""
+        self._later_chunks: Iterator[view_pb2.Frame] = iter(())
+        """Of the frame that is being sent. Copying a large one's all at once would take long."""
         self._version = self._shown_tick = 0
         self._sent_hud: tuple[ClientHud | None, int] = None, 0
         """The screens that the client has, and their viewport version."""
@@ -91,6 +93,9 @@ class Feed(ABC):
                 responses = self._step(changed, time.monotonic())
                 for response in responses:
                     yield response
+                for chunk in self._later_chunks:
+                    chunk.number = self._sent
+                    yield session_pb2.WatchResponse(number=responses[-1].number, frame=chunk)
                 if not responses:
                     await _wait(changed, self._wake_at_s)
         finally:
@@ -191,7 +196,8 @@ class Feed(ABC):
         self._sent_index = frame.index
         self._note_latency(frame.snapshot.tick)
         chunks = self._view.chunks(frame.drawn, self._encoding, frame.snapshot.tick, self._version)
-        responses = self._numbered(list(chunks), self._hud_changes(frame.hud, frame.snapshot.tick))
+        responses = self._numbered(next(chunks), self._hud_changes(frame.hud, frame.snapshot.tick))
+        self._later_chunks = chunks
         if audio := self._audio_changes(frame.snapshot):
             responses[0].audio.CopyFrom(audio)
         return responses
@@ -213,15 +219,11 @@ class Feed(ABC):
                 viewer.oldest_unshown_input = None
         self._shown_tick = tick
 
-    def _numbered(self, chunks: list[view_pb2.Frame], hud: hud_pb2.Hud | None) -> Responses:
+    def _numbered(self, chunk: view_pb2.Frame | None, hud: hud_pb2.Hud | None) -> Responses:
         self._sent += 1
-        for chunk in chunks:
+        if chunk is not None:
             chunk.number = self._sent
-        first = chunks[0] if chunks else None
-        return [
-            session_pb2.WatchResponse(number=self._sent, frame=first, hud=hud),
-            *(session_pb2.WatchResponse(number=self._sent, frame=chunk) for chunk in chunks[1:]),
-        ]
+        return [session_pb2.WatchResponse(number=self._sent, frame=chunk, hud=hud)]
 
     def _hud_changes(self, hud: ClientHud | None, tick: int) -> hud_pb2.Hud | None:
         """What differs from the client's HUD. It must be sent, since later changes build on it."""

@@ -28,6 +28,7 @@ PACKAGE = Path(__file__).parents[2]
 _TEXTURE_BYTES_KEPT_MAX = 160 * 1024 * 1024  # not counting `Surface.texels`, which may double it
 _SHADERS_KEPT_MAX = 256
 _LINK_S, _PROGRAM_CHARACTER_S = 0.03, 5e-6  # to compile a shader, and for a material's code
+_TEXTURE_BYTE_S = 1.5e-9  # to fill a new one for the first time
 _OVER = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
 _FACTORS: dict[str, Any] = {
     "additive": (moderngl.ONE, moderngl.ONE),
@@ -219,6 +220,8 @@ class Gl:
         """It is valid until the next `trim`."""
         key = name, size, channels, dtype
         if key not in self._surfaces:
+            if len(size) == 2:  # a sheet's pages are filled a picture at a time
+                before_slow_step(_TEXTURE_BYTE_S * math.prod(size) * channels * int(dtype[1]))
             self._surfaces[key] = Surface(self.context, size, channels, dtype)
         self._surfaces.move_to_end(key)
         return self._surfaces[key]

@@ -44,7 +44,7 @@ def _upload_field(name: str, canvas: Canvas) -> Surface:
 
 
 def _upload_image(name: str, spec: ImageTexture, canvas: Canvas) -> Surface:
-    content = canvas.snapshot.one(FileSection, file_id(spec.image)).content.tobytes()
+    content = canvas.snapshot.one(FileSection, file_id(spec.image)).read()
     surface = canvas.gl.surface(spec, image_size(content), 4, "f1")
     surface.to_uv = _TOP_ROW_FIRST
     if surface.content != spec:

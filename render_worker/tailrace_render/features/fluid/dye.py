@@ -32,7 +32,6 @@ def _shade(name: str, canvas: Canvas) -> Surface:
     channels, rows, columns = field.values.shape
     surface = gl.surface(f"{canvas.world}/fluid/{name}", (columns, rows), 4, "f1")
     if surface.content != field.version:
-        surface.content = field.version
         dye = gl.surface("dye", (columns, channels * rows), 1, "f2").texture
         dye.write(field.values)
         dye.use(0)
@@ -40,4 +39,5 @@ def _shade(name: str, canvas: Canvas) -> Surface:
         gl.blend("none")
         water = tuple(premultiplied(fluid.color))
         gl.shader(_SOURCE, "rect:4").draw(_WHOLE_TARGET, to_clip=(1, 0, 0, 1), water=water)
+        surface.content = field.version
     return surface

@@ -66,9 +66,11 @@ def _draw(
     exact = [parts[name] for name in ("direct", "solid", "underwater") if name in parts]
     for surface in exact:  # their texels are the target's, and the nearest is quicker to read
         surface.smooth(False)
-    cover(canvas, target, _SOURCE, defines, "none", ambient=ambient, **parts)
-    for surface in exact:
-        surface.smooth(True)
+    try:
+        cover(canvas, target, _SOURCE, defines, "none", ambient=ambient, **parts)
+    finally:
+        for surface in exact:
+            surface.smooth(True)
 
 
 def _seeped(canvas: Canvas, parts: dict[str, Surface], defines: list[str], depth: float) -> Surface:

@@ -45,6 +45,13 @@ class Painter:
         self._own_bytes = 0
 
     def draw(self, batch: Batch) -> None:
+        try:
+            self._draw(batch)
+        except BaseException:  # a draw that is given up may leave places that hold no pixels
+            self._atlas.content = None
+            raise
+
+    def _draw(self, batch: Batch) -> None:
         if not isinstance(self._atlas.content, _Packing):
             self._atlas.content = _Packing()
         packing, start = self._atlas.content, 0

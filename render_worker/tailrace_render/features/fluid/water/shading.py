@@ -79,7 +79,6 @@ def _upload(canvas: Canvas, name: str, part: str, picture: Array) -> Surface:
 
 
 def _shade(gl: Gl, shader: str, water: WaterSection, target: Surface, **inputs: Surface) -> None:
-    target.content = water.version
     for unit, surface in enumerate(inputs.values()):
         surface.texture.use(unit)
     target.framebuffer.use()
@@ -95,6 +94,7 @@ def _shade(gl: Gl, shader: str, water: WaterSection, target: Surface, **inputs: 
         time_s=float(water.time_s) % 1000,  # the patterns scroll by whole tiles in that time
         **{name: unit for unit, name in enumerate(inputs)},
     )
+    target.content = water.version
 
 
 def _fine_size(water: WaterSection) -> tuple[int, int]:
