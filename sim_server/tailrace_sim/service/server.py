@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import partial
 
 import uvloop
+from PIL import Image
 
 from tailrace.contract.channels import Peers
 from tailrace.internal import (
@@ -74,6 +75,9 @@ _PUBLIC_SERVICES = [
 _SWITCH_INTERVAL_S = 0.0005
 # A tick lets go of the GIL dozens of times, and each time waits this long for a slow script.
 _CONTENDED_SWITCH_INTERVAL_S = 0.00005
+_LOADING_THREADS_MAX = 64  # with Python's handful, a restore would queue behind a few slow uploads
+# Pillow's memory comes from the kernel at this size. Smaller blocks are cleared, under the GIL.
+_IMAGE_BLOCK_BYTES = 64 * 1024 * 1024
 _GRACE_S = 0.2
 
 
@@ -87,8 +91,10 @@ def run_sim_server(
     target()  # so that loading the first kernel is as quick as any
     build_id()  # of the code as it was loaded
     sys.setswitchinterval(_SWITCH_INTERVAL_S)
+    Image.core.set_block_size(_IMAGE_BLOCK_BYTES)
     gc.freeze()  # or each full collection would walk all of Numba, and stall a tick
     scheduler, loop, stop = Scheduler(), uvloop.new_event_loop(), asyncio.Event()
+    loop.set_default_executor(ThreadPoolExecutor(_LOADING_THREADS_MAX, "loading"))
     for number in signal.SIGTERM, signal.SIGINT:
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
     with (

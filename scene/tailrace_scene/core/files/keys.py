@@ -1,9 +1,11 @@
 """Keys that name an image or a font. An author gives a path, and the model keeps a content hash."""
 
+import contextlib
 import hashlib
 import io
 import re
 import struct
+import threading
 import warnings
 from collections.abc import Callable, Mapping
 from typing import Annotated
@@ -26,6 +28,10 @@ Contents = Mapping[str, bytes]
 
 _PREFIX = "sha256:"
 _PIXELS_MAX = limits.IMAGE_SIDE_MAX_PX**2  # a larger image has a refusal of its own
+_LARGE_PIXELS = 2048 * 2048
+_decoding_large = (
+    threading.Lock()
+)  # one at a time, so that uploads take one core and bounded memory
 _REFERENCE = re.compile(rb'"sha256:([0-9a-f]{64})"')
 # Pillow's readers of the rarer formats raise whatever their parsing runs into.
 _DECODING_ERRORS = (
@@ -155,8 +161,10 @@ def check_image(content: bytes) -> bytes:
         ):
             if max(image.size) > limits.IMAGE_SIDE_MAX_PX:
                 raise Image.DecompressionBombError
-            image.load()
-            return content if image.format in WEB_FORMATS else as_png(content)
+            is_large = image.width * image.height > _LARGE_PIXELS
+            with _decoding_large if is_large else contextlib.nullcontext():
+                image.load()
+                return content if image.format in WEB_FORMATS else as_png(content)
     except UnidentifiedImageError:
         raise ValueError(
             "is not a PNG, JPEG or WebP image, nor of another known format such as BMP, GIF or TIFF"
