@@ -83,7 +83,8 @@ def _step(client: Client, ticks: int, **keys: object) -> None:
 
 
 def _heap(client: Client, folder: Path) -> None:
-    _step(client, 10, entities=[{"shape": {"kind": "circle", "radius": 0.5}, "body": {}}] * 1500)
+    ball = {"shape": {"kind": "circle", "radius": 0.5}, "body": {}, "collider": {}}
+    _step(client, 2, entities=[ball] * 1500)
 
 
 def _slow_script(client: Client, folder: Path) -> None:

@@ -53,7 +53,9 @@ Global___LinkRequest: _TypeAlias = LinkRequest  # noqa: Y015
 
 @_typing.final
 class SnapshotChunk(_message.Message):
-    """Part of the sections that differ from those which the worker has."""
+    """Part of the sections that differ from those which the worker has. Other worlds' messages may
+    come between two parts.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -47,8 +47,8 @@ class RenderServiceServicer:
     """
 
     def Link(self, request_iterator, context):
-        """All the work of one sim server. The worker answers each draw, not always in order, and forgets
-        everything when the stream ends.
+        """All the work of one sim server. The worker answers each draw, not always in order, and the
+        chunks of two answers may alternate. It forgets everything when the stream ends.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

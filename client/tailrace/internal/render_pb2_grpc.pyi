@@ -34,8 +34,8 @@ class RenderServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> RenderServiceAsyncStub: ...
     Link: _grpc.StreamStreamMultiCallable[_render_pb2.LinkRequest, _render_pb2.LinkResponse]
-    """All the work of one sim server. The worker answers each draw, not always in order, and forgets
-    everything when the stream ends.
+    """All the work of one sim server. The worker answers each draw, not always in order, and the
+    chunks of two answers may alternate. It forgets everything when the stream ends.
     """
 
 @_typing.type_check_only
@@ -44,8 +44,8 @@ class RenderServiceAsyncStub(RenderServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     Link: _aio.StreamStreamMultiCallable[_render_pb2.LinkRequest, _render_pb2.LinkResponse]  # type: ignore[assignment]
-    """All the work of one sim server. The worker answers each draw, not always in order, and forgets
-    everything when the stream ends.
+    """All the work of one sim server. The worker answers each draw, not always in order, and the
+    chunks of two answers may alternate. It forgets everything when the stream ends.
     """
 
 class RenderServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -57,8 +57,8 @@ class RenderServiceServicer(metaclass=_abc_1.ABCMeta):
         request_iterator: _MaybeAsyncIterator[_render_pb2.LinkRequest],
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_render_pb2.LinkResponse], _abc.AsyncIterator[_render_pb2.LinkResponse]]:
-        """All the work of one sim server. The worker answers each draw, not always in order, and forgets
-        everything when the stream ends.
+        """All the work of one sim server. The worker answers each draw, not always in order, and the
+        chunks of two answers may alternate. It forgets everything when the stream ends.
         """
 
 def add_RenderServiceServicer_to_server(servicer: RenderServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -91,7 +91,7 @@ def run_sim_server(
     target()  # so that loading the first kernel is as quick as any
     build_id()  # of the code as it was loaded
     sys.setswitchinterval(_SWITCH_INTERVAL_S)
-    Image.core.set_block_size(_IMAGE_BLOCK_BYTES)
+    Image.core.set_block_size(_IMAGE_BLOCK_BYTES)  # type: ignore[attr-defined]
     gc.freeze()  # or each full collection would walk all of Numba, and stall a tick
     scheduler, loop, stop = Scheduler(), uvloop.new_event_loop(), asyncio.Event()
     loop.set_default_executor(ThreadPoolExecutor(_LOADING_THREADS_MAX, "loading"))

@@ -13,9 +13,6 @@ from tailrace_sim.stepping.slices import Slice, Work
 
 _LOOK_PERIOD_S = 0.02
 _SHARED_SLICE_MAX_S = 0.05  # past it, another thread carries on with the other worlds
-# A slice was slow if it computed for the first of these, or lasted the second. A busy machine
-# stretches quick slices too, and they must not all get threads.
-_SLOW_CPU_S, _SLOW_S = 0.025, 0.1
 _SLOW_MEMORY_S = 2.0  # a world stays off the shared thread for this long after a slow slice
 _IDLE_WAIT_S = 1.0
 _FIRST_SLICE_S = 0.002  # a guess, for a background task that has had none
@@ -203,7 +200,7 @@ class Scheduler:
         return time.monotonic() < self._slow_until.get(work, 0)
 
     def _requeue(self, ended: Slice) -> None:
-        work, is_slow = ended.work, ended.cpu_s > _SLOW_CPU_S or ended.took_s > _SLOW_S
+        work, is_slow = ended.work, ended.was_slow
         if not ended.is_background:
             if is_slow:
                 self._slow_until[work] = time.monotonic() + _SLOW_MEMORY_S

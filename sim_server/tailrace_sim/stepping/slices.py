@@ -8,6 +8,8 @@ from typing import Protocol
 
 from tailrace_sim.stepping.watchdog import ScriptTimeout
 
+_SLOW_CPU_S, _SLOW_S = 0.025, 0.1  # a slow slice computes for the first, or lasts the second
+
 
 class Work(Protocol):
     """A session's `Runner`, or a preview's world. Only one thread at a time runs it."""
@@ -33,8 +35,8 @@ class Slice:
         """What the work returned."""
         self.is_waiting = False
         """For something that is no fault of the work's, such as the compiler."""
-        self.is_abandoned = False
-        self.waited_s = self.took_s = self.cpu_s = 0.0
+        self.is_abandoned = self.was_slow = False
+        self.waited_s = self.took_s = 0.0
         self._has_ended = False
         self._ending = threading.Lock()
 
@@ -48,8 +50,11 @@ class Slice:
         except ScriptTimeout as timeout:  # it came just as the script returned
             self._end()
             self.work.abandon(f"a script failed: ScriptTimeout: {timeout}")
-        self.cpu_s = time.thread_time() - began_cpu_s
         self.took_s = time.monotonic() - self.began_s - self.waited_s
+        # The CPU clock takes a system call. A busy machine stretches the other one.
+        self.was_slow = self.took_s > _SLOW_CPU_S and (
+            self.took_s > _SLOW_S or time.thread_time() - began_cpu_s > _SLOW_CPU_S
+        )
 
     def thread_cpu_s(self) -> float | None:
         """The CPU clock of its thread, or None unless it is running."""
