@@ -52,6 +52,7 @@ LONG = (
     "takeover",
     "fault_run",
     "previews.soak",
+    "neighbours",
     "sizing",
     "full_hd",
     "physics.sweep",

@@ -141,7 +141,8 @@ class ResolvedRequest:
             images = {key: await stored.assets.get(key) for key in self._image_ids()}
             checked_images = await asyncio.to_thread(_checked_images, images) if images else {}
             self._extras.append((await cache.get(revision) if revision else None, checked_images))
-        return await self.server_context.scenes.read(self.content, fetch)
+        is_sent = request.HasField("json") or request.HasField("bundle_asset_id")
+        return await self.server_context.scenes.read(self.content, fetch, is_stored=not is_sent)
 
     def plan(self, scene: Scene) -> PreviewPlan:
         try:

@@ -64,7 +64,7 @@ def describe_state(
 ) -> state_pb2.State:
     """The parts of a world's state that a filter asks for.
 
-    Runs on the main thread. After a step, give the number of ticks that it ran.
+    Runs on the world's thread. After a step, give the number of ticks that it ran.
     """
     since = -1 if stepped is None else world.tick - stepped
     state = state_pb2.State(

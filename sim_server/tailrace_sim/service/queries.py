@@ -1,4 +1,4 @@
-"""Tests' questions about a world. They run on the main thread, and change nothing."""
+"""Tests' questions about a world. They run on the world's thread, and change nothing."""
 
 import contextlib
 import json

@@ -334,11 +334,11 @@ class SessionService(session_pb2_grpc.SessionServiceServicer):
                 yield response
 
     async def GetFrame(self, request: pb.GetFrameRequest, context: Context) -> pb.GetFrameResponse:
-        parts = list(await self._frame(request, context))
-        if (size := sum(len(part.data) for part in parts)) > _FRAME_BYTES_MAX:
-            raise ResourceExhausted(
-                f"the frame has {size:,} bytes, too many for one message; use ReadFrame"
-            )
+        parts, size = [], 0
+        for part in await self._frame(request, context):
+            parts.append(part)
+            if (size := size + len(part.data)) > _FRAME_BYTES_MAX:
+                raise ResourceExhausted("the frame is too large for one message; use ReadFrame")
         parts[-1].data = b"".join(part.data for part in parts)
         return pb.GetFrameResponse(frame=parts[-1])
 

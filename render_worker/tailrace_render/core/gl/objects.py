@@ -15,6 +15,7 @@ from tailrace_render.core.gl import native
 from tailrace_render.core.gl.flat_uniforms import GIVEN, with_flat_uniforms
 from tailrace_render.core.projection import Area, shared_area
 from tailrace_runtime.arrays import Array
+from tailrace_scene.core.slow_steps import before_slow_step
 from tailrace_scene.core.view import Affine
 
 Blend = Literal[
@@ -26,6 +27,8 @@ PACKAGE = Path(__file__).parents[2]
 
 _TEXTURE_BYTES_KEPT_MAX = 160 * 1024 * 1024  # not counting `Surface.texels`, which may double it
 _SHADERS_KEPT_MAX = 256
+_LINK_S, _PROGRAM_CHARACTER_S = 0.03, 5e-6  # to compile a shader, and for a material's code
+_TEXTURE_BYTE_S = 1.5e-9  # to fill a new one for the first time
 _OVER = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
 _FACTORS: dict[str, Any] = {
     "additive": (moderngl.ONE, moderngl.ONE),
@@ -128,6 +131,7 @@ class Shader:
             for stage in ("VERTEX", "FRAGMENT")
         )
         self._gl, self._layout = gl, layout
+        self._link_s = _LINK_S + _PROGRAM_CHARACTER_S * len(program)
         self._values: dict[tuple[bool, str], object] = {}
         self._instances = gl.context.buffer(reserve=4, dynamic=True)
         self._linked: dict[bool, moderngl.VertexArray] = {}  # by whether it only counts
@@ -156,6 +160,7 @@ class Shader:
         self._instances.release()
 
     def _link(self) -> moderngl.VertexArray:
+        before_slow_step(self._link_s)
         context, is_counting = self._gl.context, self._gl.is_counting
         stages = self._vertex, _COUNTING if is_counting else self._fragment
         if self._gl.flattens_uniforms:
@@ -215,6 +220,8 @@ class Gl:
         """It is valid until the next `trim`."""
         key = name, size, channels, dtype
         if key not in self._surfaces:
+            if len(size) == 2:  # a sheet's pages are filled a picture at a time
+                before_slow_step(_TEXTURE_BYTE_S * math.prod(size) * channels * int(dtype[1]))
             self._surfaces[key] = Surface(self.context, size, channels, dtype)
         self._surfaces.move_to_end(key)
         return self._surfaces[key]
