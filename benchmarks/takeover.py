@@ -30,9 +30,10 @@ def _load(server: tailrace.testing.Process) -> float:
 
 async def _back_at(session: tailrace.aio.Session) -> float:
     restored = (await session.state()).tick
-    while (await session.state()).tick == restored:
+    while True:
         await asyncio.sleep(0.05)
-    return time.monotonic()
+        if (await session.state()).tick > restored:
+            return time.monotonic()
 
 
 async def _kills(count: int, scene: dict[str, object]) -> list[tuple[float, float]]:

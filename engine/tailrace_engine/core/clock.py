@@ -1,7 +1,8 @@
 """Game time, which `world.time_scale` slows, stops or hurries while the ticks go on."""
 
+import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -63,14 +64,17 @@ class Clock:
         self._step_units = round(self.scale * _UNITS) if self.scale >= _SCALE_LEAST else 0
         self._units += self._step_units
 
-    def steps(self, number: int, inputs: Sequence[Input]) -> Iterator[Tick]:
+    def steps(self, number: int, inputs: Sequence[Input]) -> list[Tick]:
         """This tick in equal steps, none of which is longer than a tick of game time."""
-        count, start = max(math.ceil(self.span), 1), self._units - self._step_units
-        for index in range(count):
-            first, last = (
-                -(-(start + self._step_units * n // count) // _UNITS) for n in (index, index + 1)
-            )
-            yield Tick(number, inputs, self.span / count, index, last if last > first else None)
+        start = self._units - self._step_units
+        if self._step_units == _UNITS:
+            return [Tick(number, inputs, 1.0, 0, -(-self._units // _UNITS))]
+        count = max(math.ceil(self.span), 1)
+        ends = [-(-(start + self._step_units * n // count) // _UNITS) for n in range(count + 1)]
+        return [
+            Tick(number, inputs, self.span / count, index, last if last > first else None)
+            for index, (first, last) in enumerate(itertools.pairwise(ends))
+        ]
 
     def save(self, tick: int) -> Arrays:
         if (self.scale, self._step_units, self._units) == (1, _UNITS, tick * _UNITS):

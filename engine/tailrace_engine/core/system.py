@@ -4,7 +4,7 @@ import enum
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from tailrace_engine.core.inputs import Input
 from tailrace_runtime.arrays import Array, Arrays
@@ -15,8 +15,7 @@ class WorldError(Exception):
     """The world cannot go on. The message is for the scene's author."""
 
 
-@dataclass(frozen=True)
-class Tick:
+class Tick(NamedTuple):
     """What a system's `step` is given: the tick's number and its inputs."""
 
     number: int

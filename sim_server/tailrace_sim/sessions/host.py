@@ -25,6 +25,7 @@ from tailrace_sim.history.envelope import CorruptData, FormatTooNew
 from tailrace_sim.history.records import HEAD, META, Head
 from tailrace_sim.sessions.admission import check_load, is_full
 from tailrace_sim.sessions.announcer import Announcer
+from tailrace_sim.sessions.checkpoint_pacing import pace_checkpoints
 from tailrace_sim.sessions.committer import Committer
 from tailrace_sim.sessions.holdings import Holdings
 from tailrace_sim.sessions.journal import JournalCallbacks
@@ -37,8 +38,6 @@ from tailrace_sim.sessions.upkeep import Upkeep
 log = logging.getLogger(__name__)
 
 _HOUSEKEEPING_S, _EMPTY_HOUSEKEEPING_S = 0.05, 0.2
-# What a survivor would have to replay of all our live sessions, at most, if this server died now.
-_REPLAY_S = 1.2
 _OUTAGE_RETRY_S = 0.1
 _SUSPEND_AFTER_S = 60.0
 
@@ -339,9 +338,9 @@ class SessionHost:
     async def _housekeeping(self) -> None:
         while True:
             await asyncio.sleep(_HOUSEKEEPING_S if self.sessions else _EMPTY_HOUSEKEEPING_S)
-            busy = sum(it.running_load for it in self.sessions.values() if it.runner.ticking)
+            pace_checkpoints(self.sessions.values())
             for session in list(self.sessions.values()):
-                session.housekeeping(self._settings.seat_hold_s, _REPLAY_S / min(busy + 1e-3, 1))
+                session.housekeeping(self._settings.seat_hold_s)
             if self._holdings.is_fresh and (
                 idle := next(filter(self._is_idle, self.sessions.values()), None)
             ):

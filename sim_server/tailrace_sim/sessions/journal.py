@@ -141,15 +141,23 @@ class Journal:
         if self._runner.ticking and gate.horizon - gate.started <= self._lead_ticks / 2:
             self.add()
 
-    def pace_checkpoints(self, every_s: float, period: int) -> None:
-        """Have a live world's checkpoints stored about this often, whatever its own period."""
-        runner = self._runner
-        gap = min(math.ceil(every_s * self._tick_hz), max(period, _GAP_MAX_S * self._tick_hz))
-        self._checkpoint_gap = gap
-        last = max(*self._checkpoint_ticks, self._save_point_at, 0)
-        if runner.ticking and gap < period and runner.tick - last >= gap and not runner.checkpoints:
-            self._save_point_at = runner.tick
-            self.add([SavePoint()])
+    @property
+    def ticks_since_checkpoint(self) -> int:
+        return self._runner.tick - max(*self._checkpoint_ticks, self._save_point_at, 0)
+
+    def space_checkpoints(self, every_s: float, period: int) -> None:
+        """Store a live world's checkpoints no more often than this."""
+        longest = max(period, _GAP_MAX_S * self._tick_hz)
+        self._checkpoint_gap = min(math.ceil(every_s * self._tick_hz), longest)
+
+    def ask_for_checkpoint(self, period: int) -> bool:
+        """Unless it is too soon, or the world's own come often enough. Returns whether it did."""
+        gap = self._checkpoint_gap
+        if gap >= period or self.ticks_since_checkpoint < gap or self._runner.checkpoints:
+            return False
+        self._save_point_at = self._runner.tick
+        self.add([SavePoint()])
+        return True
 
     def remember_request(self, request_id: str, tick: int) -> None:
         """Note the tick that a request ends on, so that a retry is not applied twice."""

@@ -159,11 +159,10 @@ class Session:
         self.journal.add()
         self.viewers_changed()
 
-    def housekeeping(self, seat_hold_s: float, checkpoint_every_s: float) -> None:
+    def housekeeping(self, seat_hold_s: float) -> None:
         """Do what is due by the clock, such as freeing seats. Call several times a second."""
         now = time.monotonic()
         self.journal.extend_horizon()
-        self.journal.pace_checkpoints(checkpoint_every_s, self.meta.period)
         if self.has_viewers or self._step_lock.locked():
             self.used_at = now
         for viewer in list(self.seats.viewers.values()):

@@ -20,8 +20,9 @@ class PoolActivation(System):
         self._graphs = graphs
 
     def step(self, tick: Tick) -> None:
-        self._graphs.follow_worldspace()
-        self._graphs.sleep.wake_written()
+        if self._graphs.has_fields:
+            self._graphs.follow_worldspace()
+            self._graphs.sleep.wake_written()
 
 
 class SleepingLoads(System):

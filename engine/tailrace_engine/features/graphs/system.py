@@ -116,6 +116,10 @@ class Graphs(System):
             except NotFinite as error:
                 raise WorldError(f"{wind.label} {error}") from None
 
+    @property
+    def has_fields(self) -> bool:
+        return bool(self._fields.specs)
+
     def follow_worldspace(self) -> None:
         """Loads and unloads fields with their worldspace.
 
@@ -141,7 +145,7 @@ class Graphs(System):
 
         So at any speed they give the same results, whether or not their expressions read `dt`.
         """
-        if tick.entered is None:
+        if tick.entered is None or not self.has_fields:
             return
         self.about_to_run.emit()
         self.context.time_s = tick.entered / self._scene.tick_hz

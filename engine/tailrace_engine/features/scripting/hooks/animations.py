@@ -24,9 +24,12 @@ class AnimationHooks(System):
 
     def __init__(self, context: ScriptContext, scripts: Scripts) -> None:
         self._context, self._scripts = context, scripts
+        self._particles = context.entities.timed_table_of(Particles)
 
     def step(self, tick: Tick) -> None:
         entities, sprites = self._context.entities, self._context.entities.sprites
+        if not (len(sprites) or len(self._particles)):
+            return
         reached = entities.clock.reached
         for entity_id in _ending(sprites, reached):
             # An earlier hook may have destroyed it, or played something else.
@@ -35,7 +38,7 @@ class AnimationHooks(System):
                 hearers = NO_ENTITY, *entities.paths.ancestry(entity_id)
                 event = AnimationEnd(entity, entity.animation or "")
                 self._scripts.call_owners("on_animation_end", dict.fromkeys(hearers, event))
-        if done := _ending(entities.timed_table_of(Particles), reached):
+        if done := _ending(self._particles, reached):
             self._context.editor.destroy(np.array(done))
 
 
