@@ -2,6 +2,7 @@
 
 import contextlib
 import queue
+import uuid
 
 import grpc
 import numpy as np
@@ -10,9 +11,9 @@ import pytest
 import tailrace
 from tailrace import Viewport
 from tailrace._frame import Frame
+from tailrace.v1 import input_pb2, session_pb2_grpc, view_pb2
 from tailrace.v1 import session_pb2 as pb
-from tailrace.v1 import session_pb2_grpc, view_pb2
-from tests.served import VIEW, start
+from tests.served import VIEW, start, until
 from tests.worlds import box
 
 EMPTY = {"format": 1, "name": "match"}
@@ -190,3 +191,52 @@ def test_spectators_leave_players_some_of_a_workers_streams(client, stubs, holdi
     assert next(holding(session).join(VIEW).frames()).width == 160
     session.close()
     assert {stream.ending() for stream in streams} == {"NOT_FOUND"}
+
+
+def renewed(stub, session, old, new):
+    stream = join(stub, session, old)
+    stream.requests.put(pb.JoinRequest(renewal=pb.Renewal(token=new)))
+    key = input_pb2.Input(key={"code": "KeyA", "down": True})
+    stream.requests.put(pb.JoinRequest(input=pb.SequencedInput(sequence=1, input=key)))
+    next(response for response in stream.call if response.acknowledged)
+    return stream
+
+
+def resumed(stub, session, old, new):
+    join(stub, session, old, viewer_id=old[-20:]).call.cancel()
+    return join(stub, session, new, viewer_id=old[-20:])
+
+
+@pytest.mark.parametrize("changed", [renewed, resumed])
+def test_a_players_latest_ticket_is_the_one_that_counts(client, stubs, changed):
+    session = start(client, EMPTY | {"players": 2})
+    for stub in stubs:
+        old, new = ([session.ticket(player=seat) for seat in (1, 2)] for _ in range(2))
+        streams = [changed(stub, session, *tickets) for tickets in zip(old, new, strict=True)]
+        client.revoke(old[0]), client.revoke(new[1])
+        until(lambda: session.info().players == (1,), 10)  # sooner than a seat is held for
+        session.kick(player=1)
+        for stream in streams:
+            stream.ending()
+        until(lambda new=new: is_refused(stubs[0], session, new[0]), 10)
+
+
+def is_refused(stub, session, ticket):
+    try:
+        stub.GetSession(pb.GetSessionRequest(session_id=session.id), **bearing(ticket))
+    except grpc.RpcError as error:
+        return error.code() == grpc.StatusCode.UNAUTHENTICATED
+    return False
+
+
+@pytest.mark.parametrize("is_away", [False, True])
+def test_revoking_frees_a_seat_whichever_server_its_player_came_by(client, stubs, is_away):
+    session = start(client, EMPTY | {"players": 4})
+    users = [uuid.uuid4().hex for _ in range(4)]
+    tickets = [session.ticket(user=user) for user in users]
+    streams = [join(stub, session, it) for stub, it in zip(stubs * 2, tickets, strict=True)]
+    for stream in streams * is_away:
+        stream.call.cancel()
+    for ticket, user in zip(tickets[:2], users[2:], strict=True):
+        client.revoke(ticket), client.revoke(user=user)
+    until(lambda: session.info().players == (), 10)

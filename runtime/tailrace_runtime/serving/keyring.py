@@ -35,12 +35,17 @@ def user_subject(issuer: str, user: str) -> str:
     return f"user {issuer},{user}"
 
 
+def subjects_of(grant: Grant) -> tuple[str, ...]:
+    """What can be revoked to refuse a token: its name, itself, and the token that made it."""
+    return name_subject(grant.sub), *map(token_subject, (grant.fingerprint, grant.via))
+
+
 class Keyring:
     """Signs and verifies tokens. With no secrets, it lets anyone do anything."""
 
     def __init__(self, secrets: Sequence[str] = (), revoked: Collection[str] = ()) -> None:
         self.secrets = secrets
-        self._revoked = frozenset(revoked)
+        self._revoked = frozenset(map(name_subject, revoked))
         self.revocations = Revocations()
         """Those that were made while the cluster ran. `Members` keeps them up to date."""
         self._decoded = functools.lru_cache(4096)(self._decode)
@@ -67,14 +72,13 @@ class Keyring:
         return self._decoded(token[:_TOKEN_LENGTH_MAX])
 
     def check_not_revoked(self, grant: Grant) -> None:
-        if grant.has(SERVER):
+        if grant.has(SERVER) or not (self._revoked or self.revocations):
             return
-        is_revoked = grant.sub in self._revoked
-        if self.revocations and not is_revoked:
-            subjects = name_subject(grant.sub), *map(token_subject, (grant.fingerprint, grant.via))
-            is_revoked = any(it in self.revocations for it in subjects)
-        if is_revoked or self.bars(grant.sub, grant.user):
+        if self.refuses(subjects_of(grant)) or self.bars(grant.sub, grant.user):
             raise Unauthenticated(f"the {'ticket' if grant.session else 'token'} has been revoked")
+
+    def refuses(self, subjects: Sequence[str]) -> bool:
+        return any(it in self._revoked or it in self.revocations for it in subjects)
 
     def bars(self, issuer: str, user: str) -> bool:
         """Whether a user may not join the sessions of the token of that name."""

@@ -83,6 +83,8 @@ class Identity:
     own_ticket: str = ""
     """The fingerprint of their ticket, if that names a seat or a user, and so is theirs alone."""
     ticket_expires_s: float | None = None
+    subjects: tuple[str, ...] = ()
+    """What can be revoked to refuse their latest token."""
 
 
 @dataclass(frozen=True)

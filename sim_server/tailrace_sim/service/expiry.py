@@ -30,7 +30,7 @@ class StreamExpiry:
         """A token that is wrong, or that allows something else, ends the stream."""
         try:
             grant = self._keyring.verify(token)
-            if _role(grant) != _role(self._grant):
+            if role_of(grant) != role_of(self._grant):
                 raise Unavailable("the new token has another role, so connect again with it")
             self._grant = grant
         except Error as refusal:
@@ -87,5 +87,5 @@ class StreamExpiry:
         return None if left_s is None else asyncio.get_running_loop().time() + left_s
 
 
-def _role(grant: Grant) -> tuple[str, str, str, int, str]:
+def role_of(grant: Grant) -> tuple[str, str, str, int, str]:
     return grant.sub, grant.scope, grant.session, grant.player, grant.user

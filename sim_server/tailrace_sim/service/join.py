@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
 
 from tailrace.contract.errors import (
     Error,
@@ -18,9 +18,10 @@ from tailrace_runtime.serving.keyring import Keyring
 from tailrace_scene.core import limits
 from tailrace_sim.history.records import Identity
 from tailrace_sim.service.events import ViewerEvents, last_event_received
+from tailrace_sim.service.expiry import role_of
 from tailrace_sim.service.removal import KICKED
 from tailrace_sim.sessions.description import as_seen_by, describe_session
-from tailrace_sim.sessions.identity import identity_of
+from tailrace_sim.sessions.identity import holding, identity_of, is_revoked
 from tailrace_sim.sessions.listening import listening
 from tailrace_sim.sessions.seats import Viewer
 from tailrace_sim.sessions.session import Session
@@ -63,12 +64,19 @@ async def serve_join(
     identity = known.identity if known else identity_of(grant, hello)
     _check_welcome(session, keyring, hello.viewer_id, identity)
     viewer = known or await session.seating.enter(hello, identity)
+    _hold(session, viewer, grant)
+
+    def renew(token: str) -> None:
+        with contextlib.suppress(Error):  # for a wrong one, `StreamExpiry` ends the stream
+            if role_of(renewed := keyring.verify(token)) == role_of(grant):
+                _hold(session, viewer, renewed)
+
     if not known:  # for what was emitted while it waited its turn
         last_event = last_event_received(session, hello, None)
     with (
         listening(viewer.listeners, session.listeners) as changed,
         session.runner.following_events() as queue,
-        _leaving_if_revoked(session, keyring, grant, viewer),
+        _leaving_if_revoked(session, keyring, viewer),
     ):
         events = ViewerEvents(session, queue, viewer.player, last_event)
         viewer.attach_stream(changed)
@@ -88,7 +96,7 @@ async def serve_join(
                 may_play=not grant.has("spectator"),
             )
             yield session_pb2.JoinResponse(welcome=welcome, run_id=session.run_id)
-            reader = asyncio.create_task(_read(session, viewer, changed, requests))
+            reader = asyncio.create_task(_read(session, viewer, changed, requests, renew))
             reader.add_done_callback(lambda task: changed.set())
             sent_summary = None
             while True:
@@ -132,17 +140,18 @@ def _check_welcome(session: Session, keyring: Keyring, viewer_id: str, identity:
         raise PermissionDenied("this user may not play here")
 
 
+def _hold(session: Session, viewer: Viewer, grant: Grant) -> None:
+    if (identity := holding(grant, viewer.identity)) != viewer.identity:
+        viewer.identity = identity
+        session.journal.add((), viewer)
+
+
 @contextlib.contextmanager
-def _leaving_if_revoked(
-    session: Session, keyring: Keyring, grant: Grant, viewer: Viewer
-) -> Iterator[None]:
-    """Free the seat at once. A stream that only broke would keep it."""
+def _leaving_if_revoked(session: Session, keyring: Keyring, viewer: Viewer) -> Iterator[None]:
+    """Free the seat at once. The host's housekeeping does so for a viewer that has no stream."""
 
     def check() -> None:
-        try:
-            keyring.check_not_revoked(grant)
-            _check_welcome(session, keyring, viewer.id, viewer.identity)
-        except Error:
+        if is_revoked(keyring, session.entry.creator, viewer.identity):
             session.seating.leave(viewer)
 
     keyring.revocations.listeners.add(check)
@@ -157,6 +166,7 @@ async def _read(
     viewer: Viewer,
     stream: object,
     requests: AsyncIterator[session_pb2.JoinRequest],
+    renew: Callable[[str], None],
 ) -> None:
     """Pass each of the viewer's inputs to `Session.receive`."""
     rate_limit = _RateLimit()
@@ -168,8 +178,9 @@ async def _read(
         if request.HasField("leave"):
             session.seating.leave(viewer)
             return
-        if request.HasField("renewal"):  # `authorization.py` has dealt with it
+        if request.HasField("renewal"):
             rate_limit.take()
+            renew(request.renewal.token)
             continue
         if not request.HasField("input"):
             raise InvalidArgument("after its hello, a Join stream carries inputs and a leave")

@@ -128,7 +128,14 @@ async def _serve(
         await RevocationStore(store, role.security.keyring.revocations).refresh()
         scenes, feed = SceneStore(store), Feed(store)
         server_context = ServerContext(
-            sessions, SceneCache(scenes), registry, scheduler, settings, feed, members.web_url
+            sessions,
+            SceneCache(scenes),
+            registry,
+            scheduler,
+            settings,
+            feed,
+            members.web_url,
+            role.security.keyring,
         )
         host = SessionHost(server_context, lambda session: workers.forget_world(session.world_key))
         pending = PendingPreviews(Requests(store), members, settings)

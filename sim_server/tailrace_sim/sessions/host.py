@@ -27,6 +27,7 @@ from tailrace_sim.sessions.admission import check_load, is_full
 from tailrace_sim.sessions.announcer import Announcer
 from tailrace_sim.sessions.committer import Committer
 from tailrace_sim.sessions.holdings import Holdings
+from tailrace_sim.sessions.identity import is_revoked
 from tailrace_sim.sessions.journal import JournalCallbacks
 from tailrace_sim.sessions.orphans import Orphans
 from tailrace_sim.sessions.restore import Restorer
@@ -341,12 +342,20 @@ class SessionHost:
             await asyncio.sleep(_HOUSEKEEPING_S if self.sessions else _EMPTY_HOUSEKEEPING_S)
             busy = sum(it.running_load for it in self.sessions.values() if it.runner.ticking)
             for session in list(self.sessions.values()):
+                self._free_revoked_seats(session)
                 session.housekeeping(self._settings.seat_hold_s, _REPLAY_S / min(busy + 1e-3, 1))
             if self._holdings.is_fresh and (
                 idle := next(filter(self._is_idle, self.sessions.values()), None)
             ):
                 with contextlib.suppress(Error):
                     await self._retire(idle)
+
+    def _free_revoked_seats(self, session: Session) -> None:
+        """Of viewers that are away, as when a server that forwarded their stream has ended it."""
+        keyring = self._server_context.keyring
+        for viewer in [it for it in session.seats.viewers.values() if it.stream is None]:
+            if is_revoked(keyring, session.entry.creator, viewer.identity):
+                session.seating.leave(viewer)
 
     def _is_kept(self, session: Session) -> bool:
         return self._settings.keep_played and session.journal.is_played

@@ -8,6 +8,7 @@ from tailrace.contract.errors import InvalidArgument, PermissionDenied
 from tailrace.contract.tokens import Grant
 from tailrace.v1 import session_pb2
 from tailrace_engine.features.saves.leaderboards import GUEST
+from tailrace_runtime.serving.keyring import SERVER, Keyring, subjects_of
 from tailrace_scene.features.saves.limits import USER_LENGTH_MAX
 from tailrace_scene.features.saves.names import player_name
 from tailrace_sim.history.records import Identity
@@ -17,10 +18,20 @@ _KEY_LENGTH_MIN, _KEY_LENGTH_MAX = 22, 256  # 128 bits in base 64
 
 
 def identity_of(grant: Grant, hello: session_pb2.Hello) -> Identity:
-    identity = Identity(checked_name(grant.name or hello.name), _user_of(grant, hello))
+    return holding(grant, Identity(checked_name(grant.name or hello.name), _user_of(grant, hello)))
+
+
+def holding(grant: Grant, identity: Identity) -> Identity:
+    """The same viewer, whom a kick or a revocation now finds by this token."""
+    identity = replace(identity, subjects=() if grant.has(SERVER) else subjects_of(grant))
     if grant.session and (grant.player or grant.user):
         return replace(identity, own_ticket=grant.fingerprint, ticket_expires_s=grant.exp)
     return identity
+
+
+def is_revoked(keyring: Keyring, creator: str, identity: Identity) -> bool:
+    """`creator` is the name of the token that made their session."""
+    return keyring.refuses(identity.subjects) or keyring.bars(creator, identity.user)
 
 
 def _user_of(grant: Grant, hello: session_pb2.Hello) -> str:

@@ -1,9 +1,10 @@
 """The parts of a sim server that its sessions, previews and services all use."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tailrace_engine.features.scripting.registry import Registry
+from tailrace_runtime.serving.keyring import Keyring
 from tailrace_runtime.store.feed import Feed
 from tailrace_runtime.store.sessions import SessionStore
 from tailrace_sim.sessions.scene_cache import SceneCache
@@ -23,3 +24,4 @@ class ServerContext:
     feed: Feed
     web_url: Callable[[], str]
     """A gateway's address, or empty while none runs."""
+    keyring: Keyring = field(default_factory=Keyring)
