@@ -39,6 +39,20 @@ def refusal(content, name="s.yaml", scripts=None):
     return str(caught.value)
 
 
+@pytest.mark.parametrize("keys", ["kind: text, text: Hi", "kind: image, image: a.png"])
+@pytest.mark.parametrize(
+    ("wrong", "said"),
+    [
+        ("anchor: top_left", "8: screens[0].elements[0].anchor: unknown value"),
+        ("ancor: top", '8: screens[0].elements[0]: unknown key "ancor"'),
+        ("children: [{kind: text, text: []}]", "8: screens[0].elements[0].children[0].text: must"),
+    ],
+)
+def test_a_mistake_in_an_element_is_not_put_on_the_key_named_as_its_kind(keys, wrong, said):
+    element = "\n        ".join([*keys.split(", "), "name: it", wrong])
+    assert said in refusal(f"format: 1\nscreens:\n  - name: s\n    elements:\n      - {element}\n")
+
+
 def test_every_mistake_is_reported_at_once_with_its_line_and_key():
     text = """\
 format: 1

@@ -135,9 +135,11 @@ def _shown(value: object) -> str:
 
 def _key(location: Sequence[str | int], document: object) -> str:
     """The location as the author wrote it: pydantic adds steps, such as a union's tag."""
-    key, node = "", document
+    key, node, tagged = "", document, None
     for part in location:
-        if isinstance(node, Mapping) and part in node:
+        if isinstance(node, Mapping) and node.get("kind") == part and tagged is not node:
+            tagged = node  # a text has a key "text" too, and an image "image"
+        elif isinstance(node, Mapping) and part in node:
             key, node = join_key(key, str(part)), node[part]
         elif isinstance(node, list | tuple) and isinstance(part, int):
             key, node = join_key(key, part), node[part]
