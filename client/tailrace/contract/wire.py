@@ -149,9 +149,19 @@ def layout_from_wire(message: view_pb2.Layout) -> Layout:
 
 def json_to_wire(what: str, value: object) -> str:
     try:
-        return json.dumps(value, allow_nan=False, default=lambda array: array.tolist())
-    except (AttributeError, TypeError, ValueError) as error:
+        text = json.dumps(
+            value, ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_listed
+        )
+        text.encode()
+    except (TypeError, ValueError) as error:
         raise InvalidArgument(f"{what} must be plain data: {error}") from None
+    return text
+
+
+def _listed(value: object) -> object:
+    if not hasattr(value, "tolist"):
+        raise TypeError(f"JSON has no {type(value).__name__}")
+    return value.tolist()
 
 
 def json_from_wire(what: str, text: str, bytes_max: int) -> JsonValue:

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, JsonValue, model_validator
 
 from tailrace_scene.core import limits
 from tailrace_scene.core.drawable import Drawable
+from tailrace_scene.core.json_size import fitted_json
 from tailrace_scene.core.problems import unknown
 from tailrace_scene.core.references import LayerName, MaterialName
 from tailrace_scene.core.values import Color, Name, Number, Part, Share, SortOrder, Vector
@@ -38,7 +39,7 @@ def _distinct_names(siblings: "tuple[Entity, ...]") -> "tuple[Entity, ...]":
 
 
 def _small(properties: dict[str, JsonValue]) -> dict[str, JsonValue]:
-    if len(json.dumps(properties, allow_nan=False)) > limits.PROPERTIES_BYTES_MAX:
+    if not fitted_json(json.dumps(properties, allow_nan=False), limits.PROPERTIES_BYTES_MAX):
         raise ValueError(f"are over the limit of {limits.PROPERTIES_BYTES_MAX // 1024} KiB")
     return properties
 

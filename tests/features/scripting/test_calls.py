@@ -185,6 +185,20 @@ def test_a_group_gives_an_entity_for_an_index_and_a_group_for_anything_else():
     assert [[entity.name for entity in part] for part in parts] == [["other"]] * 3 + [[]]
 
 
+@pytest.mark.parametrize("data", ["洞" * 1364 + "ab", [1] * 2046 + [10], "\ud800" + "é" * 2044])
+def test_a_script_can_pass_on_the_largest_event_that_a_client_can_send(data):
+    world = make_world({"name": "board", "properties": {"said": "洞" * 21_000}})
+    handle(world).emit("said", data)
+    handle(world).finish([data] * 3)
+    handle(world).entity("board").properties["said"] = [data] * 15
+    with pytest.raises(ValueError, match="4096 bytes"):
+        handle(world).emit("said", [data])
+    log = EventLog()
+    log.load(world.get(EventLog).save())
+    assert [json.loads(event.data) for event in log.events] == [data]
+    assert json.loads(world.match.result) == [data] * 3
+
+
 def test_new_words_keep_the_size_of_a_text():
     world = handle(playground())
     by_set, by_attribute = world.entity("sign"), world.spawn("sign")

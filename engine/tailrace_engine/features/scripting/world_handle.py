@@ -56,6 +56,7 @@ from tailrace_engine.features.scripting.timers.queue import TimerQueue
 from tailrace_engine.features.ui.hud import EVERYONE
 from tailrace_engine.features.worldspaces.game import Game
 from tailrace_scene.core import limits
+from tailrace_scene.core.json_size import fitted_json
 from tailrace_scene.core.outline import on_layers
 from tailrace_scene.core.problems import unknown
 from tailrace_scene.core.values import check_name as check_event_name
@@ -166,8 +167,8 @@ class WorldHandle:
         return LeaderboardHandle(self._boards, self._players, name)
 
     def finish(self, result: JsonValue = None) -> None:
-        text = check_json("a result", result)
-        if len(text) > limits.RESULT_BYTES_MAX:
+        text = fitted_json(check_json("a result", result), limits.RESULT_BYTES_MAX)
+        if text is None:
             raise ValueError(f"a result has at most {limits.RESULT_BYTES_MAX:,} bytes of JSON")
         self._match.result = self._match.result or text
 
@@ -365,8 +366,8 @@ class WorldHandle:
         self._timers.cancel(timer_or_tween)
 
     def emit(self, name: str, data: JsonValue = None, *, player: int | None = None) -> None:
-        text = check_json("an event's data", data)
-        if len(text) > limits.EVENT_BYTES_MAX:
+        text = fitted_json(check_json("an event's data", data), limits.EVENT_BYTES_MAX)
+        if text is None:
             raise ValueError(f"an event's data has at most {limits.EVENT_BYTES_MAX} bytes of JSON")
         seat = 0 if player is None else check_player(player, self._context.scene.players)
         self._events.add(

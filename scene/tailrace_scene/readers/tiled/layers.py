@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tailrace_scene.core import limits
+from tailrace_scene.core.json_size import fitted_json
 from tailrace_scene.features.tiles.cells import FRAME_BITS, Cells
 from tailrace_scene.features.tiles.solids import pack_solids, unpack_solids
 from tailrace_scene.readers.source import within
@@ -129,7 +130,7 @@ def _with_tile_properties(build: Build, layer: Layer, used: Sequence[PaletteTile
         if (properties := properties_of(palette_tile.tile) | palette_tile.properties)
     }
     whole: Properties = {"tiles": by_frame, **own}
-    if len(json.dumps(whole)) > limits.PROPERTIES_BYTES_MAX:
+    if not fitted_json(json.dumps(whole), limits.PROPERTIES_BYTES_MAX):
         build.warn(f'layer "{layer.name}": its tiles\' properties are too large, and are left out')
         return own
     return whole if by_frame else own

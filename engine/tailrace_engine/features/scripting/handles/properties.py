@@ -8,6 +8,7 @@ from tailrace_engine.core.entities import Entities
 from tailrace_engine.features.scripting.checks import check_json, shown
 from tailrace_engine.features.scripting.state.watched import WatchedDict, watched
 from tailrace_scene.core import limits
+from tailrace_scene.core.json_size import fitted_json
 
 
 def read_properties(entities: Entities, entity_id: int) -> WatchedDict:
@@ -19,7 +20,7 @@ def write_properties(entities: Entities, entity_id: int, properties: object) -> 
         raise ValueError(f"properties must be a mapping, not {shown(properties)}")
     text = check_json("properties", dict(properties))
     _check_keys(properties)
-    if len(text) > limits.PROPERTIES_BYTES_MAX:
+    if not fitted_json(text, limits.PROPERTIES_BYTES_MAX):
         limit_kib = limits.PROPERTIES_BYTES_MAX // 1024
         raise ValueError(f"properties are over the limit of {limit_kib} KiB")
     entities.properties.put(entity_id, (text,) if properties else None)
