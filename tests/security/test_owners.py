@@ -167,6 +167,26 @@ def test_listing_filters_pages_and_carries_metadata(authors, client, site):
         alice.update_scene("a1", metadata={"text": "x" * 5000})
 
 
+def test_a_scene_is_managed_by_its_name_in_either_unicode_form_or_as_a_scene(cluster, client):
+    author, name = cluster.connect(token=token("zo\u00eb", "author")), "zoe\u0308/cafe\u0301"
+    for manager in author, client:
+        scene = manager.put_scene(LEVEL, name=name)
+        assert scene.name == "zo\u00eb/caf\u00e9"
+        assert manager.update_scene(name, shared=True).shared
+        assert not manager.update_scene(scene, shared=False).shared
+        manager.delete_scene(name)
+        manager.delete_scene(scene, purge=True)
+
+
+def test_metadata_in_any_script_has_its_whole_limit(authors):
+    metadata = {"t": "洞" * 1362 + "ab"}
+    assert authors[0].put_scene(LEVEL, metadata=metadata).metadata == metadata
+    with pytest.raises(tailrace.InvalidArgument, match="4,096 bytes"):
+        authors[0].update_scene("level", metadata={"t": metadata["t"] + "c"})
+    with pytest.raises(tailrace.InvalidArgument, match="JSON has no set"):
+        authors[0].update_scene("level", metadata={"tags": {"easy"}})
+
+
 def test_purging_leaves_nothing_of_a_scene_but_the_art_that_another_uses(
     authors, site, cluster, tmp_path
 ):

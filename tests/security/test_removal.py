@@ -73,6 +73,8 @@ def test_revoking_a_ticket_leaves_its_twin(cluster, web, match):
     viewers = [joining(cluster, session, ticket) for ticket in tickets]
     with pytest.raises(tailrace.PermissionDenied):
         cluster.connect(token=token("rival", "play")).revoke(tickets[0])
+    with pytest.raises(tailrace.InvalidArgument, match="nothing to revoke"):
+        site.revoke(tickets[0][:-9])
     site.revoke(tickets[0])
     check_put_out(viewers[0], session, (2,))
     until(lambda: is_refused_everywhere(cluster, web, tickets[0]))

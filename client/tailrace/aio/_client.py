@@ -130,14 +130,18 @@ class Client:
         return Scene._from_wire(response.scene)
 
     async def update_scene(
-        self, name: str, *, shared: bool | None = None, metadata: Mapping[str, object] | None = None
+        self,
+        name: Scene | str,
+        *,
+        shared: bool | None = None,
+        metadata: Mapping[str, object] | None = None,
     ) -> Scene:
         """Share a scene that has an owner or make it private, or replace any scene's `metadata`.
 
         That is up to 4096 bytes of JSON, for a site's own use. Both stay through new revisions.
         """
         request = scene_pb2.UpdateSceneRequest(
-            name=name, shared=shared, metadata_json=_metadata(metadata)
+            name=_name_of(name), shared=shared, metadata_json=_metadata(metadata)
         )
         response = await self._connection.call(lambda server: server.scenes.UpdateScene(request))
         return Scene._from_wire(response.scene)
@@ -163,12 +167,12 @@ class Client:
                 break
         return scenes
 
-    async def delete_scene(self, name: str, *, purge: bool = False) -> None:
+    async def delete_scene(self, name: Scene | str, *, purge: bool = False) -> None:
         """Remove a scene, with its revisions and previews. Its sessions carry on.
 
         `purge` closes them too, and erases its revisions and files now, and not an hour later.
         """
-        request = scene_pb2.DeleteSceneRequest(name=name, purge=purge)
+        request = scene_pb2.DeleteSceneRequest(name=_name_of(name), purge=purge)
         await self._connection.call(lambda server: server.scenes.DeleteScene(request))
 
     async def create_session(
@@ -410,6 +414,10 @@ class Client:
 
 def _metadata(given: Mapping[str, object] | None) -> str:
     return "" if given is None else json_to_wire("metadata", dict(given))
+
+
+def _name_of(scene: Scene | str) -> str:
+    return scene.name if isinstance(scene, Scene) else scene
 
 
 def _stored(scene: Scene | str) -> str:

@@ -193,7 +193,8 @@ class Session:
     async def kick(self, player: int) -> None:
         """Remove the player in a seat. Their viewer raises `PermissionDenied` from then on.
 
-        If their ticket names a seat or a user, it is revoked.
+        If their ticket names a seat or a user, it is revoked, and the error may be
+        `Unauthenticated` instead.
         """
         _check_seat(player)
         request = session_pb2.KickRequest(

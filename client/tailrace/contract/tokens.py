@@ -87,8 +87,10 @@ def unique_id() -> str:
 def check_owner(name: str) -> None:
     """An owner's name starts their scenes' names, and so their addresses."""
     try:
-        if check_name(name) != normal(name) or name in (".", "..", "session"):
-            raise ValueError('it is not in the Unicode form NFC, or is "session" or only dots')
+        if check_name(name) != normal(name):
+            raise ValueError("it is not in the Unicode form NFC")
+        if name in (".", "..", "session"):
+            raise ValueError("it has another meaning in an address")
     except ValueError as error:
         raise InvalidArgument(f"{name[:80]!r} cannot be an author's name: {error}") from None
 

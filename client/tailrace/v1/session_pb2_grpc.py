@@ -222,7 +222,7 @@ class SessionServiceServicer:
     def Kick(self, request, context):
         """Removes a player and frees their seat. Their streams end with PERMISSION_DENIED. A ticket that
         names their seat or user is revoked, and a browser's own user cannot join this session again.
-        NOT_FOUND: the seat is empty.
+        A revoked ticket's streams may end with UNAUTHENTICATED instead. NOT_FOUND: the seat is empty.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -69,7 +69,7 @@ class SessionServiceStub:
     Kick: _grpc.UnaryUnaryMultiCallable[_session_pb2.KickRequest, _session_pb2.KickResponse]
     """Removes a player and frees their seat. Their streams end with PERMISSION_DENIED. A ticket that
     names their seat or user is revoked, and a browser's own user cannot join this session again.
-    NOT_FOUND: the seat is empty.
+    A revoked ticket's streams may end with UNAUTHENTICATED instead. NOT_FOUND: the seat is empty.
     """
     SetPaused: _grpc.UnaryUnaryMultiCallable[_session_pb2.SetPausedRequest, _session_pb2.SetPausedResponse]
     """Stops a live session's clock, so that it can be stepped, or starts it again. Presses
@@ -195,7 +195,7 @@ class SessionServiceAsyncStub(SessionServiceStub):
     Kick: _aio.UnaryUnaryMultiCallable[_session_pb2.KickRequest, _session_pb2.KickResponse]  # type: ignore[assignment]
     """Removes a player and frees their seat. Their streams end with PERMISSION_DENIED. A ticket that
     names their seat or user is revoked, and a browser's own user cannot join this session again.
-    NOT_FOUND: the seat is empty.
+    A revoked ticket's streams may end with UNAUTHENTICATED instead. NOT_FOUND: the seat is empty.
     """
     SetPaused: _aio.UnaryUnaryMultiCallable[_session_pb2.SetPausedRequest, _session_pb2.SetPausedResponse]  # type: ignore[assignment]
     """Stops a live session's clock, so that it can be stepped, or starts it again. Presses
@@ -360,7 +360,7 @@ class SessionServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_session_pb2.KickResponse, _abc.Awaitable[_session_pb2.KickResponse]]:
         """Removes a player and frees their seat. Their streams end with PERMISSION_DENIED. A ticket that
         names their seat or user is revoked, and a browser's own user cannot join this session again.
-        NOT_FOUND: the seat is empty.
+        A revoked ticket's streams may end with UNAUTHENTICATED instead. NOT_FOUND: the seat is empty.
         """
 
     @_abc_1.abstractmethod

@@ -143,8 +143,10 @@ class SceneStore:
 
     async def update(self, name: str, is_shared: bool | None, metadata: str) -> None:
         sharing = "" if is_shared is None else int(is_shared)
-        if not await self._store.run(operation(SCENES, "update_scene", name, sharing, metadata)):
-            raise _no_such_name(name)
+        for form in _forms(name):
+            if await self._store.run(operation(SCENES, "update_scene", form, sharing, metadata)):
+                return
+        raise _no_such_name(name)
 
     async def delete(self, name: str, *, even_if_deleted: bool = False) -> list[Deletion]:
         """Remove a name and its previews. Sending it again finishes one that was interrupted."""

@@ -2,7 +2,7 @@
 
 import logging
 
-from tailrace.contract.errors import InvalidArgument, NotFound, PermissionDenied
+from tailrace.contract.errors import InvalidArgument, NotFound, PermissionDenied, Unauthenticated
 from tailrace.contract.tokens import Grant
 from tailrace.v1 import player_pb2, session_pb2
 from tailrace_runtime.serving.keyring import Keyring, name_subject, token_subject, user_subject
@@ -54,7 +54,10 @@ async def revoke(
         case "token":
             if not keyring.secrets:
                 raise InvalidArgument("the cluster has no secret, and so no tokens")
-            grant = keyring.read(request.token)
+            try:
+                grant = keyring.read(request.token)
+            except Unauthenticated as error:  # the caller's own token is good
+                raise InvalidArgument(f"there is nothing to revoke, since {error}") from None
             if not (is_administrator or (grant.session and grant.sub == caller.sub)):
                 raise PermissionDenied("this token may revoke only its own tickets")
             subject, until_s = token_subject(grant.fingerprint), grant.exp

@@ -165,8 +165,9 @@ class SceneService(scene_pb2_grpc.SceneServiceServicer):
         """The whole name of a scene that the caller may change."""
         if grant.has("administer"):
             return name
+        name = normal(name)
         if name.rpartition("/")[0] in ("", grant.sub):
-            return f"{grant.sub}/{normal(name.rpartition('/')[2])}"
+            return f"{grant.sub}/{name.rpartition('/')[2]}"
         try:
             await self._scenes.find(name, grant)
         except NotFound:
@@ -175,7 +176,7 @@ class SceneService(scene_pb2_grpc.SceneServiceServicer):
 
 
 def _owner_and_name(grant: Grant, given: str) -> tuple[str, str]:
-    owner, slash, name = given.rpartition("/")
+    owner, slash, name = normal(given).rpartition("/")
     if not grant.has("administer"):
         if owner not in ("", grant.sub):
             raise PermissionDenied(f'an author\'s scenes have names such as "{grant.sub}/level"')
