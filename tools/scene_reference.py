@@ -31,7 +31,9 @@ def scene_reference(schema: dict) -> str:
         for key, value in keys.items():
             default = "" if key in model.get("required", ()) else _default(value)
             meaning = " ".join(value.get("description", "").split())
-            meaning = meaning or (f"Makes it a {name}." if key == "kind" else "")
+            meaning = meaning or (
+                f"Makes it {'an' if name[0] in 'AEIOU' else 'a'} {name}." if key == "kind" else ""
+            )
             lines.append(
                 f"| `{key}` | {_type(value, names)}{_range(value)} | {default} | {meaning} |"
             )
