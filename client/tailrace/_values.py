@@ -107,7 +107,7 @@ class SessionInfo:
     result: Any = field(default=None, hash=False)
     """What a script gave to `world.finish`, once the status is "finished"."""
     unranked: bool = False
-    """Whether it is a fork, from a recording, or an author's session of another's scene. Such a
+    """Whether it is a fork, from a recording, or an author's with no scope `play`. Such a
     session stores no saved data and no scores, and its result may be staged.
     """
 

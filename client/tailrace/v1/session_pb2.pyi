@@ -177,7 +177,7 @@ class Session(_message.Message):
     free_seats: _builtins.int
     """How many more players could join now."""
     unranked: _builtins.bool
-    """It is a fork or came from a recording, or is an author's session of another's scene. So its
+    """It is a fork or came from a recording, or an author with no scope "play" made it. So its
     result may be staged, and it stores no saved data and no scores.
     """
     @_builtins.property

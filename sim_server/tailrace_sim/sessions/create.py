@@ -95,7 +95,7 @@ class SessionFactory:
         params, period = params_from_wire(scene, request.params_json), checkpoint_period(scene)
         history = History(Bundle(b""), request.seed, period, 0, 0, {}, {}, {}, params=params)
         pool = pool_of(creator.grant, summary.revision, params) if request.matched else ""
-        is_copy = not _is_trusted(creator.grant, summary)
+        is_copy = not _is_trusted(creator.grant)
         return await self._create(creator, summary, history, live, is_copy=is_copy, pool=pool)
 
     async def from_recording(self, creator: Creator, asset_id: str, *, live: bool) -> str:
@@ -216,7 +216,7 @@ class SessionFactory:
             own_scene,
             _checked(model, history.params),
             is_copy,
-            own_scene or not _is_trusted(creator.grant, scene),  # a recording can have any name
+            own_scene or not _is_trusted(creator.grant),  # a recording can have any name
             await codes.claim(session_id) if model.join_code else "",
             pool,
         )
@@ -252,9 +252,9 @@ class SessionFactory:
         return session_id
 
 
-def _is_trusted(grant: Grant, scene: SceneSummary) -> bool:
-    """An author can name any user, and step and edit a session, so only in their own scenes."""
-    return grant.has("administer", "play") or scene.is_managed_by(grant)
+def _is_trusted(grant: Grant) -> bool:
+    """A session's creator can join it as any user, and edit its world. An author is a stranger."""
+    return grant.has("administer", "play")
 
 
 def _checked(scene: Scene, params: Mapping[str, object]) -> dict[str, ParamValue]:
