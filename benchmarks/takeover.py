@@ -15,7 +15,7 @@ from benchmarks.figures import Figure
 
 _PLAYED_S = 12, 7, 8  # before each kill, so that they fall early and late between checkpoints
 _JET = {"position": [-5, 0], "radius": 0.6, "velocity": [6, 0], "color": "cyan"}
-_WATER = {"cells": [128, 72], "rect": [-8, -4.5, 8, 4.5], "emitters": [_JET]}
+_WATER = {"cells": [240, 135], "rect": [-8, -4.5, 8, 4.5], "emitters": [_JET]}
 _CASES = (
     ("25 sessions of 50 balls", 25, balls_scene("balls", 50)),
     ("50 sessions of 10 balls", 50, balls_scene("balls", 10)),

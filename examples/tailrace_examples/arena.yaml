@@ -1,8 +1,6 @@
 # A top-down arena for one to four. Its scripts are arena_*.py, and tools/arena_art.py draws its art.
 format: 1
-description: >-
-  Up to four friends put out waves of embers by a river. Play by keys and mouse, gamepads or touch,
-  or with phones round one screen.
+description: Put out waves of embers with up to three friends, by keys, gamepads or phones.
 players: 4
 join_code: true
 params:

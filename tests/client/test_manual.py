@@ -40,6 +40,7 @@ COMMANDS = {
     for section in GUIDE.split("\n## ")[1:]
 }
 del COMMANDS["Install"]  # tests/packaging installs from a clone
+del COMMANDS["Asking the world"]  # it has no commands, and test_queries.py covers its calls
 UP = COMMANDS["Against a running cluster"].pop(0)
 
 

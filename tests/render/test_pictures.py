@@ -11,8 +11,9 @@ from tailrace import Viewport
 from tailrace.testing import assert_matches_golden
 from tailrace_cli.sources import EXAMPLES
 from tailrace_render.encoding.encoders import H264Stream, encode_jpeg
+from tailrace_render.renderer import Renderer
 from tailrace_scene.core.view import ViewSpec
-from tests.worlds import box, circle, example_world, handle, make_world, run
+from tests.worlds import box, circle, example_world, handle, make_world, run, started
 
 CAMERA = {"height": 2}
 VIEW = Viewport(200, 200)  # 100 pixels to the unit
@@ -172,3 +173,13 @@ def test_each_example_looks_as_it_should(renderer, name):
     assert_matches_golden(
         pixels, Path(__file__).with_name("goldens") / f"{name}.png", tolerance=6, share=0.005
     )
+
+
+def test_pixel_art_is_the_same_whatever_was_drawn_before_it():
+    arena, castle = (started(example_world(name)).snapshot() for name in ("arena", "castle"))
+    view, pictures = ViewSpec(Viewport(320, 200)), []  # where pixels are centred on texels' edges
+    for snapshots in [castle], [arena, castle]:
+        renderer = Renderer()
+        pictures.append([renderer.draw(snapshot, view) for snapshot in snapshots][-1])
+        renderer.release()
+    assert (pictures[0] == pictures[1]).all()

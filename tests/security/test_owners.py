@@ -134,9 +134,7 @@ def test_knowing_a_files_hash_does_not_let_a_stranger_draw_it(authors, site, tmp
         raw(bob, lambda server: server.scenes.PutScene(scene_pb2.PutSceneRequest(json=document)))
 
 
-def test_an_author_can_neither_read_nor_write_users_saved_data_or_stage_a_ranked_result(
-    authors, site
-):
+def test_an_author_can_neither_touch_users_saved_data_nor_stage_a_ranked_result(authors, site):
     alice, bob = authors
     scene = alice.update_scene(alice.put_scene(party()).name, shared=True)
     found = []

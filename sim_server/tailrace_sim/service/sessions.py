@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Literal, TypeVar
 
 from tailrace.contract.errors import (
+    Error,
     FailedPrecondition,
     InvalidArgument,
     NotFound,
@@ -240,7 +241,11 @@ class SessionService(session_pb2_grpc.SessionServiceServicer):
             runner.following_sounds() as begun,
         ):
             before = runner.last_event
-            return pb.StepResponse(state=await session.step(request, read))
+            state = await session.step(request, read)
+        if session.journal.result is not None:  # whoever asks next finds it on the feed
+            with contextlib.suppress(Error):  # or else a little later
+                await self._host.announce(session)
+        return pb.StepResponse(state=state)
 
     async def EditWorld(
         self, request: pb.EditWorldRequest, context: Context

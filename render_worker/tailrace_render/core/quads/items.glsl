@@ -33,6 +33,10 @@ out vec2 cell;
 flat out float cell_size;
 #endif
 
+// A pixel that is centred on a texel's edge must take the same texel wherever the picture lies in
+// its sheet. This is far more than rounding errors, and in a shared sheet 1/512 of a texel.
+const float TIE_BREAK = 1.0 / 524288.0;
+
 void main() {
     bool is_right = (gl_VertexID & 1) == 1, is_low = gl_VertexID > 1;
     vec4 edge = is_low ? bottom : top;
@@ -41,7 +45,7 @@ void main() {
     texel = vec3(is_right ? uvs.z : uvs.x, is_low ? uvs.w : uvs.y, page.x);
     is_nearest = page.y;
 #if defined(SHEARED) || defined(DISTANCES)
-    texel_limits = uvs;
+    texel_limits = uvs + TIE_BREAK * is_nearest;
 #endif
 #ifdef MATERIAL
     tint = color;
@@ -67,6 +71,7 @@ void main() {
 #else
     tint = vec4(color.rgb, 1.0) * color.a;
 #endif
+    texel.xy += TIE_BREAK * is_nearest;
 }
 #else
 uniform sampler2DArray sheet;
