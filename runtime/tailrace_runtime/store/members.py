@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import secrets
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -20,6 +21,8 @@ Work = Literal["play", "previews"]
 _LIFETIME_MS = 3000
 _REFRESH_TIMEOUT_S = 0.25
 _IDLE_BUSY = 0.02
+# A long list is read less often, or the cost of all reading would grow as the cluster's square.
+_SHORT_LIST_MAX, _LISTED_PER_S = 64, 200
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,7 @@ class Members:
         replica = f" {secrets.token_hex(4)}" if role == "gateway" else ""
         self._member = f"{role} {address}{replica}"
         self._loads: dict[str, Load] = {}
+        self._listed_at = 0.0
         self._left = False
         self._load = Load()
         self.listeners: list[Callable[[], None]] = []
@@ -86,14 +90,19 @@ class Members:
             self._loads[member] = replace(load, count=load.count + 1)
 
     async def heartbeat(self, load: Load) -> None:
-        self._load = load
+        self._load, now = load, time.monotonic()
+        count = len(self._loads)
+        wants_list = count <= _SHORT_LIST_MAX or now - self._listed_at >= count / _LISTED_PER_S
         if not self._left:
             own = self._member, _LOAD.dump_json(load), _LIFETIME_MS, self._revocations.seen
             flat, revoked = await self._store.run(
-                heartbeat := operation(MEMBERS, "heartbeat", *own)
+                heartbeat := operation(MEMBERS, "heartbeat", *own, int(wants_list))
             )
             self._store.note_written(heartbeat)
             self._revocations.learn(revoked)
+            if not wants_list:
+                return
+            self._listed_at = now
             loads = map(_LOAD.validate_json, flat[1::2])
             self._loads = dict(zip(map(bytes.decode, flat[::2]), loads, strict=True))
             for listener in self.listeners:

@@ -1,6 +1,6 @@
--- A member is "ROLE ADDRESS". Returns each live one with its load, and the revocations that
--- are newer than the last that it has seen.
-function operations.heartbeat(member, load, lifetime_ms, seen)
+-- A member is "ROLE ADDRESS". Returns each live one with its load, if they are wanted, and the
+-- revocations that are newer than the last that it has seen.
+function operations.heartbeat(member, load, lifetime_ms, seen, wants_list)
   even_when_full()
   local now = now_ms()
   for _, dead in ipairs(redis.call('ZRANGEBYSCORE', key('members'), '-inf', now)) do
@@ -8,7 +8,8 @@ function operations.heartbeat(member, load, lifetime_ms, seen)
   end
   redis.call('ZADD', key('members'), now + tonumber(lifetime_ms), member)
   redis.call('HSET', key('loads'), member, load)
-  return { redis.call('HGETALL', key('loads')), operations.revocations(seen) }
+  local loads = wants_list == '1' and redis.call('HGETALL', key('loads')) or {}
+  return { loads, operations.revocations(seen) }
 end
 
 function operations.leave(member)
