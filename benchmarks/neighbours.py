@@ -1,7 +1,7 @@
 """A small live match's longest gap between frames, while another user sends something heavy.
 
-The other user is a process of its own, so that its work cannot hold up the match's client. Each
-figure is the best of a few tries, and the first row shows what the machine does with no input.
+The other user is a process of its own, so that its work cannot hold up the match's client. The
+first row shows what the machine does with no input.
 """
 
 import asyncio
@@ -28,7 +28,7 @@ from benchmarks.clocks import cpu_s
 from benchmarks.figures import Figure
 from tailrace import Client, Viewport
 
-_TRIES, _GAP_MAX_MS = 3, 250
+_GAP_MAX_MS = 250
 _VIEW = Viewport(320, 200)
 _SCRIPT = """
 import time
@@ -168,7 +168,7 @@ def _memory_mib(pid: int) -> float:
     return total / 2**20
 
 
-def gaps(inputs: dict[str, Input], tries: int, *, has_peer: bool = False) -> Iterator[Figure]:
+def gaps(inputs: dict[str, Input], *, has_peer: bool = False) -> Iterator[Figure]:
     """With no peer, every input lands on the match's own sim server."""
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -184,19 +184,16 @@ def gaps(inputs: dict[str, Input], tries: int, *, has_peer: bool = False) -> Ite
         if has_peer:
             cluster.add("sim-server")  # to take the match over, should its own server fall silent
         for name, work in inputs.items():
-            results, peak_mib = [], 0.0
-            while len(results) < tries and not any(it[0] <= _GAP_MAX_MS for it in results):
-                first, began_s = len(arrivals) - 1, time.monotonic()
-                sending = other.submit(_send, work, cluster.address, folder)
-                while not sending.done():
-                    peak_mib = max(peak_mib, _memory_mib(cluster.workers[0].pid))
-                    time.sleep(0.05)
-                sending.result()
-                times = [*arrivals[first:], time.monotonic()]
-                results.append((np.diff(times).max() * 1000, len(times), times[-1] - began_s))
-            gap_ms, frames, took_s = min(results)
+            first, began_s, peak_mib = len(arrivals) - 1, time.monotonic(), 0.0
+            sending = other.submit(_send, work, cluster.address, folder)
+            while not sending.done():
+                peak_mib = max(peak_mib, _memory_mib(cluster.workers[0].pid))
+                time.sleep(0.05)
+            sending.result()
+            times = [*arrivals[first:], time.monotonic()]
+            gap_ms, frames, took_s = np.diff(times).max() * 1000, len(times), times[-1] - began_s
             detail = (
-                f"{frames / took_s:.0f} frames a second for {took_s:.1f} s; try {len(results)}; "
+                f"{frames / took_s:.0f} frames a second for {took_s:.1f} s; "
                 f"the machine's load is {os.getloadavg()[0]:.1f}"
             )
             yield Figure(f"Longest gap beside {name}", gap_ms, "ms", _GAP_MAX_MS, detail=detail)
@@ -228,7 +225,7 @@ def spectators() -> Iterator[Figure]:
 
 
 def measure() -> Iterator[Figure]:
-    yield from gaps(INPUTS, _TRIES)
-    yield from gaps({"the upload, with a second sim server": _upload}, _TRIES, has_peer=True)
-    yield from gaps({"six such thumbnails at once": _six_thumbnails}, 1)
+    yield from gaps(INPUTS)
+    yield from gaps({"the upload, with a second sim server": _upload}, has_peer=True)
+    yield from gaps({"six such thumbnails at once": _six_thumbnails})
     yield from spectators()

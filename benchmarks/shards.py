@@ -13,11 +13,12 @@ from benchmarks.redis_servers import RedisCluster, redis_cluster
 
 _SESSIONS, _INPUTS_HZ, _TIMED_S = 300, 2, 8
 _COUNTS = {"commands": "total_commands_processed", "bytes": "total_net_input_bytes"}
+_CPU = {"user": "used_cpu_user", "system": "used_cpu_sys"}
 
 
-async def _loads(address: str, shards: RedisCluster) -> dict[str, list[int]]:
+async def _loads(address: str, shards: RedisCluster) -> dict[str, list[float]]:
     def totals() -> list[dict[str, str]]:
-        return [node.info("stats") for node in shards.primaries]
+        return [node.info("stats") | node.info("cpu") for node in shards.primaries]
 
     async with tailrace.aio.connect(address) as client, contextlib.AsyncExitStack() as stack:
         scene = await client.put_scene({"format": 1, "tick_hz": 10})
@@ -29,7 +30,8 @@ async def _loads(address: str, shards: RedisCluster) -> dict[str, list[int]]:
                 await viewer.send("move")
             await asyncio.sleep(1 / _INPUTS_HZ)
         pairs = list(zip(before, totals(), strict=True))
-    return {name: [int(b[key]) - int(a[key]) for a, b in pairs] for name, key in _COUNTS.items()}
+    keys = _COUNTS | _CPU
+    return {name: [float(b[key]) - float(a[key]) for a, b in pairs] for name, key in keys.items()}
 
 
 def measure() -> Iterator[Figure]:
@@ -38,6 +40,9 @@ def measure() -> Iterator[Figure]:
         tailrace.testing.cluster(redis=shards.url, workers=0, gateways=0) as cluster,
     ):
         loads = asyncio.run(_loads(cluster.address, shards))
-    for name, counts in loads.items():
+    cpu_s = sum(sum(loads[name]) for name in _CPU)
+    yield Figure("Redis's CPU time for a command", cpu_s / sum(loads["commands"]) * 1e6, "µs")
+    for name in _COUNTS:
+        counts = loads[name]
         title = f"The busiest primary's {name}, over the mean"
         yield Figure(title, max(counts) / mean(counts), "x", 1.25, detail=str(counts))
