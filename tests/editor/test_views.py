@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 from tailrace_cli.sources import EXAMPLES
+from tailrace_editor.views.geometry import Geometry
 from tailrace_editor.views.scene_view import looking_at
 from tailrace_scene.core.view import Viewport, ViewSpec
 from tests.editor.driver import Driver, Refused
-from tests.worlds import example_world, started
+from tests.worlds import box, example_world, make_world, started
 
 LEVEL = """\
 format: 1
@@ -162,3 +163,13 @@ def test_every_offer_of_the_palette_can_be_added_and_most_have_a_thumbnail(opene
     assert blank == ["Light", "Particles", "Empty"]
     assert page.scene.read_text().count("position: [0, 0]") == len(shapes)
     assert shapes["Box"]["shape"]["size"] == [0.2, 0.2]
+
+
+def test_of_entities_sorted_by_y_the_lower_is_on_top():
+    pair = [
+        {"name": name, "position": [0, y], "shape": box(2, 2)}
+        for name, y in (("low", 0), ("high", 0.5))
+    ]
+    world = make_world({"name": "crowd", "y_sort": True, "children": pair})
+    found = Geometry(world).at((0, 0.2), 0, (0, 0))
+    assert [world.entities.paths.path(it) for it in found] == ["crowd/low", "crowd/high"]

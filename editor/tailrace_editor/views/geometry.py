@@ -82,7 +82,8 @@ class Geometry:
             point, centre
         )
         order = self.entities.hierarchy.sort_orders[self.entities.tree.rows(np.array(there, int))]
-        there = [it for _, it in sorted(zip(order.tolist(), there, strict=True), reverse=True)]
+        ties = self._hits.ties(np.array(there, int))
+        there = [there[index] for index in np.lexsort((ties, order))[::-1]]
         near = (
             [] if there else self._hits.within(probe.buffer(reach, 2), "rect", ALL_LAYERS, centre)
         )

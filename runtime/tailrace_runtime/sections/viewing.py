@@ -10,11 +10,11 @@ from pydantic import TypeAdapter
 
 from tailrace_runtime.arrays import Array, bytes_array
 from tailrace_runtime.snapshot import Section
-from tailrace_scene.core.view import Affine, Point
+from tailrace_scene.core.view import Affine
 from tailrace_scene.features.camera.lens import Fit, Lens, Turn
 from tailrace_scene.features.ui.layout.arrangement import Arranger
 from tailrace_scene.features.ui.layout.changes import Changes
-from tailrace_scene.features.ui.layout.followers import Followed
+from tailrace_scene.features.ui.layout.followers import Followed, Spot
 from tailrace_scene.features.ui.screens import Screens
 
 _SCREENS: TypeAdapter[Screens] = TypeAdapter(Screens)
@@ -116,13 +116,13 @@ class FollowedSection(Section):
     targets: Array  # JSON: the names that `Followed` has
     ids: Array  # of the entities, once for each target that they are of
     target_indices: Array
-    positions: Array  # (entities, 2), in the world
+    spots: Array  # (entities, 4)
 
     @cached_property
     def followed(self) -> Followed:
         targets = json.loads(self.targets.tobytes())
-        found: dict[str, dict[int, Point]] = {target: {} for target in targets}
-        rows = self.ids.tolist(), self.target_indices.tolist(), self.positions.tolist()
-        for entity_id, index, (x, y) in zip(*rows, strict=True):
-            found[targets[index]][entity_id] = x, y
+        found: dict[str, dict[int, Spot]] = {target: {} for target in targets}
+        rows = self.ids.tolist(), self.target_indices.tolist(), self.spots.tolist()
+        for entity_id, index, (x, y, lag_x, lag_y) in zip(*rows, strict=True):
+            found[targets[index]][entity_id] = x, y, lag_x, lag_y
         return found

@@ -122,3 +122,14 @@ def test_fields_lists_followers_and_controllers_restore_to_the_bit():
     check_restores(
         lambda: make_world(using=[Busy], period=12, scripts=scripts, screens=screens, **KEYS), play
     )
+
+
+def test_a_copy_stays_on_an_entity_that_parallax_moves():
+    table = Table(screen(BAR), **KEYS)
+    far = table.scripts.spawn(position=(0, 0), parallax=(0.5, 0.25))
+    enemy = table.scripts.spawn("enemy", parent=far, position=(2, 0))
+    table.scripts.players[2].camera.position = 4, 4
+    table.step()
+    # At 40 pixels to the unit, the camera's move shows as 2 units left and 1 down.
+    assert table.layout(1).rect(f"health/{enemy.id}") == pytest.approx((460, 150, 40, 10))
+    assert table.layout(2).rect(f"health/{enemy.id}") == pytest.approx((380, 190, 40, 10))

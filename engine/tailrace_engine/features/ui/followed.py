@@ -68,8 +68,13 @@ class FollowedEntities(System):
         shows[shows] = self._visibility.visible[rows[shows]]
         if len(held := self._held.current().ids):  # those are not where the camera would put them
             shows &= ~np.isin(ids, held)
-        positions = self._entities.hierarchy.matrices[rows[shows], 4:]
-        section = FollowedSection(self._encoded, ids[shows], indices[shows], positions)
+        spots = np.zeros((int(shows.sum()), 4))
+        spots[:, :2] = self._entities.hierarchy.matrices[rows[shows], 4:]
+        if (draw_groups := self._visibility.section()) is not None:
+            own = self._visibility.groups[rows[shows]]
+            at_origin = draw_groups.shifts((0, 0))[own]
+            spots += np.hstack([at_origin, draw_groups.shifts((1, 1))[own] - at_origin])
+        section = FollowedSection(self._encoded, ids[shows], indices[shows], spots)
         self._section = section.unless_like(self._section)
         return self._section
 

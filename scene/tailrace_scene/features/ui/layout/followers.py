@@ -12,8 +12,10 @@ from tailrace_scene.features.ui.layout.placed import Placed
 
 FOLLOWING_ELEMENTS_MAX = 1000  # in one view, over all copies
 
-Followed = Mapping[str, Mapping[int, Point]]
-"""By target, the position of each entity that shows."""
+Spot = tuple[float, float, float, float]
+"""Its x and y for a camera at the origin, and the share of the camera's that parallax adds."""
+Followed = Mapping[str, Mapping[int, Spot]]
+"""By target, each entity that shows."""
 BY_SCRIPT = "script"
 """The target of the entities whose copies scripts have changed."""
 
@@ -35,7 +37,11 @@ def targets_of(follows: Follows) -> list[str]:
 
 
 def followers_in_view(
-    arrangement: Arrangement, followed: Followed, to_screen: Affine, pixels_per_unit: float
+    arrangement: Arrangement,
+    followed: Followed,
+    to_screen: Affine,
+    centre: Point,
+    pixels_per_unit: float,
 ) -> Sequence[Follower]:
     """From back to front. `pixels_per_unit` is the grid that art is snapped to, or 0."""
     viewport = arrangement.viewport
@@ -44,7 +50,8 @@ def followers_in_view(
     for template in arrangement.templates:
         assert template.spec.follows is not None
         right, up = template.spec.follows.offset
-        for entity_id, (x, y) in _entities_of(template, followed):
+        for entity_id, (x, y, lag_x, lag_y) in _entities_of(template, followed):
+            x, y = x + lag_x * centre[0], y + lag_y * centre[1]
             if pixels_per_unit:
                 x, y = (math.floor(n * pixels_per_unit + 0.5) / pixels_per_unit for n in (x, y))
             x, y = to_screen(x + right, y + up)
@@ -62,9 +69,9 @@ def followers_in_view(
     return found
 
 
-def _entities_of(template: Template, followed: Followed) -> list[tuple[int, Point]]:
+def _entities_of(template: Template, followed: Followed) -> list[tuple[int, Spot]]:
     assert template.spec.follows is not None
-    found: dict[int, Point] = {}
+    found: dict[int, Spot] = {}
     for target in targets_of(template.spec.follows):
         found |= followed.get(target, {})
     for entity_id, position in followed.get(BY_SCRIPT, {}).items():

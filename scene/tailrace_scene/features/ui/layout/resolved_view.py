@@ -54,7 +54,9 @@ class ResolvedView:
         if not self.arrangement.templates:
             return ()
         grid = self.lens.pixels_per_unit
-        return followers_in_view(self.arrangement, self.followed, self.world_transform, grid)
+        return followers_in_view(
+            self.arrangement, self.followed, self.world_transform, self.centre, grid
+        )
 
     @cached_property
     def layout(self) -> Layout:
