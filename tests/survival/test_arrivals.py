@@ -10,8 +10,8 @@ from tailrace_runtime.store.connection import Store
 from tailrace_runtime.store.feed import Feed
 from tailrace_runtime.store.scenes import SceneStore
 from tailrace_runtime.store.sessions import SessionStore
-from tailrace_sim.sessions.create import Creator, SessionFactory
-from tailrace_sim.sessions.host import SessionHost
+from tailrace_sim.hosting.create import Creator, SessionFactory
+from tailrace_sim.hosting.host import SessionHost
 from tailrace_sim.sessions.scene_cache import SceneCache, summarize
 from tailrace_sim.sessions.server_context import ServerContext
 from tailrace_sim.sessions.settings import SimSettings

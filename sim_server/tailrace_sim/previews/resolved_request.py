@@ -28,8 +28,8 @@ from tailrace_scene.preview_spec import PreviewSpec
 from tailrace_scene.readers.bundle import Bundle, unpack_bundle
 from tailrace_sim.history.fingerprint import fingerprint_of_all, scripts_id
 from tailrace_sim.history.records import META
+from tailrace_sim.hosting.admission import check_cost
 from tailrace_sim.previews.plan import PreviewPlan, PreviewSpecError
-from tailrace_sim.sessions.admission import check_cost
 from tailrace_sim.sessions.server_context import ServerContext
 
 _IMAGES_MAX = 8

@@ -24,12 +24,12 @@ from tailrace_scene.model.scene import Scene
 from tailrace_scene.preview_spec import PreviewSpec
 from tailrace_sim import metrics
 from tailrace_sim.history.fingerprint import scripts_id
+from tailrace_sim.hosting.host import SessionHost
 from tailrace_sim.previews.background_task import run_in_background
 from tailrace_sim.previews.pending import PackedJob
 from tailrace_sim.previews.plan import PreviewPlan, PreviewSpecError
 from tailrace_sim.previews.resolved_request import ResolvedRequest
 from tailrace_sim.previews.soundtrack import Soundtrack
-from tailrace_sim.sessions.host import SessionHost
 from tailrace_sim.sessions.server_context import ServerContext
 from tailrace_sim.stepping.kernels import prepare_kernels
 

@@ -19,8 +19,8 @@ from tailrace_runtime.serving.grpc_server import (
     call_kind,
 )
 from tailrace_runtime.serving.tracing import trace_headers
+from tailrace_sim.hosting.host import HeldElsewhere
 from tailrace_sim.service.authorization import FORWARDED
-from tailrace_sim.sessions.host import HeldElsewhere
 
 _SERVICES = "/tailrace.v1.SessionService/", "/tailrace.internal.PreviewSimulationService/"
 

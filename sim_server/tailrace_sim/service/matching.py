@@ -20,9 +20,9 @@ from tailrace.internal import reservation_pb2, reservation_pb2_grpc
 from tailrace.v1 import player_pb2, session_pb2
 from tailrace_runtime.serving.grpc_server import Context
 from tailrace_runtime.store.matching import Pools
-from tailrace_sim.sessions.create import Creator, check_request_id, params_from_wire, pool_of
+from tailrace_sim.hosting.create import Creator, check_request_id, params_from_wire, pool_of
+from tailrace_sim.hosting.host import HeldElsewhere, SessionHost
 from tailrace_sim.sessions.description import describe_session
-from tailrace_sim.sessions.host import HeldElsewhere, SessionHost
 from tailrace_sim.sessions.server_context import ServerContext
 
 Create = Callable[[session_pb2.CreateSessionRequest], Awaitable[object]]

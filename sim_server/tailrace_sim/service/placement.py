@@ -17,8 +17,8 @@ from tailrace.contract.errors import (
 from tailrace.v1 import session_pb2, session_pb2_grpc
 from tailrace_runtime.serving.grpc_server import Context
 from tailrace_runtime.store.members import Members
+from tailrace_sim.hosting.host import HeldElsewhere, SessionHost
 from tailrace_sim.service.forwarding import forwarded_headers
-from tailrace_sim.sessions.host import HeldElsewhere, SessionHost
 
 _TRIED_MAX = 3
 

@@ -26,8 +26,8 @@ from tailrace_scene.core.problems import SceneError
 from tailrace_scene.readers.bundle import Bundle, unpack_bundle
 from tailrace_scene.readers.json_data import read_json
 from tailrace_scene.readers.validate import validate_scene
+from tailrace_sim.hosting.admission import check_cost
 from tailrace_sim.service.authorization import Authorizer
-from tailrace_sim.sessions.admission import check_cost
 from tailrace_sim.sessions.description import describe_scene
 from tailrace_sim.sessions.scene_cache import summarize
 from tailrace_sim.sessions.server_context import ServerContext

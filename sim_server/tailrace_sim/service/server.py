@@ -41,6 +41,8 @@ from tailrace_runtime.store.revocations import RevocationStore
 from tailrace_runtime.store.scenes import SceneStore
 from tailrace_runtime.store.sessions import SessionStore
 from tailrace_sim import metrics
+from tailrace_sim.hosting.handover import HandoverService, hand_over_all
+from tailrace_sim.hosting.host import SessionHost
 from tailrace_sim.previews.pending import PendingPreviews
 from tailrace_sim.previews.simulation import PreviewSimulationService
 from tailrace_sim.service.authorization import Authorizer
@@ -53,8 +55,6 @@ from tailrace_sim.service.previews import PreviewService
 from tailrace_sim.service.reload import ReloadService, ReloadSettings
 from tailrace_sim.service.scenes import SceneService
 from tailrace_sim.service.sessions import SessionService
-from tailrace_sim.sessions.handover import HandoverService, hand_over_all
-from tailrace_sim.sessions.host import SessionHost
 from tailrace_sim.sessions.scene_cache import SceneCache
 from tailrace_sim.sessions.server_context import ServerContext
 from tailrace_sim.sessions.settings import SimSettings

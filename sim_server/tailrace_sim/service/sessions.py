@@ -18,7 +18,7 @@ from tailrace.contract.errors import (
 from tailrace.contract.tokens import expiry
 from tailrace.contract.wire import chunks, json_from_wire, layout_to_wire
 from tailrace.v1 import session_pb2 as pb
-from tailrace.v1 import session_pb2_grpc, state_pb2, view_pb2
+from tailrace.v1 import session_pb2_grpc, view_pb2
 from tailrace_engine.core.inputs import Edit
 from tailrace_engine.features.audio.system import Audio
 from tailrace_engine.world import World
@@ -28,25 +28,22 @@ from tailrace_runtime.serving.grpc_server import Context
 from tailrace_runtime.views import resolve_view
 from tailrace_scene.core import limits
 from tailrace_scene.core.normal_names import normal
-from tailrace_scene.features.audio.limits import SOUNDS_KEPT
 from tailrace_scene.features.ui.layout.backdrops import backdrop_names
 from tailrace_sim.history.recording import write_recording
+from tailrace_sim.hosting.create import Creator, SessionFactory, check_request_id
+from tailrace_sim.hosting.host import SessionHost
 from tailrace_sim.service.authorization import Authorizer
 from tailrace_sim.service.describe import (
-    add_contacts,
     describe_state,
-    set_sounds,
 )
-from tailrace_sim.service.events import events_of_step
 from tailrace_sim.service.join import serve_join
 from tailrace_sim.service.placement import Placement
 from tailrace_sim.service.queries import find_entities, raycast
 from tailrace_sim.service.removal import kick
 from tailrace_sim.service.scenes import page_size
+from tailrace_sim.service.step import step
 from tailrace_sim.service.tickets import TICKET_LIFE_S, ticket_for
-from tailrace_sim.sessions.create import Creator, SessionFactory, check_request_id
 from tailrace_sim.sessions.description import as_seen_by, describe_entry, describe_session
-from tailrace_sim.sessions.host import SessionHost
 from tailrace_sim.sessions.identity import checked_name, checked_user
 from tailrace_sim.sessions.server_context import ServerContext
 from tailrace_sim.sessions.session import Session
@@ -212,36 +209,7 @@ class SessionService(session_pb2_grpc.SessionServiceServicer):
                 f"an event's name has at most {limits.NAME_LENGTH_MAX} characters"
             )
         session = await self._running(request.session_id)
-        await session.wait_for(request.wait_for)
-
-        def read(world: World, ticks: int) -> state_pb2.State:
-            state = describe_state(world, request.filter, ticks)
-            if len(state.events) == limits.EVENTS_KEPT:  # the world has forgotten any before these
-                own = [event for event in emitted if event.tick > world.tick - ticks]
-                if len(own) > limits.EVENTS_KEPT:
-                    after = before if len(own) == emitted.maxlen else own[0].number - 1
-                    del state.events[:]
-                    state.events.extend(events_of_step(own, after))
-            if len(state.contacts) == limits.EVENTS_KEPT:
-                touches, state.contacts_missed = touched.after(world.tick - ticks)
-                if len(touches) > limits.EVENTS_KEPT or state.contacts_missed:
-                    del state.contacts[:]
-                    add_contacts(state, touches)
-            if len(begun) > len(state.sounds) == SOUNDS_KEPT:
-                set_sounds(state, world.get(Audio), begun, world.tick - ticks)
-            # The digest is made already, and storing it lets a replay check this tick too.
-            if state.digest and ticks:
-                session.runner.digests.append((state.tick, state.digest))
-            return state
-
-        runner = session.runner
-        with (
-            runner.following_events() as emitted,
-            runner.following_contacts() as touched,
-            runner.following_sounds() as begun,
-        ):
-            before = runner.last_event
-            state = await session.step(request, read)
+        state = await step(session, request)
         if session.journal.result is not None:  # whoever asks next finds it on the feed
             with contextlib.suppress(Error):  # or else a little later
                 await self._host.announce(session)

@@ -23,18 +23,18 @@ from tailrace_runtime.store.sessions import Entry, Holding, LostLease, locate, n
 from tailrace_sim import metrics
 from tailrace_sim.history.envelope import CorruptData, FormatTooNew
 from tailrace_sim.history.records import HEAD, META, Head
-from tailrace_sim.sessions.admission import check_load, is_full
-from tailrace_sim.sessions.announcer import Announcer
-from tailrace_sim.sessions.checkpoint_pacing import pace_checkpoints
+from tailrace_sim.hosting.admission import check_load, is_full
+from tailrace_sim.hosting.announcer import Announcer
+from tailrace_sim.hosting.checkpoint_pacing import pace_checkpoints
+from tailrace_sim.hosting.holdings import Holdings
+from tailrace_sim.hosting.orphans import Orphans
+from tailrace_sim.hosting.upkeep import Upkeep
 from tailrace_sim.sessions.committer import Committer
-from tailrace_sim.sessions.holdings import Holdings
 from tailrace_sim.sessions.identity import is_revoked
 from tailrace_sim.sessions.journal import JournalCallbacks
-from tailrace_sim.sessions.orphans import Orphans
 from tailrace_sim.sessions.restore import Restorer
 from tailrace_sim.sessions.server_context import ServerContext
 from tailrace_sim.sessions.session import Session
-from tailrace_sim.sessions.upkeep import Upkeep
 
 log = logging.getLogger(__name__)
 

@@ -36,8 +36,8 @@ from tailrace_sim.history.envelope import CorruptData, decode_checkpoint
 from tailrace_sim.history.history import History
 from tailrace_sim.history.recording import SceneLeftOut, read_recording
 from tailrace_sim.history.records import HEAD, META, RECORD, Head, Meta, group_by_tick
-from tailrace_sim.sessions.admission import check_cost
-from tailrace_sim.sessions.host import SessionHost
+from tailrace_sim.hosting.admission import check_cost
+from tailrace_sim.hosting.host import SessionHost
 from tailrace_sim.sessions.scene_cache import summarize
 from tailrace_sim.sessions.server_context import ServerContext
 from tailrace_sim.sessions.session import Session

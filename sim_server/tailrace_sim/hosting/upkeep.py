@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 
 from tailrace.contract.errors import Error
 from tailrace_runtime.store.matching import Pools
-from tailrace_sim.sessions.announcer import Announcer
+from tailrace_sim.hosting.announcer import Announcer
 from tailrace_sim.sessions.server_context import ServerContext
 from tailrace_sim.sessions.session import Session
 

@@ -14,7 +14,7 @@ from tailrace_engine.features.scripting.registry import ScriptsError
 from tailrace_runtime.serving.grpc_server import Context
 from tailrace_runtime.store.sessions import session_moved
 from tailrace_sim.history.envelope import CorruptData, FormatTooNew
-from tailrace_sim.sessions.host import SessionHost
+from tailrace_sim.hosting.host import SessionHost
 from tailrace_sim.sessions.restore import Restorer
 from tailrace_sim.sessions.server_context import ServerContext
 from tailrace_sim.sessions.session import Session
