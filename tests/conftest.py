@@ -23,7 +23,7 @@ settings.load_profile("seeded")
 FIRST_FOLDERS = (
     "survival", "scene", "web", "previews", "features/fluid", "deploy", "client", "cli", "sim",
     "editor", "features/physics", "examples", "packaging", "contract", "engine", "features/sprites",
-    "author", "render", "security",
+    "author", "render", "security", "redis_topologies", "docs", "observing",
 )  # fmt: skip
 
 _CLUSTER = pytest.StashKey["tailrace.testing.Cluster"]()
