@@ -34,8 +34,8 @@ flat out float cell_size;
 #endif
 
 // A pixel that is centred on a texel's edge must take the same texel wherever the picture lies in
-// its sheet. This is far more than rounding errors, and in a shared sheet 1/512 of a texel.
-const float TIE_BREAK = 1.0 / 524288.0;
+// its sheet. This is well over rounding errors, and in a shared sheet 1/1024 of a texel.
+const float TIE_BREAK = 1.0 / 1048576.0;
 
 void main() {
     bool is_right = (gl_VertexID & 1) == 1, is_low = gl_VertexID > 1;
