@@ -6,7 +6,7 @@ import json
 import math
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 from tailrace.contract.errors import InvalidArgument, ResourceExhausted
@@ -37,7 +37,7 @@ _IMAGE_PIXELS_MAX = 4096 * 4096  # of them all
 _PIXEL_S = 30e-9  # to draw and encode, in software
 
 
-@dataclass(frozen=True)
+@dataclass
 class ResolvedRequest:
     """A preview request whose settings are parsed, and whose scene is known by its hash."""
 
@@ -51,8 +51,8 @@ class ResolvedRequest:
     is_shared: bool = True
     has_owner: bool = False
     """These two are of its scene and its template together."""
-    _extras: list[tuple[Scene | None, Contents]] = field(default_factory=list)
-    """Its template and its images, once `scene` has read them."""
+    _card_parts: tuple[Scene | None, Contents] | None = None
+    """Its template and its images, once they have been read."""
 
     @classmethod
     async def of_job(
@@ -68,10 +68,8 @@ class ResolvedRequest:
         cls, server_context: ServerContext, request: preview_pb2.PreviewRequest, reader: Grant
     ) -> Self:
         """From a client's request. Raises InvalidArgument if it is wrong."""
-        resolved, scenes = (
-            await cls._of_source(server_context, request, reader),
-            server_context.scenes.store,
-        )
+        scenes = server_context.scenes.store
+        resolved = await cls._of_source(server_context, request, reader)
         await scenes.assets.check_readable(resolved._image_ids(), reader)
         if not request.template:
             return resolved
@@ -136,18 +134,14 @@ class ResolvedRequest:
                 return await asyncio.to_thread(unpack_bundle, packed)
             return await stored.bundle(self.content)
 
-        if not self._extras:
-            cache, revision = self.server_context.scenes, self.spec.template
-            images = {key: await stored.assets.get(key) for key in self._image_ids()}
-            checked_images = await asyncio.to_thread(_checked_images, images) if images else {}
-            self._extras.append((await cache.get(revision) if revision else None, checked_images))
         is_sent = request.HasField("json") or request.HasField("bundle_asset_id")
         return await self.server_context.scenes.read(self.content, fetch, is_stored=not is_sent)
 
-    def plan(self, scene: Scene) -> PreviewPlan:
+    async def plan(self, scene: Scene) -> PreviewPlan:
+        self._card_parts = self._card_parts or await self._read_card_parts()
         try:
             check_scripts(scene, self.server_context.registry)
-            plan = PreviewPlan.of(scene, self.spec, *self._extras[0])
+            plan = PreviewPlan.of(scene, self.spec, *self._card_parts)
         except (ScriptsError, PreviewSpecError) as error:
             raise InvalidArgument(str(error)) from None
         if plan.entities and not self.is_cacheable:
@@ -157,7 +151,7 @@ class ResolvedRequest:
     async def job(self, cache_bytes: int) -> preview_simulation_pb2.Job:
         """The job for the queue. Raises if the preview is wrong, or would cost too much."""
         scene = await self.scene()
-        plan = self.plan(scene)
+        plan = await self.plan(scene)
         self._check_cost(scene, plan.ticks)
         card = plan.card and (self.spec.template, self.spec.hud, plan.card.images)
         world = self._hash(json.dumps([self.spec.seed, plan.entities, card], sort_keys=True))
@@ -176,6 +170,12 @@ class ResolvedRequest:
         if self.request.HasField("scene"):
             job.request.scene = self.content
         return job
+
+    async def _read_card_parts(self) -> tuple[Scene | None, Contents]:
+        scenes, revision = self.server_context.scenes, self.spec.template
+        images = {key: await scenes.store.assets.get(key) for key in self._image_ids()}
+        checked_images = await asyncio.to_thread(_checked_images, images) if images else {}
+        return await scenes.get(revision) if revision else None, checked_images
 
     def _image_ids(self) -> list[str]:
         given = (

@@ -106,7 +106,7 @@ class PreviewSimulationService(preview_simulation_pb2_grpc.PreviewSimulationServ
             scene = await resolved.scene()
             async with self._making.setdefault((world, 0, None), asyncio.Lock()):
                 if (snapshot := self._snapshots.get((world, 0, None))) is None:
-                    plan = resolved.plan(scene)
+                    plan = await resolved.plan(scene)
                     _, snapshot = await self._run(None, scene, resolved.spec.seed, plan, 0)
                     self._snapshots[world, 0, None] = snapshot
         finally:
@@ -122,7 +122,7 @@ class PreviewSimulationService(preview_simulation_pb2_grpc.PreviewSimulationServ
         """The snapshot of each frame. None comes first if a world has to be run for them."""
         resolved = await ResolvedRequest.of_job(self._server_context, job.request)
         scene = await resolved.scene()
-        plan = resolved.plan(scene)
+        plan = await resolved.plan(scene)
         if not resolved.is_cacheable:
             session = await self._host.find(job.request.session_id)
             session.check()
