@@ -1,11 +1,11 @@
 """What a test's questions about a world return."""
 
 import json
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
+from tailrace._values import _numbered, _point
 from tailrace.v1 import state_pb2
 from tailrace_scene.core.view import Point
 
@@ -41,23 +41,20 @@ class EntityDetails:
 
     @classmethod
     def _from_wire(cls, message: state_pb2.EntityDetails) -> Self:
-        state, scripts, seen = message.state, {}, Counter[str]()
-        for script in message.scripts:
-            seen[script.name] += 1
-            suffix = f"#{seen[script.name]}" * (seen[script.name] > 1)
-            scripts[script.name + suffix] = json.loads(script.fields_json)
+        state, names = message.state, _numbered(script.name for script in message.scripts)
+        fields = (json.loads(script.fields_json) for script in message.scripts)
         return cls(
             message.id,
             state.path,
             message.prefab or None,
-            (state.position.x, state.position.y),
+            _point(state.position),
             state.rotation_deg,
-            (state.velocity.x, state.velocity.y),
+            _point(state.velocity),
             state.angular_velocity_deg,
             json.loads(message.keys_json),
             message.animation or None,
             message.frame or None,
-            scripts,
+            dict(zip(names, fields, strict=True)),
         )
 
 
@@ -76,5 +73,4 @@ class RayHit:
 
     @classmethod
     def _from_wire(cls, message: state_pb2.Hit) -> Self:
-        point, normal = message.point, message.normal
-        return cls(message.entity, (point.x, point.y), (normal.x, normal.y), message.distance)
+        return cls(message.entity, _point(message.point), _point(message.normal), message.distance)

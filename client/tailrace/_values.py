@@ -331,10 +331,7 @@ class State:
             )
 
         def script_paths() -> Iterator[str]:
-            seen = Counter[str]()
-            for item in scripts:
-                seen[path := f"{item.entity}/{item.name}".lstrip("/")] += 1
-                yield path if seen[path] == 1 else f"{path}#{seen[path]}"
+            return _numbered(f"{item.entity}/{item.name}".lstrip("/") for item in scripts)
 
         contacts = [
             Contact(
@@ -355,6 +352,14 @@ class State:
             list(map(Sound._from_wire, message.sounds)),
             list(map(Sound._from_wire, message.playing)),
         )
+
+
+def _numbered(names: Iterable[str]) -> Iterator[str]:
+    """Each name, with "#2" and so on after one that has come before."""
+    seen = Counter[str]()
+    for name in names:
+        seen[name] += 1
+        yield name if seen[name] == 1 else f"{name}#{seen[name]}"
 
 
 def _point(vector: state_pb2.Vector) -> Point:

@@ -1,7 +1,8 @@
 """The tokens, names and users that have been revoked. Each heartbeat brings the new ones."""
 
+import contextlib
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 _PRUNE_AT_LEAST = 1024
 
@@ -11,8 +12,7 @@ class Revocations:
 
     def __init__(self) -> None:
         self.seen = 0
-        self.listeners: set[Callable[[], None]] = set()
-        """Called when something more has been revoked."""
+        self._listeners: set[Callable[[], None]] = set()
         self._until_s: dict[str, float] = {}
         self._prune_at = _PRUNE_AT_LEAST
 
@@ -22,6 +22,15 @@ class Revocations:
     def __bool__(self) -> bool:
         return bool(self._until_s)
 
+    @contextlib.contextmanager
+    def listening(self, listener: Callable[[], None]) -> Iterator[None]:
+        """For the length of a block, call `listener` whenever something more has been revoked."""
+        self._listeners.add(listener)
+        try:
+            yield
+        finally:
+            self._listeners.discard(listener)
+
     def learn(self, changes: Sequence[tuple[bytes, bytes, bytes]]) -> None:
         news = [change for change in changes if int(float(change[0])) > self.seen]
         for number, subject, until_s in news:
@@ -29,5 +38,5 @@ class Revocations:
         if len(self._until_s) > self._prune_at:
             self._until_s = {it: end for it, end in self._until_s.items() if it in self}
             self._prune_at = max(2 * len(self._until_s), _PRUNE_AT_LEAST)
-        for listener in list(self.listeners) if news else ():
+        for listener in list(self._listeners) if news else ():
             listener()

@@ -13,7 +13,7 @@ from tailrace_runtime.views import resolve_view
 from tailrace_scene.core.view import ViewSpec
 
 FULL_LEVEL = 1000
-_LIVE_LEVELS_HZ = 8
+LIVE_LEVELS_HZ = 8
 _SILENT_VIEWS = 3  # with no radius: half-views from the centre at which a voice is silent
 _FRESH_S = 0.25  # a live voice that began and ended longer ago than this is not worth hearing
 _AUDIBLE = 0.02  # a quieter voice ducks nothing
@@ -44,7 +44,7 @@ class Listener:
             return None
         self._tick, self._voices, self._buses = tick, sounding.voices, sounding.buses
         tick_hz = sounding.scene.tick_hz
-        period = max(tick_hz // _LIVE_LEVELS_HZ, 1) if self._is_live else 1
+        period = max(tick_hz // LIVE_LEVELS_HZ, 1) if self._is_live else 1
         if moves := tick >= self._levels_due:
             self._levels_due = tick + period
         message = audio_pb2.Audio(tick=tick, ramp_ticks=period)

@@ -146,7 +146,7 @@ class SceneStore:
         for form in _forms(name):
             if await self._store.run(operation(SCENES, "update_scene", form, sharing, metadata)):
                 return
-        raise _no_such_name(name)
+        raise no_such_name(name)
 
     async def delete(self, name: str, *, even_if_deleted: bool = False) -> list[Deletion]:
         """Remove a name and its previews. Sending it again finishes one that was interrupted."""
@@ -163,7 +163,7 @@ class SceneStore:
             if was_stored or (even_if_deleted and parts):
                 deletions.append(Deletion(form, list(map(bytes.decode, sessions))))
         if not deletions:
-            raise _no_such_name(name)
+            raise no_such_name(name)
         return deletions
 
     async def purge(self, deletion: Deletion) -> None:
@@ -180,7 +180,7 @@ class SceneStore:
         return summary.revision, _SUMMARY.dump_json(summary), " ".join(bundle.files)
 
 
-def _no_such_name(name: str) -> NotFound:
+def no_such_name(name: str) -> NotFound:
     return NotFound(f'no scene is named "{name[:80]}"')
 
 

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator
 from typing import TypeVar
 
 from tailrace.contract.errors import Error, Unavailable
@@ -48,13 +48,8 @@ class StreamExpiry:
         if self._timeout is not None and not self._timeout.expired():
             self._timeout.reschedule(self._deadline())
 
-    @contextlib.contextmanager
-    def watching(self) -> Iterator[None]:
-        self._keyring.revocations.listeners.add(self._check_revoked)
-        try:
-            yield
-        finally:
-            self._keyring.revocations.listeners.discard(self._check_revoked)
+    def watching(self) -> contextlib.AbstractContextManager[None]:
+        return self._keyring.revocations.listening(self._check_revoked)
 
     async def limit(self, responses: AsyncIterator[T]) -> AsyncIterator[T]:
         """The responses until the token expires. Then it raises Unauthenticated."""

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 
 from tailrace.contract.errors import (
     Error,
@@ -147,19 +147,16 @@ def _hold(session: Session, viewer: Viewer, grant: Grant) -> None:
         session.journal.add((), viewer)
 
 
-@contextlib.contextmanager
-def _leaving_if_revoked(session: Session, keyring: Keyring, viewer: Viewer) -> Iterator[None]:
+def _leaving_if_revoked(
+    session: Session, keyring: Keyring, viewer: Viewer
+) -> contextlib.AbstractContextManager[None]:
     """Free the seat at once. The host's housekeeping does so for a viewer that has no stream."""
 
     def check() -> None:
         if is_revoked(keyring, session.entry.creator, viewer.identity):
             session.seating.leave(viewer)
 
-    keyring.revocations.listeners.add(check)
-    try:
-        yield
-    finally:
-        keyring.revocations.listeners.discard(check)
+    return keyring.revocations.listening(check)
 
 
 async def _read(

@@ -18,7 +18,7 @@ from tailrace.v1 import scene_pb2, scene_pb2_grpc
 from tailrace_engine.features.scripting.registry import refuse_faulty_scripts
 from tailrace_runtime.audio.clips import clips_of
 from tailrace_runtime.serving.grpc_server import Context
-from tailrace_runtime.store.scenes import SceneSummary, StoredScene
+from tailrace_runtime.store.scenes import SceneSummary, StoredScene, no_such_name
 from tailrace_scene.core import limits
 from tailrace_scene.core.files.keys import file_ids_in
 from tailrace_scene.core.normal_names import normal
@@ -171,7 +171,7 @@ class SceneService(scene_pb2_grpc.SceneServiceServicer):
         try:
             await self._scenes.find(name, grant)
         except NotFound:
-            raise NotFound(f'no scene is named "{name[:80]}"') from None
+            raise no_such_name(name) from None
         raise PermissionDenied("only its owner may change a scene")
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from tailrace_engine.features.audio.system import Audio
 from tailrace_engine.world import World
+from tailrace_runtime.audio.listener import LIVE_LEVELS_HZ
 from tailrace_runtime.sections.files import FileSection
 from tailrace_runtime.sections.viewing import ChangesSection
 from tailrace_runtime.snapshot import Key, Section, Snapshot
@@ -16,8 +17,6 @@ from tailrace_scene.core.view import ViewSpec
 from tailrace_scene.features.ui.elements import OWN_VALUE_KINDS, Element, walk_elements
 from tailrace_scene.features.ui.layout.changes import Changes
 from tailrace_scene.features.ui.layout.variants import variants_for
-
-_LEVELS_HZ = 8  # while a voice plays, its bus may be fading
 
 
 class SeatWatch:
@@ -89,7 +88,8 @@ class SeatWatch:
         if self._voices == before and tick < self._levels_due:
             return False
         is_playing = any(voice.ends > tick for voice in self._voices)
-        self._levels_due = tick + sounding.scene.tick_hz / _LEVELS_HZ if is_playing else math.inf
+        period = sounding.scene.tick_hz / LIVE_LEVELS_HZ  # its bus may be fading
+        self._levels_due = tick + period if is_playing else math.inf
         return True
 
 
