@@ -198,11 +198,8 @@ class Previews:
     async def _message(
         self, request: PreviewRequest
     ) -> tuple[preview_pb2.PreviewRequest, Trace | None]:
-        message, scene, trace = (
-            preview_spec_to_wire(await self.spec_of(request)),
-            request.scene,
-            None,
-        )
+        message = preview_spec_to_wire(await self.spec_of(request))
+        scene, trace = request.scene, None
         if request.timeout_s is not None and not request.timeout_s > 0:
             raise InvalidArgument(f"timeout_s must be above 0, not {request.timeout_s}")
         message.timeout_s = request.timeout_s or 0

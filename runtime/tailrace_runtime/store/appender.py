@@ -72,13 +72,12 @@ class Appender:
         return operation(self._tag, "append", *heading, *writes.arguments())
 
     def outcome(self, reply: bytes | int | Error) -> Outcome:
-        if self._item is not None:
-            self._item = None  # whatever went wrong, the operation can tell
-            if isinstance(reply, Error):
-                return reply
-            return "stored" if reply == self.position - self._base + 1 else "again"
+        # After this try, whatever went wrong, the operation can tell.
+        was_pushed, self._item = self._item is not None, None
         if isinstance(reply, Error):
             return reply
+        if was_pushed:
+            return "stored" if reply == self.position - self._base + 1 else "again"
         if isinstance(reply, int):
             return self._go_back_to(reply)
         if reply != b"ok":

@@ -17,6 +17,8 @@ def pace_checkpoints(sessions: Iterable[Session]) -> None:
     excess_s = sum(replay_s.values()) - allowed_s
     for session in live:
         session.journal.space_checkpoints(allowed_s / load, session.meta.period)
-    for session in sorted(live, key=replay_s.__getitem__, reverse=True) if excess_s > 0 else ():
-        if excess_s > 0 and session.journal.ask_for_checkpoint(session.meta.period):
+    for session in sorted(live, key=replay_s.__getitem__, reverse=True):
+        if excess_s <= 0:
+            break
+        if session.journal.ask_for_checkpoint(session.meta.period):
             excess_s -= replay_s[session]

@@ -58,9 +58,9 @@ class Orphans:
                     await self._adopt(session_id)
 
         await asyncio.gather(*(adopt_each() for _ in range(_ADOPTING_MAX if scan.orphans else 1)))
-        return (
-            0 if len(scan.orphans) >= count else min(scan.wait_s, _WAIT_MIN_S if scan.late else 1)
-        )
+        if len(scan.orphans) >= count:  # there may be more
+            return 0
+        return _WAIT_MIN_S if scan.late else scan.wait_s
 
     async def _end_if_gone(self, holder: str) -> bool:
         """A server whose port is closed has died, and need not be waited for. So has one whose

@@ -33,9 +33,7 @@ from tailrace_sim.history.recording import write_recording
 from tailrace_sim.hosting.create import Creator, SessionFactory, check_request_id
 from tailrace_sim.hosting.host import SessionHost
 from tailrace_sim.service.authorization import Authorizer
-from tailrace_sim.service.describe import (
-    describe_state,
-)
+from tailrace_sim.service.describe import describe_state
 from tailrace_sim.service.join import serve_join
 from tailrace_sim.service.placement import Placement
 from tailrace_sim.service.queries import find_entities, raycast

@@ -200,12 +200,7 @@ class Runner:
 
     def is_due(self) -> bool:
         """Whether this runner's next slice would begin a tick."""
-        if (
-            self.error is not None
-            or self.result
-            or self.has_stopped
-            or self.gate.started >= self.gate.horizon
-        ):
+        if self.error is not None or self._is_held:
             return False
         on_time = self.ticking and self._next_tick_at <= time.monotonic()
         return on_time or self.gate.started < self._target
@@ -247,11 +242,16 @@ class Runner:
             for job in self._take_jobs(lambda job: True):
                 self._finish(job, None, self.error)
             return None
-        if self.result or self.has_stopped or self.gate.started >= self.gate.horizon:
+        if self._is_held:
             return None
         if self.tick < self._target:
             return 0
         return self._next_tick_at if self.ticking else None
+
+    @property
+    def _is_held(self) -> bool:
+        """Whether no tick may run now, whatever the clock says."""
+        return bool(self.result) or self.has_stopped or self.gate.started >= self.gate.horizon
 
     def _run(self, world: World) -> None:
         self._look_for_stop(world)
