@@ -7,7 +7,7 @@ from tailrace.v1.session_pb2 import CreateSessionRequest
 from tailrace_cli.sources import open_scene, registry_with
 from tailrace_runtime.serving.keyring import ANYONE
 from tailrace_runtime.store.connection import Store
-from tailrace_runtime.store.feed import Feed
+from tailrace_runtime.store.feed import SessionFeed
 from tailrace_runtime.store.scenes import SceneStore
 from tailrace_runtime.store.sessions import SessionStore
 from tailrace_sim.hosting.create import Creator, SessionFactory
@@ -37,7 +37,13 @@ async def create_overtaken(redis_url, scheduler):
         sessions, scenes = Overtaken(store, "here:1", 60), SceneStore(store)
         settings = SimSettings(lease_s=60)
         server_context = ServerContext(
-            sessions, SceneCache(scenes), registry_with(None), scheduler, settings, Feed(store), str
+            sessions,
+            SceneCache(scenes),
+            registry_with(None),
+            scheduler,
+            settings,
+            SessionFeed(store),
+            str,
         )
         host = sessions.host = SessionHost(server_context, lambda session: None)
         await scenes.put(*summarize(open_scene("stack").scene()))

@@ -27,7 +27,7 @@ class FeedEntry:
     event: bytes
 
 
-class Feed:
+class SessionFeed:
     """One process's end of the stream. All its followers share one blocking read."""
 
     def __init__(self, store: Store) -> None:

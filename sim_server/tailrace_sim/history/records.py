@@ -25,7 +25,7 @@ class Meta:
     own_scene: bool = False
     """Its creator sent the scene and its files, in a recording, and so may have them back."""
     params: dict[str, ParamValue] = field(default_factory=dict)
-    is_copy: bool = False
+    is_unranked: bool = False
     """It is a fork, from a recording or not to be trusted, and so stores no saves or scores."""
     hides_saves: bool = False
     """Its creator may not see what users have saved under its scene's name."""

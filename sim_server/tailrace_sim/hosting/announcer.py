@@ -3,7 +3,7 @@
 import time
 
 from tailrace.v1 import session_pb2
-from tailrace_runtime.store.feed import Feed
+from tailrace_runtime.store.feed import SessionFeed
 from tailrace_runtime.store.sessions import Entry
 from tailrace_sim.sessions.description import describe_entry, describe_session
 from tailrace_sim.sessions.session import Session
@@ -14,7 +14,7 @@ class Announcer:
     head says that the feed has it too. The feed passes over a repeat.
     """
 
-    def __init__(self, feed: Feed) -> None:
+    def __init__(self, feed: SessionFeed) -> None:
         self._feed = feed
 
     @staticmethod

@@ -95,8 +95,10 @@ class SessionFactory:
         params, period = params_from_wire(scene, request.params_json), checkpoint_period(scene)
         history = History(Bundle(b""), request.seed, period, 0, 0, {}, {}, {}, params=params)
         pool = pool_of(creator.grant, summary.revision, params) if request.matched else ""
-        is_copy = not _is_trusted(creator.grant)
-        return await self._create(creator, summary, history, live, is_copy=is_copy, pool=pool)
+        is_unranked = not _is_trusted(creator.grant)
+        return await self._create(
+            creator, summary, history, live, is_unranked=is_unranked, pool=pool
+        )
 
     async def from_recording(self, creator: Creator, asset_id: str, *, live: bool) -> str:
         assets, grant = self._server_context.scenes.store.assets, creator.grant
@@ -191,7 +193,7 @@ class SessionFactory:
         live: bool,
         own_scene: bool = False,
         *,
-        is_copy: bool = True,
+        is_unranked: bool = True,
         pool: str = "",
     ) -> str:
         """The session is stored before it runs, so that its crashes are counted."""
@@ -215,7 +217,7 @@ class SessionFactory:
             time.time(),
             own_scene,
             _checked(model, history.params),
-            is_copy,
+            is_unranked,
             own_scene or not _is_trusted(creator.grant),  # a recording can have any name
             await codes.claim(session_id) if model.join_code else "",
             pool,

@@ -21,7 +21,7 @@ from tailrace_sim.service.events import ViewerEvents, last_event_received
 from tailrace_sim.service.expiry import role_of
 from tailrace_sim.service.removal import KICKED
 from tailrace_sim.sessions.description import as_seen_by, describe_session
-from tailrace_sim.sessions.identity import holding, identity_of, is_revoked
+from tailrace_sim.sessions.identity import identity_of, is_revoked, with_token
 from tailrace_sim.sessions.listening import listening
 from tailrace_sim.sessions.seats import Viewer
 from tailrace_sim.sessions.session import Session
@@ -62,14 +62,14 @@ async def serve_join(
         raise PermissionDenied("the ticket is another user's")
     last_event = last_event_received(session, hello, known)
     identity = known.identity if known else identity_of(grant, hello)
-    _check_welcome(session, keyring, hello.viewer_id, identity)
+    _check_not_barred(session, keyring, hello.viewer_id, identity)
     viewer = known or await session.seating.enter(hello, identity)
-    _hold(session, viewer, grant)
+    _note_token(session, viewer, grant)
 
     def renew(token: str) -> None:
         with contextlib.suppress(Error):  # for a wrong one, `StreamExpiry` ends the stream
             if role_of(renewed := keyring.verify(token)) == role_of(grant):
-                _hold(session, viewer, renewed)
+                _note_token(session, viewer, renewed)
 
     if not known:  # for what was emitted while it waited its turn
         last_event = last_event_received(session, hello, None)
@@ -119,7 +119,7 @@ async def serve_join(
                     )
                 session.check()
                 if viewer.has_left and not finished:
-                    _check_welcome(session, keyring, viewer.id, viewer.identity)
+                    _check_not_barred(session, keyring, viewer.id, viewer.identity)
                 if viewer.stream is not changed:
                     raise FailedPrecondition("another stream has resumed this viewer")
                 if finished:
@@ -134,15 +134,17 @@ async def serve_join(
                 session.viewers_changed()
 
 
-def _check_welcome(session: Session, keyring: Keyring, viewer_id: str, identity: Identity) -> None:
+def _check_not_barred(
+    session: Session, keyring: Keyring, viewer_id: str, identity: Identity
+) -> None:
     if not {f"viewer {viewer_id}", identity.user}.isdisjoint(session.journal.kicked):
         raise PermissionDenied(KICKED)
     if keyring.bars(session.entry.creator, identity.user):
         raise PermissionDenied("this user may not play here")
 
 
-def _hold(session: Session, viewer: Viewer, grant: Grant) -> None:
-    if (identity := holding(grant, viewer.identity)) != viewer.identity:
+def _note_token(session: Session, viewer: Viewer, grant: Grant) -> None:
+    if (identity := with_token(grant, viewer.identity)) != viewer.identity:
         viewer.identity = identity
         session.journal.add((), viewer)
 

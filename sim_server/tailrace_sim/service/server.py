@@ -34,7 +34,7 @@ from tailrace_runtime.jit.kernels import when_missing
 from tailrace_runtime.serving.grpc_server import GrpcServer
 from tailrace_runtime.serving.role import Role, announced
 from tailrace_runtime.store.connection import Store
-from tailrace_runtime.store.feed import Feed
+from tailrace_runtime.store.feed import SessionFeed
 from tailrace_runtime.store.members import Load, Members
 from tailrace_runtime.store.previews import Requests
 from tailrace_runtime.store.revocations import RevocationStore
@@ -140,7 +140,7 @@ async def _serve(
         sessions = SessionStore(store, address, settings.lease_s)
         await sessions.lease.renew()
         await RevocationStore(store, role.security.keyring.revocations).refresh()
-        scenes, feed = SceneStore(store), Feed(store)
+        scenes, feed = SceneStore(store), SessionFeed(store)
         server_context = ServerContext(
             sessions,
             SceneCache(scenes),

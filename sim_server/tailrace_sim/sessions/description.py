@@ -68,7 +68,7 @@ def _session(entry: Entry, meta: Meta, players: Iterable[int]) -> session_pb2.Se
         epoch=entry.epoch,
         params_json=json.dumps(meta.params),
         code=meta.code,
-        unranked=meta.is_copy,
+        unranked=meta.is_unranked,
     )
     message.create_time.FromMilliseconds(round(meta.created_s * 1000))
     return message

@@ -18,10 +18,12 @@ _KEY_LENGTH_MIN, _KEY_LENGTH_MAX = 22, 256  # 128 bits in base 64
 
 
 def identity_of(grant: Grant, hello: session_pb2.Hello) -> Identity:
-    return holding(grant, Identity(checked_name(grant.name or hello.name), _user_of(grant, hello)))
+    return with_token(
+        grant, Identity(checked_name(grant.name or hello.name), _user_of(grant, hello))
+    )
 
 
-def holding(grant: Grant, identity: Identity) -> Identity:
+def with_token(grant: Grant, identity: Identity) -> Identity:
     """The same viewer, whom a kick or a revocation now finds by this token."""
     identity = replace(identity, subjects=() if grant.has(SERVER) else subjects_of(grant))
     if grant.session and (grant.player or grant.user):

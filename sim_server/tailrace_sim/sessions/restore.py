@@ -87,7 +87,7 @@ class Restorer:
             self._web_url = server_context.web_url()
             world.get(Hud).show_invitation(Invitation(self._meta.code, self._web_url))
             runner = Runner(self._id, server_context.scheduler, world, world.tick)
-            runner.keeps_writes = not self._meta.is_copy
+            runner.keeps_writes = not self._meta.is_unranked
             if world.tick == 0:
                 await runner.call(World.start)
             self._runner = runner

@@ -28,7 +28,7 @@ class SessionSaves:
     ) -> None:
         self._store, self._id, self._meta = store, session_id, meta
         self._runner, self._journal = runner, journal
-        self._boards = runner.scene.leaderboards if runner.scene and not meta.is_copy else {}
+        self._boards = runner.scene.leaderboards if runner.scene and not meta.is_unranked else {}
         self._given: dict[str, tuple[Score, ...]] = {}
         """What the world was last given of each board, unless it has posted there since."""
         self._written_at = self._read_at = 0.0

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from tailrace_engine.features.scripting.registry import Registry
 from tailrace_runtime.serving.keyring import Keyring
-from tailrace_runtime.store.feed import Feed
+from tailrace_runtime.store.feed import SessionFeed
 from tailrace_runtime.store.sessions import SessionStore
 from tailrace_sim.sessions.scene_cache import SceneCache
 from tailrace_sim.sessions.settings import SimSettings
@@ -21,7 +21,7 @@ class ServerContext:
     registry: Registry
     scheduler: Scheduler
     settings: SimSettings
-    feed: Feed
+    feed: SessionFeed
     web_url: Callable[[], str]
     """A gateway's address, or empty while none runs."""
     keyring: Keyring = field(default_factory=Keyring)

@@ -76,6 +76,6 @@ function operations.orphans(count, late_ms, own, own_count)
       wait_ms = math.min(wait_ms, left_ms - tonumber(late_ms))
     end
   end
-  local is_odd = redis.call('SCARD', key('held', own)) ~= tonumber(own_count)
-  return { ids, late, wait_ms, is_odd and redis.call('SMEMBERS', key('held', own)) or false }
+  local is_miscounted = redis.call('SCARD', key('held', own)) ~= tonumber(own_count)
+  return { ids, late, wait_ms, is_miscounted and redis.call('SMEMBERS', key('held', own)) or false }
 end
