@@ -5,7 +5,7 @@ import pytest
 
 from tailrace import Viewport
 from tailrace.script import PointerEvent, Script, TextEvent
-from tailrace_engine.core.inputs import Aimed, Seated
+from tailrace_engine.core.inputs import Aimed, SavePoint, Seated
 from tailrace_engine.features.ui.hud import Hud
 from tailrace_scene.core.view import ViewSpec
 from tests.engine.test_restore import TICKS, check_restores
@@ -57,6 +57,21 @@ def test_a_script_gives_any_entity_a_copy_for_everyone_or_for_one_player():
     assert table.layout(2).elements[f"tag/{hero.id}"].text == "Zoë"
     with pytest.raises(ValueError, match='"score" follows no entity'):
         table.scripts.hud.of(hero).set_text("score", 1)
+
+
+def test_a_timer_changes_only_its_entitys_copy_and_goes_with_that_entity():
+    table = Table(screen(BAR), **KEYS)
+    world = table.scripts
+    one, other, gone = (world.spawn("enemy", position=(x, 0)) for x in (-2, 0, 2))
+    world.after(2, world.hud.of(one).set_value, "health", 0.25)
+    world.after(2, world.players[2].hud.of(other).set_value, "health", 0.5)
+    world.every(2, world.hud.of(gone).hide, "health")
+    gone.destroy()
+    table.step(SavePoint())
+    table.step()
+
+    assert [it.value for it in table.layout(1).elements.values()] == [0.25, 1]
+    assert [it.value for it in table.layout(2).elements.values()] == [0.25, 0.5]
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from tailrace.script import Script
 from tailrace_engine.core.system import Phase, System, Tick, WorldError
 from tailrace_engine.features.scripting.context import ScriptContext
 from tailrace_engine.features.scripting.handles.group import GroupHandle
+from tailrace_engine.features.scripting.handles.hud import HudHandle
 from tailrace_engine.features.scripting.state.catalog import catalog_of
 from tailrace_engine.features.scripting.state.decoder import decode
 from tailrace_engine.features.scripting.system import Scripts
@@ -62,11 +63,19 @@ class TimerHooks(System):
         elif kind == "audio":
             handle = world.audio
         elif kind == "hud":
-            players = world.players
-            handle = (
-                world.hud if ids[0] == EVERYONE else players.get(ids[0]) and players[ids[0]].hud
-            )
+            handle = self._hud(*ids)
         return None if handle is None else getattr(handle, name)
+
+    def _hud(self, seat: int, entity_id: int | None = None) -> HudHandle | None:
+        """None if the player or the entity has gone."""
+        world = self._world
+        if seat != EVERYONE and seat not in world.players:
+            return None
+        hud = world.hud if seat == EVERYONE else world.players[seat].hud
+        if entity_id is None:
+            return hud
+        group = GroupHandle(self._context, (entity_id,))
+        return hud.of(group[0]) if len(group) else None
 
 
 def _arguments(timer: Timer, script: type[Script]) -> tuple[object, ...]:

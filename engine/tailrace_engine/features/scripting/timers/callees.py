@@ -31,7 +31,7 @@ class Callee(NamedTuple):
 
     kind: Kind
     ids: tuple[int, ...]
-    """The number of a script or of a HUD's player, or the IDs of entities."""
+    """A script's number, the IDs of entities, or a HUD's player and any entity that it is of."""
     method: str
 
 
@@ -72,7 +72,8 @@ def _named(world: object, owner: object, name: str) -> Callee | None:
         case GroupHandle():
             callee = Callee("group", tuple(owner.ids.tolist()), name)
         case HudHandle():
-            callee = Callee("hud", (owner._player,), name)
+            ids = (owner._player, owner._entity) if owner._entity else (owner._player,)
+            callee = Callee("hud", ids, name)
         case AudioHandle():
             callee = Callee("audio", (), name)
         case _ if owner is world:

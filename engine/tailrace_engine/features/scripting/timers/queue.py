@@ -134,7 +134,8 @@ class TimerQueue(System):
         self._timers, self._tweens = {}, Tweens(self._context, tweens)
         self._due = {False: [], True: []}
         for number, timer in timers.items():
-            if timer.callee.kind in ("script", "hud") and len(timer.callee.ids) != 1:
+            kind, count = timer.callee.kind, len(timer.callee.ids)
+            if (kind == "script" and count != 1) or (kind == "hud" and count not in (1, 2)):
                 raise ValueError("a timer belongs to nothing")
             if timer.period < 0 or not timer.due_tick > self._now(timer.real_time) - 1:
                 raise ValueError("a timer is due in the past")
