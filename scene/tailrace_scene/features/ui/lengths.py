@@ -21,6 +21,13 @@ def _length(value: object) -> float | str:
     )
 
 
+def pixels_and_share(length: float | str) -> tuple[float, float]:
+    """A length as so many pixels plus a share of its room. fill is all of the room."""
+    if not isinstance(length, str):
+        return length, 0.0
+    return 0.0, 1.0 if length == "fill" else float(length[:-1]) / 100
+
+
 def _sides(value: Any) -> tuple[float, ...]:
     sides = list(value) if isinstance(value, list | tuple) else [value]
     if len(sides) not in (1, 2, 4) or not all(

@@ -12,6 +12,7 @@ from tailrace_scene.features.ui.layout.changes import UNCHANGED, Change, Changes
 from tailrace_scene.features.ui.layout.coverage import edges, hides
 from tailrace_scene.features.ui.layout.placed import Placed
 from tailrace_scene.features.ui.layout.variants import choose_variant, screen_scale, variants_for
+from tailrace_scene.features.ui.lengths import pixels_and_share
 from tailrace_scene.features.ui.screens import Screen
 
 _ARRANGEMENTS_KEPT = 128  # a world's viewers, and some of what they saw a moment ago
@@ -75,7 +76,7 @@ class _Node:
             0.0 if "top" in spec.anchor else 1.0 if "bottom" in spec.anchor else 0.5,
         )
         self.fills = tuple(length == "fill" for length in spec.size)
-        self.lengths = tuple(map(_pixels_and_share, spec.size))
+        self.lengths = tuple(map(pixels_and_share, spec.size))
         self.limits = spec.max_size or (math.inf, math.inf)
         self.turns = spec.rotation_deg != 0 or spec.scale != (1, 1)
         self.children = [_Node(child, f"{key}.{n}") for n, child in enumerate(spec.children)]
@@ -84,12 +85,6 @@ class _Node:
         pixels, share = self.lengths[axis]
         length, limit = pixels + share * room, self.limits[axis]
         return length if length < limit else limit
-
-
-def _pixels_and_share(length: float | str) -> tuple[float, float]:
-    if not isinstance(length, str):
-        return length, 0.0
-    return 0.0, 1.0 if length == "fill" else float(length[:-1]) / 100
 
 
 class Template:

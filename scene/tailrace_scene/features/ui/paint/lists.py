@@ -11,6 +11,7 @@ from tailrace_scene.features.text.typesetting.typeset import typeset
 from tailrace_scene.features.ui.element_keys import Column
 from tailrace_scene.features.ui.elements import List
 from tailrace_scene.features.ui.layout.placed import Placed
+from tailrace_scene.features.ui.lengths import pixels_and_share
 from tailrace_scene.features.ui.paint.parts import Box, Clipped, Paint, Part, Words
 from tailrace_scene.features.ui.paint.words import setting_of
 from tailrace_scene.features.ui.texts import Cells
@@ -73,9 +74,8 @@ def _row_and_list(
 
 def _widths(columns: list[Column], room: float) -> list[float]:
     def fixed(width: float | str) -> float:
-        if isinstance(width, str):
-            return 0 if width == "fill" else float(width[:-1]) / 100 * room
-        return width
+        pixels, share = pixels_and_share(width)
+        return 0 if width == "fill" else pixels + share * room
 
     widths = [fixed(column.width) for column in columns]
     fills = [column.width == "fill" for column in columns]
