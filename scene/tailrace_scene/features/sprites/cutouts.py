@@ -74,11 +74,8 @@ class Cutout(NamedTuple):
             upright = page[y : y + height, x : x + width]
         x0, y0, x1, y1 = self.part
         before_slow_step(decoding_s((x1 - x0) * (y1 - y0), 0) / 2)  # for what the caller does
-        if (x0, y0, y1, x1, 4) == (0, 0, *page.shape) == (
-            0,
-            0,
-            *upright.shape,
-        ) and not self.rotated:
+        rect_is_page = not self.rotated and upright.shape == page.shape
+        if rect_is_page and (x0, y0, x1, y1) == (0, 0, page.shape[1], page.shape[0]):
             return page
         pixels = np.zeros((y1 - y0, x1 - x0, 4), np.uint8)
         inside = upright[max(y0, 0) : max(y1, 0), max(x0, 0) : max(x1, 0)]
