@@ -157,12 +157,13 @@ class World:
         self.systems = tuple(self._by_kind.values())
         """In the order of a tick."""
         self.stepped = tuple(item for item in self.systems if type(item).step is not System.step)
-        self._stretches = [
+        self._system_groups = [
             (repeats, tuple(systems))
             for repeats, systems in itertools.groupby(
                 self.stepped, lambda item: Phase.FORCES <= item.phase <= Phase.FIELDS
             )
         ]
+        """Consecutive systems, and whether they run once for each step of a fast tick."""
         self._viewing = tuple(item for item in self.systems if item.phase == Phase.VIEW)
         self.entities, self._scripts = self.get(Entities), self.get(Scripts)
         self.match = self.get(Match)
@@ -213,7 +214,7 @@ class World:
             clock.advance()
         tick = Tick(self.tick + 1, inputs, clock.span)
         try:
-            for repeats, systems in () if is_over else self._stretches:
+            for repeats, systems in () if is_over else self._system_groups:
                 for step in clock.steps(tick.number, inputs) if repeats else (tick,):
                     for system in systems:
                         system.step(step)
