@@ -138,9 +138,8 @@ class Library:
         return TileLayer(spec, tileset, cells, self.art.pixels_per_unit)
 
     def _whole_image(self, image: str, normal_map: str | None) -> tuple[Page, Frame]:
-        return Page(image=image, normal_map=normal_map), Frame(
-            rect=(0, 0, *image_size(self.read(file_id(image))))
-        )
+        width, height = image_size(self.read(file_id(image)))
+        return Page(image=image, normal_map=normal_map), Frame(rect=(0, 0, width, height))
 
 
 def _first(atlas: Atlas) -> str:

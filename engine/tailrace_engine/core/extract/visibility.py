@@ -134,9 +134,8 @@ class TreeVisibility:
             fill_from_above(rows, parents, values)
         if len(entities.visibility):
             if self._masks:  # or a masked tree would fade twice
-                parents[
-                    places_in(sorted_ids(self._masks.values()), entities.tree.ids[rows]) >= 0
-                ] = -1
+                is_mask = places_in(sorted_ids(self._masks.values()), entities.tree.ids[rows]) >= 0
+                parents[is_mask] = -1
             multiply_down(rows, parents, marks.opacity)
         marks.visible[rows] = (marks.hidden[rows] | entities.hierarchy.flat[rows]) == 0
 

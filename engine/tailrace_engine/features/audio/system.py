@@ -220,10 +220,8 @@ class Audio(System):
         lenses = [self._cameras.lens(seat) for seat in self._cameras.rigs]
 
         def worth(voice: Voice) -> tuple[bool, bool, int, bool]:
-            sound, place = (
-                self.clips[voice.clip].sound,
-                self._moved_to.get(voice.id, voice.position),
-            )
+            sound = self.clips[voice.clip].sound
+            place = self._moved_to.get(voice.id, voice.position)
             is_near = any(_is_in_earshot(place, voice.radius, lens) for lens in lenses)
             return not voice.stops, is_near, sound.priority, sound.loop
 

@@ -29,9 +29,8 @@ Contents = Mapping[str, bytes]
 _PREFIX = "sha256:"
 _PIXELS_MAX = limits.IMAGE_SIDE_MAX_PX**2  # a larger image has a refusal of its own
 _LARGE_PIXELS = 2048 * 2048
-_decoding_large = (
-    threading.Lock()
-)  # one at a time, so that uploads take one core and bounded memory
+# Large images are decoded one at a time, so that uploads take one core and bounded memory.
+_decoding_large = threading.Lock()
 _REFERENCE = re.compile(rb'"sha256:([0-9a-f]{64})"')
 # Pillow's readers of the rarer formats raise whatever their parsing runs into.
 _DECODING_ERRORS = (
