@@ -59,11 +59,11 @@ class Guard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         rule = rule_for(scope["path"])
+        route = scope["path"].split("/")[1] if rule else "other"
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 self._add_headers(MutableHeaders(scope=message), rule or Rule())
-                route = scope["path"].split("/")[1] if rule else "other"
                 annotate("http.response.status_code", message["status"])
                 _RESPONSES.labels(route, message["status"]).inc()
             await send(message)
@@ -76,13 +76,12 @@ class Guard:
                 await refuse(WebSocket(scope, receive, send), refusal)
                 return
             answer = error_response(refusal, Headers(scope=scope))
-        with self._span(scope, rule):
+        with self._span(scope, route):
             await (answer or self._application)(scope, receive, send_with_headers)
 
     @staticmethod
-    def _span(scope: Scope, rule: Rule | None) -> AbstractContextManager[None]:
+    def _span(scope: Scope, route: str) -> AbstractContextManager[None]:
         """For the routes that call a sim server. The rest of an address may hold a signature."""
-        route = scope["path"].split("/")[1] if rule else ""
         if scope["type"] != "http" or route not in ("api", "preview"):
             return nullcontext()
         parent = Headers(scope=scope).get(TRACEPARENT, "")
