@@ -1,6 +1,6 @@
 /** @import { HudElement, ScreenRect } from "../stream/messages.d.ts" */
+import { CONTROLS } from "./controls.js";
 
-const CONTROL_KINDS = ["button", "key", "slider", "stick", "input", "list"];
 const BACKDROP_SHARE = 0.25; // of the view: a larger box or picture is only a background
 
 /**
@@ -12,7 +12,7 @@ export function extentsOf({ elements, width, height }) {
   return elements.flatMap((element) => {
     if (element.parent || element.covered) return [];
     const whole = { x: 0, y: 0, width: element.width, height: element.height };
-    if (CONTROL_KINDS.includes(element.kind)) return [onScreen(element, whole)];
+    if (CONTROLS.has(element.kind)) return [onScreen(element, whole)];
     return element.parts.flatMap(({ box, image, modules, text }) => {
       if (text) {
         const size = text.fontSize;
