@@ -4,7 +4,7 @@
 import { CONTROLS } from "./controls.js";
 import { showPart } from "./parts.js";
 
-const KEYS = /** @type {const} */ (["a", "b", "c", "d", "e", "f"]);
+const MATRIX_ENTRIES = /** @type {const} */ (["a", "b", "c", "d", "e", "f"]);
 const ROLES = new Map([
   ["progress", "progressbar"],
   ["qr", "img"],
@@ -95,7 +95,7 @@ export class ElementView {
   /** @param {number} zoom */
   #place(zoom) {
     const { toScreen, width, height, cornerRadius } = this.described;
-    const [a, b, c, d, e, f] = KEYS.map((key) => toScreen[key] * zoom);
+    const [a, b, c, d, e, f] = MATRIX_ENTRIES.map((entry) => toScreen[entry] * zoom);
     const scale = (this.scale = Math.max(Math.hypot(a, b), Math.hypot(c, d)));
     const isPlain = b === 0 && c === 0 && a === d && a > 0;
     const { style } = this.node;
