@@ -8,7 +8,6 @@ import socket
 import subprocess
 import sys
 import time
-from collections import deque
 from collections.abc import Awaitable, Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar, cast
@@ -47,7 +46,7 @@ class Child:
         self._thread = ThreadPoolExecutor(1, "child")
         self._running: tuple[subprocess.Popen[bytes], socket.socket] | None = None
         self._known: dict[Hashable, Versions] = {}
-        self._forgotten: deque[Hashable] = deque()
+        self._forgotten: list[Hashable] = []
         self._calls, self._used_at_s = 0, time.monotonic()
 
     @property
@@ -85,7 +84,7 @@ class Child:
         if snapshot is not None:
             update = SnapshotUpdate.of(key, snapshot, self._known.get(key, {}))
             self._known[key] = snapshot.versions()
-        forgotten, self._forgotten = list(self._forgotten), deque()
+        forgotten, self._forgotten = self._forgotten, []
         try:
             send(connection, Call(work, update, forgotten))
             answer = receive(connection)
@@ -124,7 +123,7 @@ class Child:
             process.kill()
             process.wait()
             connection.close()
-        self._running, self._known, self._forgotten = None, {}, deque()
+        self._running, self._known, self._forgotten = None, {}, []
 
 
 async def again_if_ended(work: Callable[[], Awaitable[T]]) -> T:
