@@ -76,7 +76,6 @@ def plan_of(
             continue
         placing = placed_quads(element.to_screen, paint, arrangement.viewport)
         for part, quads in zip(paint.parts[: counts[index]], placing, strict=False):
-            waiting += () if isinstance(part, Clipped) else quads
             if isinstance(part, Held) and index in resolved_view.held:
                 steps += [*batches_of(waiting), HeldStep(index, paint)]
                 waiting = []
@@ -85,6 +84,8 @@ def plan_of(
                 if (shape := Shape.of(own, part.rect, 0)) is not None:
                     steps += [*batches_of(waiting), ClippedStep(shape, batches_of(quads))]
                     waiting = []
+            else:
+                waiting += quads
     return steps + batches_of(waiting), 1000 + size_bytes
 
 
