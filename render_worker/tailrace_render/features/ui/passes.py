@@ -75,8 +75,9 @@ def _draw(canvas: Canvas) -> Surface:
     held = {step.index: tree for step in steps if (tree := _held_tree(canvas, step))}
 
     def draw_rows(step: ClippedStep, target: Surface) -> None:
+        painter = Painter(canvas.gl, target, assets)
         for batch in step.batches:
-            Painter(canvas.gl, target, assets).draw(batch)
+            painter.draw(batch)
 
     def draw_on(target: Surface) -> None:
         painter = Painter(canvas.gl, target, assets)
