@@ -193,10 +193,9 @@ def _pattern(
         for suffix, named in SUFFIXES.items()
         if (named == own if file_format else is_field or named != "npy")
     ]
-    check_output(
-        Path(Path(output).name if "{" in output else output),
-        suffixes + [".wav"] * (not file_format),
-    )
+    if not file_format:
+        suffixes.append(".wav")  # only for the message: a .wav never comes this way
+    check_output(Path(Path(output).name if "{" in output else output), suffixes)
     return output, file_format or SUFFIXES[Path(output).suffix.lower()]
 
 

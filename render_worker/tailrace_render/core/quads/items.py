@@ -232,9 +232,8 @@ def _instances(context: DrawContext, sheets: Sheets, read: Read, quads: Quads) -
         pixels, is_new = sheets.pixels_used, True
         placed = _in_world(context, sheets, read, quads)
         normal_sheets, own = placed.arrays[-2:]
-        numbers = _distinct(np.r_[own, normal_sheets[normal_sheets > 0] - 1], len(sheets.surfaces))[
-            0
-        ]
+        used = np.r_[own, normal_sheets[normal_sheets > 0] - 1]
+        numbers = _distinct(used, len(sheets.surfaces))[0]
         use = sheets.use_of(numbers, sheets.pixels_used - pixels)
         return lambda: quads, placed, numbers, use  # it holds the quads, so none can take their id
 
@@ -305,10 +304,8 @@ def _place_normals(
     which: Array,
 ) -> tuple[Array, Array]:
     """For each quad: the NORMAL_COLUMNS, and 1 more than its normal map's sheet, or 0 for none."""
-    places, numbers = (
-        np.zeros((len(wanted), NORMAL_COLUMNS), np.float32),
-        np.zeros(len(wanted), int),
-    )
+    places = np.zeros((len(wanted), NORMAL_COLUMNS), np.float32)
+    numbers = np.zeros(len(wanted), int)
     if context.canvas.snapshot.all(LightingSection):
         for index, (picture, levels) in enumerate(wanted):
             if (normal_map := normal_map_of(picture)) is not None:

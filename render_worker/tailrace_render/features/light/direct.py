@@ -100,9 +100,8 @@ class Direct:
         instances[:, : CENTRE.stop] -= grid.origin * 3
         is_picture, is_submerged = lamps[:, PICTURE] >= 0, lamps[:, ABSORPTION].any(axis=1)
         target.framebuffer.use()
-        target.framebuffer.clear(
-            color=(0, 0, 0, 0 if defines else 1), viewport=target.framebuffer.scissor
-        )
+        alpha = 0 if defines else 1  # with LEAN, the only define, lamps add to alpha too
+        target.framebuffer.clear(color=(0, 0, 0, alpha), viewport=target.framebuffer.scissor)
         self._add(grid, instances, wanted & ~is_picture & ~is_submerged, *defines)
         self._water.draw(grid)
         self._add(grid, instances, wanted & ~is_picture & is_submerged, "SUBMERGED", *defines)
