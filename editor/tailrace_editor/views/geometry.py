@@ -4,6 +4,7 @@ import numpy as np
 import shapely
 
 from tailrace_engine.core.extract.visibility import TreeVisibility
+from tailrace_engine.core.extract.y_sort import YSort
 from tailrace_engine.core.tables.components import ALL_LAYERS
 from tailrace_engine.features.picking.hits import Hits
 from tailrace_engine.features.picking.spatial_index import own_rects
@@ -27,7 +28,7 @@ class Geometry:
     def __init__(self, world: World) -> None:
         self.entities = entities = world.entities
         self._visibility = TreeVisibility(entities)
-        self._hits = Hits(entities, self._visibility)
+        self._hits = Hits(entities, self._visibility, YSort(entities, self._visibility))
         self._texts = entities.table_of(WorldText)
         self._map_rects: dict[Spec[Tiles], Array] = {}
         self._text_rects: dict[Spec[WorldText], Array] = {}

@@ -23,9 +23,8 @@ _STRENGTH_LEAST = 0.5  # of a mask that hides things from a hit test
 class Hits:
     """Hit tests against what entities show, with scissors, masks and parallax applied."""
 
-    def __init__(self, entities: Entities, visibility: TreeVisibility) -> None:
-        self._entities, self._visibility = entities, visibility
-        self._y_sort = YSort(entities, visibility)
+    def __init__(self, entities: Entities, visibility: TreeVisibility, y_sort: YSort) -> None:
+        self._entities, self._visibility, self._y_sort = entities, visibility, y_sort
         self._index = SpatialIndex(entities, visibility)
 
     def within(self, probe: Geometry, by: By, layer_mask: int, centre: Point) -> list[int]:
